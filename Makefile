@@ -1,0 +1,84 @@
+# headgate: `make deps` once, then `make`, `make test`, `make demo`.
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SUFFIXES:
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+JOBS ?= $(shell nproc)
+
+PACKAGES := build-essential pkg-config ca-certificates bats jq python3 python3-msgpack lowdown \
+	libgsl-dev libopenblas-dev libyaml-dev zlib1g-dev libmsgpack-dev libjansson-dev libcsv-dev \
+	libutf8proc-dev libxxhash-dev libcurl4-openssl-dev libssl-dev libcmocka-dev wordnet-base
+
+# Expanded on use, so that `make deps all` works where the libraries are not yet installed.
+# GSL's own CBLAS is left out: OpenBLAS serves it.
+MODULES := openblas yaml-0.1 zlib jansson libutf8proc libxxhash libcurl libcrypto
+HG_CPPFLAGS = -Ilib -D_GNU_SOURCE $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(MODULES)))
+HG_CFLAGS = -std=gnu11 -pthread -fPIC -fno-semantic-interposition -fno-math-errno -ffp-contract=off \
+	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror) $(ISA)
+HG_LIBS = -Wl,--as-needed -lgsl -lcsv $(shell pkg-config --libs $(MODULES)) -lm -pthread
+
+LIB_SOURCES := $(wildcard lib/*/*.c)
+PROGRAMS := $(patsubst filters/%.c,$(BUILD)/bin/%,$(wildcard filters/*.c))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
+UNIT_SUPPORT := $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+.PHONY: all programs deps test test-programs clean
+all programs test-programs test: | $(filter deps,$(MAKECMDGOALS))
+
+all:
+	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) programs
+
+programs: $(PROGRAMS) $(BUILD)/lib/libheadgate.so
+
+deps:
+	@missing=$$(for p in $(PACKAGES); do \
+		dpkg-query -W -f '$${Status}' $$p 2>/dev/null | grep -q 'ok installed' || echo $$p; done); \
+	if [ -n "$$missing" ]; then \
+		sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); $$sudo apt-get update; \
+		$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; \
+	fi
+
+# Only these files use more than the baseline instruction set, and they are chosen at run time.
+ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
+%/kernels_avx2.o: ISA := -mavx2 -mfma
+%/kernels_avx512.o: ISA := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma
+endif
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC  $<"
+	@$(CC) $(HG_CPPFLAGS) $(CPPFLAGS) $(HG_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/lib/libheadgate.a: $(call objects,$(LIB_SOURCES))
+	@mkdir -p $(@D)
+	@rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/lib/libheadgate.so: $(call objects,$(LIB_SOURCES))
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ $(HG_LIBS) -o $@
+
+# Linked statically, so that each program loads only the system libraries it uses.
+$(BUILD)/bin/%: $(BUILD)/obj/filters/%.o $(BUILD)/lib/libheadgate.a
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(HG_LIBS) -o $@
+
+$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(UNIT_SUPPORT)) $(BUILD)/lib/libheadgate.a
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(HG_LIBS) -o $@
+
+test-programs: $(PROGRAMS) $(UNIT_TESTS)
+
+test:
+	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) test-programs
+	@for unit in $(UNIT_TESTS); do $$unit; done
+	HEADGATE_BUILD=$(abspath $(BUILD)) bats tests
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -1,0 +1,32 @@
+/* Errors travel up as values; only a program prints them or exits. */
+#ifndef HG_BASE_ERROR_H
+#define HG_BASE_ERROR_H
+
+#include <stdbool.h>
+
+#define HG_MUST_USE __attribute__((warn_unused_result))
+#define HG_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
+
+typedef struct {
+    char message[1024];
+    bool misuse; /* the command line was wrong: exit 2, not 1 */
+} hg_error;
+
+HG_PRINTF(3, 4) void hg_error_set(hg_error *err, bool misuse, const char *format, ...);
+HG_PRINTF(2, 3) void hg_error_prefix(hg_error *err, const char *format, ...);
+
+static inline int hg_failure(void)
+{
+    return -1;
+}
+
+/* All three yield -1. They are macros so that compilers and analysers can see that. */
+#define hg_fail(err, ...) (hg_error_set(err, false, __VA_ARGS__), hg_failure())
+#define hg_misuse(err, ...) (hg_error_set(err, true, __VA_ARGS__), hg_failure())
+/* Puts "where: " before the cause already in err. */
+#define hg_context(err, ...) (hg_error_prefix(err, __VA_ARGS__), hg_failure())
+
+/* Writes "program: message" to stderr as one line, with control characters made visible. */
+HG_PRINTF(1, 2) void hg_say(const char *format, ...);
+
+#endif

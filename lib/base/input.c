@@ -1,0 +1,198 @@
+#include "base/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/buffer.h"
+
+enum { CHUNK = 1 << 17, PIPE_CAPACITY = 1 << 20 };
+
+struct hg_input {
+    int fd, cancel_fd;
+    char *name;
+    hg_buffer plain; /* unread from `consumed` on */
+    size_t consumed;
+    bool ended;
+    enum { UNDECIDED, PLAIN, GZIP } kind;
+    hg_buffer packed; /* the inflater's input */
+    z_stream inflater;
+    bool inside_member, inflater_full;
+};
+
+hg_input *hg_input_open(const char *path, hg_error *err)
+{
+    bool standard = !path || strcmp(path, "-") == 0;
+    hg_input *input = hg_alloc(1, sizeof *input);
+    input->name = hg_format("%s", standard ? "standard input" : path);
+    input->fd =
+        standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3) : open(path, O_RDONLY | O_CLOEXEC);
+    input->cancel_fd = input->fd < 0 ? -1 : eventfd(0, EFD_CLOEXEC);
+    if (input->cancel_fd < 0) {
+        hg_fail(err, "%s: %s", input->name, strerror(errno));
+        hg_input_free(input);
+        return NULL;
+    }
+    fcntl(input->fd, F_SETPIPE_SZ, PIPE_CAPACITY); /* fewer switches between stages, if allowed */
+    return input;
+}
+
+const char *hg_input_name(const hg_input *input)
+{
+    return input->name;
+}
+
+bool hg_input_is_terminal(const hg_input *input)
+{
+    return isatty(input->fd);
+}
+
+/* One read from the source. 1 after data or the end, 0 on a pause, or -1. */
+static int read_source(hg_input *input, hg_buffer *into, bool wait, hg_error *err)
+{
+    for (;;) {
+        struct pollfd watched[] = {{input->fd, POLLIN, 0}, {input->cancel_fd, POLLIN, 0}};
+        int ready = poll(watched, HG_COUNT(watched), wait ? -1 : 0);
+        if (ready == 0)
+            return 0;
+        if (watched[1].revents)
+            return hg_fail(err, "reading was cancelled");
+        ssize_t size = ready < 0 ? -1 : read(input->fd, hg_buffer_room(into, CHUNK), CHUNK);
+        if (size >= 0) {
+            into->size += (size_t)size;
+            input->ended = size == 0;
+            return 1;
+        }
+        if (errno != EINTR && errno != EAGAIN)
+            return hg_fail(err, "cannot read: %s", strerror(errno));
+    }
+}
+
+static void feed_inflater(hg_input *input)
+{
+    input->inflater.next_in = (Bytef *)input->packed.data;
+    input->inflater.avail_in = (uInt)input->packed.size;
+}
+
+static int inflate_more(hg_input *input, bool wait, hg_error *err)
+{
+    z_stream *inflater = &input->inflater;
+    if (inflater->avail_in == 0 && !input->inflater_full) {
+        input->packed.size = 0;
+        int got = read_source(input, &input->packed, wait, err);
+        if (input->ended && input->inside_member)
+            return hg_fail(err, "the gzip data is truncated");
+        if (got <= 0 || input->ended)
+            return got;
+        feed_inflater(input);
+    }
+    inflater->next_out = (Bytef *)hg_buffer_room(&input->plain, CHUNK);
+    inflater->avail_out = CHUNK;
+    int status = inflate(inflater, Z_NO_FLUSH);
+    if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
+        return hg_fail(err, "the gzip data is damaged: %s", inflater->msg ? inflater->msg : "?");
+    input->plain.size += CHUNK - inflater->avail_out;
+    input->inside_member = status != Z_STREAM_END;
+    input->inflater_full = input->inside_member && inflater->avail_out == 0;
+    if (!input->inside_member)
+        inflateReset(inflater);
+    return 1;
+}
+
+/* Neither UTF-8 text nor a stream can begin with gzip's two bytes. */
+static int decide_kind(hg_input *input, hg_error *err)
+{
+    hg_str start = hg_buffer_str(&input->plain);
+    if (hg_str_is(start, "\x1f") && !input->ended)
+        return 1;
+    if (!hg_str_starts(start, "\x1f\x8b")) {
+        input->kind = PLAIN;
+        return 1;
+    }
+    enum { GZIP_WINDOW = 15 + 16 };
+    if (inflateInit2(&input->inflater, GZIP_WINDOW) != Z_OK)
+        return hg_fail(err, "cannot start zlib");
+    input->kind = GZIP;
+    input->packed = input->plain;
+    input->plain = (hg_buffer){0};
+    feed_inflater(input);
+    return 1;
+}
+
+static int read_more(hg_input *input, bool wait, hg_error *err)
+{
+    if (input->consumed) {
+        input->plain.size -= input->consumed;
+        memmove(input->plain.data, input->plain.data + input->consumed, input->plain.size);
+        input->consumed = 0;
+    }
+    if (input->kind == GZIP)
+        return inflate_more(input, wait, err);
+    int got = read_source(input, &input->plain, wait, err);
+    return got > 0 && input->kind == UNDECIDED ? decide_kind(input, err) : got;
+}
+
+int hg_input_peek(hg_input *input, size_t wanted, bool wait, hg_str *bytes, hg_error *err)
+{
+    int got = 1;
+    while (got > 0 && !input->ended &&
+           (input->kind == UNDECIDED || input->plain.size - input->consumed < wanted))
+        got = read_more(input, wait, err);
+    size_t end = input->kind == UNDECIDED ? 0 : input->plain.size;
+    *bytes = hg_str_slice(hg_buffer_str(&input->plain), input->consumed, end);
+    return got < 0 ? -1 : 0;
+}
+
+void hg_input_consume(hg_input *input, size_t size)
+{
+    input->consumed += size;
+}
+
+bool hg_input_ended(const hg_input *input)
+{
+    return input->ended;
+}
+
+int hg_input_line(hg_input *input, size_t limit, hg_str *line, hg_error *err)
+{
+    for (size_t searched = 0;; searched = line->size) {
+        if (hg_input_peek(input, searched + 1, true, line, err) < 0)
+            return -1;
+        const char *end = memchr(line->data + searched, '\n', line->size - searched);
+        if (end)
+            line->size = (size_t)(end - line->data);
+        if (line->size > limit)
+            return hg_fail(err, "the line is longer than the limit of %zu bytes", limit);
+        if (!end && !input->ended)
+            continue;
+        if (!end && line->size == 0)
+            return 0;
+        hg_input_consume(input, line->size + (end != NULL));
+        line->size -= hg_str_ends(*line, "\r");
+        return 1;
+    }
+}
+
+void hg_input_cancel(hg_input *input)
+{
+    eventfd_write(input->cancel_fd, 1);
+}
+
+void hg_input_free(hg_input *input)
+{
+    if (!input)
+        return;
+    if (input->fd >= 0)
+        close(input->fd);
+    if (input->cancel_fd >= 0)
+        close(input->cancel_fd);
+    if (input->kind == GZIP)
+        inflateEnd(&input->inflater);
+    hg_buffer_free(&input->plain);
+    hg_buffer_free(&input->packed);
+    free(input->name);
+    free(input);
+}

@@ -1,0 +1,120 @@
+#include "base/workers.h"
+
+#include <pthread.h>
+
+#include "base/memory.h"
+
+/* Room to run ahead of one slow job, which also bounds memory. */
+enum { SLOTS_PER_THREAD = 8 };
+
+typedef struct {
+    void *job;
+    bool finished, failed, empty;
+    hg_error err;
+} slot;
+
+typedef struct {
+    const hg_workers *workers;
+    slot *slots;
+    size_t slot_count;
+    pthread_mutex_t taking; /* held while `take` waits, so it guards nothing else */
+    pthread_mutex_t lock;
+    pthread_cond_t slot_freed;
+    size_t taken, given, started_threads;
+    bool exhausted, failed, giving;
+    hg_error *err;
+} pool;
+
+/* NULL when there is no more to do. */
+static slot *take_next(pool *p, bool *alone)
+{
+    pthread_mutex_lock(&p->taking);
+    pthread_mutex_lock(&p->lock);
+    while (!p->failed && !p->exhausted && p->taken - p->given == p->slot_count)
+        pthread_cond_wait(&p->slot_freed, &p->lock);
+    slot *next = p->failed || p->exhausted ? NULL : &p->slots[p->taken % p->slot_count];
+    pthread_mutex_unlock(&p->lock);
+
+    if (next) {
+        int got = p->workers->take(p->workers->context, next->job, &next->err);
+        pthread_mutex_lock(&p->lock);
+        next->empty = got <= 0;
+        next->failed = got < 0;
+        p->exhausted = next->empty;
+        *alone = p->taken++ == p->given;
+        pthread_mutex_unlock(&p->lock);
+    }
+    pthread_mutex_unlock(&p->taking);
+    return next;
+}
+
+/* Whoever finds the oldest job finished gives it, so no thread waits for its turn. */
+static void finish(pool *p, slot *done)
+{
+    const hg_workers *workers = p->workers;
+    pthread_mutex_lock(&p->lock);
+    done->finished = true;
+    slot *oldest;
+    while (!p->giving && !p->failed && (oldest = &p->slots[p->given % p->slot_count])->finished) {
+        p->giving = true;
+        pthread_mutex_unlock(&p->lock);
+        if (!oldest->empty && workers->give(workers->context, oldest->job, &oldest->err) < 0)
+            oldest->failed = true;
+        pthread_mutex_lock(&p->lock);
+        p->giving = oldest->finished = false;
+        p->given++;
+        if ((p->failed = oldest->failed)) {
+            *p->err = oldest->err;
+            if (workers->interrupt)
+                workers->interrupt(workers->context);
+        }
+        pthread_cond_broadcast(&p->slot_freed);
+    }
+    pthread_mutex_unlock(&p->lock);
+}
+
+static void *work_until_done(void *argument)
+{
+    pool *p = argument;
+    pthread_mutex_lock(&p->lock);
+    size_t thread = p->started_threads++;
+    pthread_mutex_unlock(&p->lock);
+
+    bool alone;
+    for (slot *next; (next = take_next(p, &alone)); finish(p, next))
+        if (!next->empty)
+            next->failed =
+                p->workers->work(p->workers->context, next->job, thread, alone, &next->err) < 0;
+    return NULL;
+}
+
+int hg_workers_run(const hg_workers *workers, hg_error *err)
+{
+    pool p = {.workers = workers,
+              .slot_count = workers->threads == 1 ? 1 : workers->threads * SLOTS_PER_THREAD,
+              .taking = PTHREAD_MUTEX_INITIALIZER,
+              .lock = PTHREAD_MUTEX_INITIALIZER,
+              .slot_freed = PTHREAD_COND_INITIALIZER,
+              .err = err};
+    p.slots = hg_alloc(p.slot_count, sizeof *p.slots);
+    for (size_t i = 0; i < p.slot_count; i++)
+        p.slots[i].job = hg_alloc(1, workers->job_size);
+
+    /* A thread that cannot be started only makes the run slower. */
+    pthread_t *threads = hg_alloc(workers->threads, sizeof *threads);
+    size_t started = 0;
+    while (started + 1 < workers->threads &&
+           pthread_create(&threads[started], NULL, work_until_done, &p) == 0)
+        started++;
+    work_until_done(&p);
+    while (started)
+        pthread_join(threads[--started], NULL);
+
+    for (size_t i = 0; i < p.slot_count; i++) {
+        workers->release(p.slots[i].job);
+        free(p.slots[i].job);
+    }
+    free(p.slots);
+    free(threads);
+    return p.failed ? -1 : 0;
+}

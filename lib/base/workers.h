@@ -1,0 +1,29 @@
+/* Runs jobs on several threads and hands them over in the order they were taken. */
+#ifndef HG_BASE_WORKERS_H
+#define HG_BASE_WORKERS_H
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+typedef struct {
+    void *context;
+    size_t threads;
+    size_t job_size; /* jobs start zeroed and are reused */
+
+    /* One thread at a time. 1 with a job, 0 at the end, or -1. */
+    int (*take)(void *context, void *job, hg_error *err);
+    /* In parallel; `thread` counts from 0. `alone` says that no other job is under way. */
+    int (*work)(void *context, void *job, size_t thread, bool alone, hg_error *err);
+    /* One thread at a time, in order. A job whose work failed is still given, for what it
+     * finished, and is the last. */
+    int (*give)(void *context, void *job, hg_error *err);
+    /* After a failure: wakes a `take` that waits for input. May be NULL. */
+    void (*interrupt)(void *context);
+    void (*release)(void *job);
+} hg_workers;
+
+/* Returns when all is given, or with the first failure in the jobs' order. */
+HG_MUST_USE int hg_workers_run(const hg_workers *workers, hg_error *err);
+
+#endif

@@ -1,0 +1,13 @@
+# Loaded by every test file: the programs on PATH, and a private folder and cache for each test.
+# shellcheck shell=bash disable=SC2034
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+DATA=$ROOT/tests/data
+PATH=${HEADGATE_BUILD:-$ROOT/build}/bin:$ROOT/pipelines:$PATH
+
+setup() {
+    set -o pipefail
+    export HEADGATE_CACHE=$BATS_TEST_TMPDIR/cache
+    cd "$BATS_TEST_TMPDIR" || return
+}
