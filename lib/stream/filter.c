@@ -1,0 +1,194 @@
+#include "stream/filter.h"
+
+#include <inttypes.h>
+
+#include "base/progress.h"
+#include "base/workers.h"
+#include "stream/reader.h"
+#include "stream/writer.h"
+
+/* The last two bound memory however little the records weigh. */
+enum { DEFAULT_WEIGHT = 256, MAX_BATCH_RECORDS = 1024, MAX_BATCH_BYTES = 1 << 18 };
+
+typedef struct {
+    hg_arena arena;
+    HG_VECTOR(hg_record *) records, accepted;
+    bool starved; /* the input had no more to give for now */
+    hg_buffer frames;
+    uint64_t written, rejected;
+} job;
+
+typedef struct {
+    const hg_filter *filter;
+    const hg_cli *cli;
+    hg_reader *reader;
+    hg_writer *writer;
+    void **workers;
+    hg_progress progress;
+    uint64_t rejected;
+    bool read_failed; /* reported after the records that came before the fault */
+    hg_error read_error;
+} driver;
+
+static bool passes_by(const driver *d, const hg_record *rec)
+{
+    return hg_record_has(rec, "error") ||
+           (d->cli->only_if && !hg_record_is_true(rec, d->cli->only_if));
+}
+
+static size_t bytes_in(const hg_record *rec)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < rec->count; i++)
+        bytes += rec->fields[i].name.size + rec->fields[i].packed.size;
+    return bytes;
+}
+
+static int take_batch(void *context, void *slot, hg_error *err)
+{
+    driver *d = context;
+    const hg_filter *filter = d->filter;
+    job *j = slot;
+    hg_arena_reset(&j->arena);
+    j->records.count = 0;
+    j->starved = false;
+    size_t limit = filter->batch_weight ? filter->batch_weight : DEFAULT_WEIGHT;
+    for (size_t weight = 0, bytes = 0; !d->read_failed && !j->starved && weight < limit &&
+                                       bytes < MAX_BATCH_BYTES &&
+                                       j->records.count < MAX_BATCH_RECORDS;) {
+        hg_record *rec;
+        int got = hg_reader_next(d->reader, &j->arena, &rec, &d->read_error);
+        d->read_failed = got < 0;
+        if (got <= 0)
+            break;
+        hg_push(&j->records, rec);
+        bytes += bytes_in(rec);
+        if (!passes_by(d, rec))
+            weight += filter->weigh ? filter->weigh(rec) : 1;
+        j->starved = hg_reader_paused(d->reader) || hg_reader_at_end(d->reader);
+    }
+    if (j->records.count)
+        return 1;
+    *err = d->read_error;
+    return d->read_failed ? -1 : 0;
+}
+
+static void reject(job *j, hg_record *rec, const char *program, const hg_error *why)
+{
+    hg_buffer message = {0};
+    hg_buffer_printf(&message, "%s: ", program);
+    hg_buffer_add_visible(&message, hg_str_of(why->message));
+    hg_record_set_text(rec, "error", hg_buffer_str(&message));
+    hg_buffer_free(&message);
+    rec->dropped = false;
+    rec->next = NULL;
+    j->rejected++;
+}
+
+/* On a failure, cuts the job short at the bad record, so that those before it still go out. */
+static int step_each(const driver *d, job *j, void *worker, hg_error *err)
+{
+    for (size_t i = 0; i < j->records.count; i++) {
+        hg_record *rec = j->records.items[i];
+        if (passes_by(d, rec))
+            continue;
+        if (!d->filter->each || d->filter->each(worker, rec, err) == 0) {
+            hg_push(&j->accepted, rec);
+        } else if (d->cli->keep_going) {
+            reject(j, rec, d->cli->command.items[0], err);
+        } else {
+            j->records.count = i;
+            return hg_reader_blame(d->reader, rec, err);
+        }
+    }
+    return 0;
+}
+
+static int work_on_batch(void *context, void *slot, size_t thread, bool alone, hg_error *err)
+{
+    driver *d = context;
+    const hg_filter *filter = d->filter;
+    job *j = slot;
+    if (!d->workers[thread] && filter->new_worker)
+        d->workers[thread] = filter->new_worker(filter->context);
+    void *worker = filter->new_worker ? d->workers[thread] : filter->context;
+    j->accepted.count = j->frames.size = j->written = j->rejected = 0;
+
+    int rc = step_each(d, j, worker, err);
+    hg_batch batch = {j->accepted.items, j->accepted.count,
+                      alone && j->starved ? d->cli->threads : 1};
+    if (filter->batch && batch.count && filter->batch(worker, &batch, err) < 0)
+        return -1;
+    for (size_t i = 0; i < j->records.count; i++)
+        for (const hg_record *rec = j->records.items[i]; rec; rec = rec->next) {
+            if (!rec->dropped && hg_frame_record(rec, &j->frames, err) < 0)
+                return hg_reader_blame(d->reader, rec, err);
+            j->written += !rec->dropped;
+        }
+    return rc;
+}
+
+static int give_batch(void *context, void *slot, hg_error *err)
+{
+    driver *d = context;
+    const job *j = slot;
+    d->rejected += j->rejected;
+    hg_progress_add(&d->progress, j->records.count);
+    if (hg_writer_put_frames(d->writer, hg_buffer_str(&j->frames), j->written, err) < 0)
+        return -1;
+    return hg_writer_flush(d->writer, err);
+}
+
+static void stop_reading(void *context)
+{
+    hg_reader_cancel(((driver *)context)->reader);
+}
+
+static void release_job(void *slot)
+{
+    job *j = slot;
+    hg_arena_free(&j->arena);
+    hg_buffer_free(&j->frames);
+    free(j->records.items);
+    free(j->accepted.items);
+}
+
+static int drive(driver *d, hg_error *err)
+{
+    const hg_filter *filter = d->filter;
+    if (!(d->reader = hg_reader_open(NULL, err)))
+        return -1;
+    hg_header *header = hg_reader_header(d->reader);
+    if (filter->start && filter->start(filter->context, header, err) < 0)
+        return -1;
+    if (d->cli->only_if && header->redeclared)
+        return hg_fail(err, "--only-if would mix this stage's \"%s\" with another model's",
+                       header->redeclared);
+    if (!(d->writer = hg_writer_open(d->cli, header, false, err)))
+        return -1;
+
+    d->progress = hg_progress_start(d->cli->progress, "records", 0, 0);
+    hg_workers workers = {d,          d->cli->threads, sizeof(job), take_batch, work_on_batch,
+                          give_batch, stop_reading,    release_job};
+    int rc = hg_workers_run(&workers, err);
+    hg_progress_finish(&d->progress);
+    if (rc < 0 || (filter->finish && filter->finish(filter->context, err) < 0))
+        return -1;
+    if (d->rejected)
+        hg_say("%" PRIu64 " of %" PRIu64 " records became error records", d->rejected,
+               d->progress.done);
+    return hg_writer_finish(d->writer, err);
+}
+
+int hg_filter_run(const hg_filter *filter, const hg_cli *cli, hg_error *err)
+{
+    driver d = {.filter = filter, .cli = cli, .workers = hg_alloc(cli->threads, sizeof(void *))};
+    int rc = drive(&d, err);
+    for (size_t i = 0; i < cli->threads; i++)
+        if (d.workers[i])
+            filter->free_worker(d.workers[i]);
+    free(d.workers);
+    hg_writer_free(d.writer);
+    hg_reader_free(d.reader);
+    return rc;
+}

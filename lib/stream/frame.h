@@ -1,0 +1,39 @@
+/* The bytes of a stream, shared by its reader and writer. headgate-stream(5) describes them. */
+#ifndef HG_STREAM_FRAME_H
+#define HG_STREAM_FRAME_H
+
+#include <zlib.h>
+
+#include "base/str.h"
+
+#define HG_MAGIC "\x89HGS"
+
+enum {
+    HG_MAGIC_SIZE = 4,
+    HG_FORMAT_VERSION = 1,
+    HG_PREAMBLE_SIZE = 8,    /* the magic number, then the version */
+    HG_FRAME_HEAD_SIZE = 8,  /* the payload's length, then its CRC-32 */
+    HG_MAX_FRAME = 64 << 20, /* of a payload */
+};
+
+/* The end frame's only key. No record may consist of it alone. */
+#define HG_END_KEY "$end"
+
+static inline uint32_t hg_frame_checksum(hg_str payload)
+{
+    return (uint32_t)crc32_z(0, (const Bytef *)payload.data, payload.size);
+}
+
+static inline uint32_t hg_load_u32(const char *bytes)
+{
+    const unsigned char *b = (const unsigned char *)bytes;
+    return b[0] | (uint32_t)b[1] << 8 | (uint32_t)b[2] << 16 | (uint32_t)b[3] << 24;
+}
+
+static inline void hg_store_u32(char *bytes, uint32_t value)
+{
+    for (int i = 0; i < 4; i++)
+        bytes[i] = (char)(value >> 8 * i);
+}
+
+#endif

@@ -1,0 +1,68 @@
+#include "stream/labels.h"
+
+#include <math.h>
+
+static bool find_class(hg_labels labels, hg_str label, size_t *class_index)
+{
+    for (*class_index = 0; *class_index < labels.count; ++*class_index)
+        if (hg_str_equal(labels.names[*class_index], label))
+            return true;
+
+    double number, named_number;
+    bool numeric = hg_str_to_real(label, &number), numeric_names = false;
+    for (*class_index = 0; *class_index < labels.count; ++*class_index) {
+        hg_str name = labels.names[*class_index];
+        bool numeric_name = hg_str_to_real(name, &named_number);
+        if (hg_str_alike(name, label) || (numeric && numeric_name && number == named_number))
+            return true;
+        numeric_names |= numeric_name;
+    }
+    if (!numeric || numeric_names || number < 0 || number >= (double)labels.count)
+        return false;
+    *class_index = (size_t)number;
+    return number == floor(number);
+}
+
+int hg_labels_match(hg_labels labels, const hg_record *rec, size_t *class_index, hg_error *err)
+{
+    hg_value label = hg_record_value(rec, "label");
+    if (label.type == HG_NIL)
+        return hg_fail(err, "no \"label\": pipe through rec-import --label first");
+    hg_buffer shown = {0}, names = {0};
+    hg_value_show(label, &shown);
+    hg_str text = hg_str_trim(hg_buffer_str(&shown));
+    bool found = find_class(labels, text, class_index) ||
+                 (label.type == HG_BOOL && labels.count == 2 &&
+                  find_class(labels, hg_str_of(label.integer ? "1" : "0"), class_index));
+    if (!found) {
+        for (size_t i = 0; i < labels.count; i++)
+            hg_buffer_printf(&names, "%s%zu %.*s", i ? ", " : "", i, HG_BRIEF(labels.names[i]));
+        hg_fail(err, "the label \"%.*s\" is not one of the model's: %.*s", HG_BRIEF(text),
+                HG_SHOW(hg_buffer_str(&names)));
+    }
+    hg_buffer_free(&shown);
+    hg_buffer_free(&names);
+    return found ? 0 : -1;
+}
+
+void hg_labels_note(hg_header *header, hg_labels labels)
+{
+    hg_buffer packed = {0};
+    hg_pack_array(&packed, labels.count);
+    for (size_t i = 0; i < labels.count; i++)
+        hg_pack_text(&packed, labels.names[i]);
+    hg_record_set_packed(header->notes, hg_str_of("labels"), hg_buffer_str(&packed));
+    hg_buffer_free(&packed);
+}
+
+hg_labels hg_labels_noted(hg_header *header)
+{
+    if (hg_record_value(header->notes, "labels").type != HG_ARRAY)
+        return (hg_labels){0};
+    hg_str rest = hg_record_find(header->notes, "labels")->packed;
+    size_t count = hg_value_next(&rest).count;
+    hg_str *names = hg_arena_alloc(&header->arena, count, sizeof *names);
+    for (size_t i = 0; i < count; i++)
+        names[i] = hg_value_next(&rest).text;
+    return (hg_labels){names, count};
+}

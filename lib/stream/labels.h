@@ -1,0 +1,21 @@
+/* Class names, and how a user's `label` is matched to one. */
+#ifndef HG_STREAM_LABELS_H
+#define HG_STREAM_LABELS_H
+
+#include "stream/header.h"
+
+typedef struct {
+    const hg_str *names;
+    size_t count;
+} hg_labels;
+
+/* The class of the record's `label`: by name, ignoring case and padding and with 1.0 equal to 1,
+ * or else by index where the names are not numbers themselves. The error lists the names. */
+HG_MUST_USE int hg_labels_match(hg_labels labels, const hg_record *rec, size_t *class_index,
+                                hg_error *err);
+/* Tells later stages, which may have no model, what `pred` counts. */
+void hg_labels_note(hg_header *header, hg_labels labels);
+/* What was noted, living as long as the header. The count is 0 if nothing was. */
+hg_labels hg_labels_noted(hg_header *header);
+
+#endif

@@ -1,0 +1,305 @@
+#include "stream/record.h"
+
+#include <math.h>
+
+#include "base/random.h"
+
+enum { SPARE_FIELDS = 8, LONGEST_HEAD = 9, LONGEST_ITEM = 5 };
+
+static const struct {
+    const char *field, *stage;
+} makers[] = {
+    {"tokens", "tokenize"},
+    {"segments", "tokenize"},
+    {"offsets", "tokenize"},
+    {"logits", "bert-predict"},
+    {"pred", "bert-predict"},
+    {"pred_label", "bert-predict"},
+    {"confidence", "bert-predict"},
+    {"gates", "bert-gate-opt"},
+    {"mask", "bert-gate-opt"},
+    {"flip", "flip-features"},
+    {"lw", "lw-features"},
+    {"score", "advnet-predict"},
+    {"flagged", "advnet-predict"},
+    {"attack", "perturb"},
+    {"original", "perturb"},
+    {"status", "perturb --model"},
+    {"adversarial", "perturb --keep-originals"},
+    {"label", "rec-import --label"},
+};
+
+static void reserve_fields(hg_record *rec, size_t capacity)
+{
+    hg_field *fields = hg_arena_alloc(rec->arena, capacity, sizeof *fields);
+    if (rec->count)
+        memcpy(fields, rec->fields, rec->count * sizeof *fields);
+    rec->fields = fields;
+    rec->capacity = capacity;
+}
+
+static hg_field *find_field(const hg_record *rec, hg_str name)
+{
+    for (size_t i = 0; i < rec->count; i++)
+        if (hg_str_equal(rec->fields[i].name, name))
+            return &rec->fields[i];
+    return NULL;
+}
+
+hg_record *hg_record_new(hg_arena *arena)
+{
+    hg_record *rec = hg_arena_alloc(arena, 1, sizeof *rec);
+    *rec = (hg_record){.arena = arena};
+    return rec;
+}
+
+hg_record *hg_record_parse(hg_arena *arena, hg_str packed, hg_error *err)
+{
+    hg_str cursor = hg_str_copy(arena, packed);
+    hg_value map = {0};
+    if (packed.size && hg_value_check(cursor) == packed.size)
+        map = hg_value_next(&cursor);
+    if (map.type != HG_MAP || map.count > HG_MAX_FIELDS) {
+        hg_fail(err, "not a MessagePack map of at most %d fields and %d levels, in UTF-8",
+                HG_MAX_FIELDS, HG_MAX_NESTING);
+        return NULL;
+    }
+    hg_record *rec = hg_record_new(arena);
+    reserve_fields(rec, map.count + SPARE_FIELDS);
+    for (; rec->count < map.count; rec->count++) {
+        rec->fields[rec->count].name = hg_value_next(&cursor).text;
+        rec->fields[rec->count].packed = hg_value_skip(&cursor);
+    }
+    return rec;
+}
+
+void hg_record_pack(const hg_record *rec, hg_buffer *packed)
+{
+    hg_pack_map(packed, rec->count);
+    for (size_t i = 0; i < rec->count; i++) {
+        hg_pack_text(packed, rec->fields[i].name);
+        hg_buffer_add(packed, rec->fields[i].packed);
+    }
+}
+
+hg_record *hg_record_fork(hg_record *rec)
+{
+    hg_record *copy = hg_record_new(rec->arena), *last = rec;
+    copy->fields = rec->fields;
+    copy->count = rec->count;
+    copy->position = rec->position;
+    reserve_fields(copy, rec->count + SPARE_FIELDS);
+    while (last->next)
+        last = last->next;
+    return last->next = copy;
+}
+
+const hg_field *hg_record_find(const hg_record *rec, const char *name)
+{
+    return find_field(rec, hg_str_of(name));
+}
+
+/* The field's value, with *rest at the contents of an array or map. */
+static hg_value open_field(const hg_record *rec, const char *name, hg_str *rest)
+{
+    const hg_field *field = hg_record_find(rec, name);
+    *rest = field ? field->packed : hg_str_of("");
+    return hg_value_next(rest);
+}
+
+hg_value hg_record_value(const hg_record *rec, const char *name)
+{
+    hg_str rest;
+    return open_field(rec, name, &rest);
+}
+
+bool hg_record_has(const hg_record *rec, const char *name)
+{
+    return hg_record_value(rec, name).type != HG_NIL;
+}
+
+bool hg_record_is_true(const hg_record *rec, const char *name)
+{
+    hg_value value = hg_record_value(rec, name);
+    if (value.type == HG_TEXT && !hg_str_to_real(value.text, &value.real))
+        return value.text.size && !hg_str_alike(value.text, hg_str_of("false"));
+    return value.real != 0 || value.count != 0;
+}
+
+hg_seq hg_record_seq(const hg_record *rec)
+{
+    hg_str rest;
+    hg_value seq = open_field(rec, "seq", &rest);
+    if (seq.type != HG_ARRAY || seq.count != 2)
+        return (hg_seq){rec->position, 0};
+    uint64_t row = (uint64_t)hg_value_next(&rest).integer;
+    return (hg_seq){row, (uint64_t)hg_value_next(&rest).integer};
+}
+
+uint64_t hg_record_seed(const hg_record *rec, uint64_t seed)
+{
+    seed = hg_seed_for(seed, hg_record_seq(rec).row);
+    seed = hg_str_hash(hg_record_value(rec, "text").text, seed);
+    return hg_str_hash(hg_record_value(rec, "text2").text, seed);
+}
+
+static int wrong_field(const hg_record *rec, const char *name, const char *expected, hg_error *err)
+{
+    if (hg_record_has(rec, name))
+        return hg_fail(err, "\"%s\" is not %s", name, expected);
+    for (size_t i = 0; i < HG_COUNT(makers); i++)
+        if (strcmp(makers[i].field, name) == 0)
+            return hg_fail(err, "no \"%s\": pipe through %s first", name, makers[i].stage);
+    return hg_fail(err, "no \"%s\"", name);
+}
+
+int hg_record_get_text(const hg_record *rec, const char *name, hg_str *text, hg_error *err)
+{
+    hg_value value = hg_record_value(rec, name);
+    *text = value.text;
+    return value.type == HG_TEXT ? 0 : wrong_field(rec, name, "text", err);
+}
+
+int hg_record_get_real(const hg_record *rec, const char *name, double *value, hg_error *err)
+{
+    hg_value found = hg_record_value(rec, name);
+    *value = found.real;
+    bool number = hg_value_is_number(found)
+                      ? isfinite(found.real)
+                      : found.type == HG_TEXT && hg_str_to_real(found.text, value);
+    return number ? 0 : wrong_field(rec, name, "a finite number", err);
+}
+
+int hg_record_get_int(const hg_record *rec, const char *name, int64_t *value, hg_error *err)
+{
+    hg_value found = hg_record_value(rec, name);
+    *value = found.integer;
+    if (found.type == HG_INT)
+        return 0;
+    double real;
+    if (hg_record_get_real(rec, name, &real, err) < 0 || real != floor(real) || fabs(real) > 0x1p53)
+        return wrong_field(rec, name, "a whole number", err);
+    *value = (int64_t)real;
+    return 0;
+}
+
+int hg_record_get_ints(const hg_record *rec, const char *name, int32_t **values, size_t *count,
+                       hg_error *err)
+{
+    hg_str rest;
+    hg_value array = open_field(rec, name, &rest);
+    bool valid = array.type == HG_ARRAY;
+    *count = array.count;
+    *values = hg_arena_alloc(rec->arena, array.count, sizeof **values);
+    for (size_t i = 0; valid && i < array.count; i++) {
+        hg_value item = hg_value_next(&rest);
+        (*values)[i] = (int32_t)item.integer;
+        valid = item.type == HG_INT && (*values)[i] == item.integer;
+    }
+    return valid ? 0 : wrong_field(rec, name, "a list of whole numbers", err);
+}
+
+int hg_record_get_floats(const hg_record *rec, const char *name, float **values, size_t *count,
+                         hg_error *err)
+{
+    hg_str rest;
+    hg_value array = open_field(rec, name, &rest);
+    bool valid = array.type == HG_ARRAY;
+    *count = array.count;
+    *values = hg_arena_alloc(rec->arena, array.count, sizeof **values);
+    for (size_t i = 0; valid && i < array.count; i++) {
+        hg_value item = hg_value_next(&rest);
+        (*values)[i] = (float)item.real;
+        valid = hg_value_is_number(item) && isfinite((*values)[i]);
+    }
+    return valid ? 0 : wrong_field(rec, name, "a list of finite numbers", err);
+}
+
+int hg_record_get_texts(const hg_record *rec, hg_str texts[2], hg_error *err)
+{
+    texts[1] = (hg_str){0};
+    if (hg_record_get_text(rec, "text", &texts[0], err) < 0)
+        return -1;
+    return hg_record_has(rec, "text2") ? hg_record_get_text(rec, "text2", &texts[1], err) : 0;
+}
+
+static void store(hg_record *rec, hg_str name, hg_str packed)
+{
+    hg_field *field = find_field(rec, name);
+    if (!field) {
+        if (rec->count == rec->capacity)
+            reserve_fields(rec, rec->count * 2 + SPARE_FIELDS);
+        field = &rec->fields[rec->count++];
+    }
+    *field = (hg_field){name, packed};
+}
+
+/* A buffer in the arena, large enough that packing one value never has to grow it. */
+static hg_buffer room_for(hg_record *rec, size_t contents)
+{
+    size_t capacity = LONGEST_HEAD + contents;
+    return (hg_buffer){hg_arena_alloc(rec->arena, capacity, 1), 0, capacity};
+}
+
+void hg_record_set_packed(hg_record *rec, hg_str name, hg_str packed)
+{
+    store(rec, name, hg_str_copy(rec->arena, packed));
+}
+
+void hg_record_set_text(hg_record *rec, const char *name, hg_str text)
+{
+    hg_buffer packed = room_for(rec, text.size);
+    hg_pack_text(&packed, text);
+    store(rec, hg_str_of(name), hg_buffer_str(&packed));
+}
+
+void hg_record_set_bool(hg_record *rec, const char *name, bool value)
+{
+    hg_buffer packed = room_for(rec, 0);
+    hg_pack_bool(&packed, value);
+    store(rec, hg_str_of(name), hg_buffer_str(&packed));
+}
+
+void hg_record_set_int(hg_record *rec, const char *name, int64_t value)
+{
+    hg_buffer packed = room_for(rec, 0);
+    hg_pack_int(&packed, value);
+    store(rec, hg_str_of(name), hg_buffer_str(&packed));
+}
+
+void hg_record_set_float(hg_record *rec, const char *name, float value)
+{
+    hg_buffer packed = room_for(rec, 0);
+    hg_pack_float(&packed, value);
+    store(rec, hg_str_of(name), hg_buffer_str(&packed));
+}
+
+void hg_record_set_ints(hg_record *rec, const char *name, const int32_t *values, size_t count)
+{
+    hg_buffer packed = room_for(rec, count * LONGEST_ITEM);
+    hg_pack_ints(&packed, values, count);
+    store(rec, hg_str_of(name), hg_buffer_str(&packed));
+}
+
+void hg_record_set_floats(hg_record *rec, const char *name, const float *values, size_t count)
+{
+    hg_buffer packed = room_for(rec, count * LONGEST_ITEM);
+    hg_pack_floats(&packed, values, count);
+    store(rec, hg_str_of(name), hg_buffer_str(&packed));
+}
+
+void hg_record_set_seq(hg_record *rec, hg_seq seq)
+{
+    hg_buffer packed = room_for(rec, LONGEST_HEAD + LONGEST_HEAD);
+    hg_pack_array(&packed, 2);
+    hg_pack_int(&packed, (int64_t)seq.row);
+    hg_pack_int(&packed, (int64_t)seq.variant);
+    store(rec, hg_str_of("seq"), hg_buffer_str(&packed));
+}
+
+void hg_record_remove(hg_record *rec, hg_str name)
+{
+    hg_field *field = find_field(rec, name);
+    if (field)
+        memmove(field, field + 1, (size_t)(rec->fields + --rec->count - field) * sizeof *field);
+}
