@@ -1,0 +1,41 @@
+/* What every stage that runs a model on a tokenized stream has in common. */
+#ifndef HG_BERT_STAGE_H
+#define HG_BERT_STAGE_H
+
+#include "bert/session.h"
+#include "stream/filter.h"
+
+/* Refuses a stream whose tokens came from another tokenizer. */
+HG_MUST_USE int hg_stage_check_tokens(const hg_model *model, const hg_header *header,
+                                      hg_error *err);
+/* The record's `tokens` and `segments`, checked against the model. */
+HG_MUST_USE int hg_record_get_sequence(const hg_record *rec, const hg_model *model,
+                                       hg_sequence *sequence, hg_error *err);
+/* Declares `logits`, `pred`, `pred_label` and `confidence`, and notes the class names. */
+void hg_declare_prediction(hg_header *header, const hg_model *model);
+/* Sets those fields. Fails if a logit is not finite. */
+HG_MUST_USE int hg_record_set_prediction(hg_record *rec, const hg_model *model, const float *logits,
+                                         hg_error *err);
+
+typedef struct {
+    const hg_model *model;
+    hg_session *session; /* this thread's */
+    hg_record **records;
+    const hg_sequence *sequences;
+    size_t count;
+    hg_arena *arena; /* scratch memory for this batch */
+} hg_model_batch;
+
+typedef struct {
+    int (*start)(const hg_model *model, hg_header *header, hg_error *err);
+    /* Optional: refuses a record that the step could not handle, like hg_filter's `each`. */
+    int (*check)(const hg_model *model, const hg_record *rec, hg_error *err);
+    int (*step)(const hg_model_batch *batch, hg_error *err);
+    size_t batch_tokens; /* HG_BATCH_TOKENS by default */
+} hg_model_filter;
+
+/* Loads the model and drives the filter from stdin to cli->output. */
+HG_MUST_USE int hg_model_filter_run(const hg_model_filter *filter, const hg_model_request *request,
+                                    const hg_cli *cli, hg_error *err);
+
+#endif

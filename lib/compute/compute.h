@@ -1,0 +1,49 @@
+/* One thread's means to compute: its kernels, precision, helpers and scratch memory. Models touch
+ * their activations only through the operations in product.h, rowwise.h and attention.h.
+ *
+ * With int16, each row's result depends on that row alone: not on the batch or the threads. */
+#ifndef HG_COMPUTE_COMPUTE_H
+#define HG_COMPUTE_COMPUTE_H
+
+#include "base/memory.h"
+#include "base/options.h"
+#include "base/team.h"
+
+typedef enum { HG_INT16, HG_FP32, HG_BEST_PRECISION } hg_precision;
+
+/* Start the value at HG_BEST_PRECISION. */
+#define HG_PRECISION_OPTION(value)                                                                 \
+    HG_CHOICE("precision", value, "int16|fp32",                                                    \
+              "arithmetic of matrix products (default: int16 where the CPU has AVX2)")
+
+/* A block of memory that only grows, and forgets its contents when it does. Start it zeroed. */
+typedef struct {
+    void *data;
+    size_t size;
+} hg_scratch;
+
+void *hg_scratch_reserve(hg_scratch *scratch, size_t count, size_t size);
+
+static inline float *hg_scratch_floats(hg_scratch *scratch, size_t count)
+{
+    return hg_scratch_reserve(scratch, count, sizeof(float));
+}
+
+typedef struct {
+    const struct hg_kernels *kernels;
+    hg_precision precision;
+    hg_team *team;          /* NULL while this thread works alone */
+    hg_team *idle_team;     /* kept, so that turning helpers on and off costs nothing */
+    hg_scratch operands[4]; /* rounded rows, packed columns and their scales */
+    HG_VECTOR(hg_scratch) members;
+} hg_compute;
+
+/* Turns HG_BEST_PRECISION into what is fastest on this CPU. */
+hg_precision hg_precision_resolve(hg_precision precision);
+hg_compute *hg_compute_new(hg_precision precision);
+/* Splits later operations over this many threads. */
+void hg_compute_use_threads(hg_compute *compute, size_t threads);
+/* Accepts NULL. */
+void hg_compute_free(hg_compute *compute);
+
+#endif

@@ -1,0 +1,41 @@
+/* Operations on each element or row. Outputs may be the same memory as inputs. */
+#ifndef HG_COMPUTE_ROWWISE_H
+#define HG_COMPUTE_ROWWISE_H
+
+#include "compute/compute.h"
+
+typedef enum { HG_GELU, HG_GELU_TANH, HG_RELU, HG_TANH, HG_SIGMOID } hg_activation;
+
+void hg_activate(hg_compute *compute, hg_activation kind, const float *x, float *y, size_t count);
+/* dy *= f'(x), where x was the forward pass's input. */
+void hg_activate_back(hg_compute *compute, hg_activation kind, const float *x, float *dy,
+                      size_t count);
+
+typedef struct {
+    const float *scale, *shift;
+    size_t width;
+    float epsilon;
+} hg_norm;
+
+/* LayerNorm. */
+void hg_normalise(hg_compute *compute, hg_norm norm, const float *x, float *y, size_t rows);
+/* Turns dy into dx. Adds to dscale and dshift unless they are NULL. */
+void hg_normalise_back(hg_compute *compute, hg_norm norm, const float *x, float *dy, size_t rows,
+                       float *dscale, float *dshift);
+
+/* The mask is a function of the seed and the element's place, so it is never stored. */
+typedef struct {
+    float rate;
+    uint64_t seed;
+} hg_dropout;
+
+/* y = x * mask / (1 - rate) + addend, which may be NULL. Without one, it is its own backward pass.
+ */
+void hg_drop(hg_compute *compute, hg_dropout dropout, const float *x, const float *addend, float *y,
+             size_t count);
+
+void hg_softmax(hg_compute *compute, const float *x, float *y, size_t rows, size_t width);
+/* sums[width] += every row of x. */
+void hg_sum_rows(hg_compute *compute, const float *x, size_t rows, size_t width, float *sums);
+
+#endif

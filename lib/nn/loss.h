@@ -1,0 +1,16 @@
+/* From one row of logits to a class, its probability and its loss. */
+#ifndef HG_NN_LOSS_H
+#define HG_NN_LOSS_H
+
+#include <stddef.h>
+
+/* The first of the largest. */
+size_t hg_top_class(const float *logits, size_t classes);
+/* ln softmax(logits)[target], accurate even when the probability is nearly 1. */
+double hg_log_probability(const float *logits, size_t classes, size_t target);
+double hg_probability(const float *logits, size_t classes, size_t target);
+/* Returns the loss, and sets dlogits to its gradient times `weight`. */
+double hg_cross_entropy(const float *logits, size_t classes, size_t target, double weight,
+                        float *dlogits);
+
+#endif

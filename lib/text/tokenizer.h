@@ -1,0 +1,34 @@
+/* A Hugging Face folder's tokenizer, giving the reference implementation's ids. */
+#ifndef HG_TEXT_TOKENIZER_H
+#define HG_TEXT_TOKENIZER_H
+
+#include "base/error.h"
+#include "base/fingerprint.h"
+#include "base/str.h"
+
+typedef struct hg_tokenizer hg_tokenizer;
+
+/* One thread's result and scratch memory. Start it zeroed and reuse it. */
+typedef struct {
+    HG_VECTOR(int32_t) ids, segments;
+    HG_VECTOR(int32_t)
+    offsets; /* begin and end byte of each token in its own text; 0, 0 if added */
+    bool truncated;
+} hg_tokens;
+
+/* NULL on failure. Any number of threads may share the result. */
+HG_MUST_USE hg_tokenizer *hg_tokenizer_load(const char *folder, hg_error *err);
+void hg_tokenizer_free(hg_tokenizer *tokenizer);
+/* Of the folder's tokenizer files. Much quicker than loading them. */
+HG_MUST_USE int hg_tokenizer_fingerprint(const char *folder, hg_fingerprint *fingerprint,
+                                         hg_error *err);
+/* The most tokens the folder's model takes, special ones included. */
+size_t hg_tokenizer_limit(const hg_tokenizer *tokenizer);
+
+/* Encodes one UTF-8 text, or a pair unless texts[1] is a NULL string, into at most `limit` tokens.
+ */
+void hg_tokenize(const hg_tokenizer *tokenizer, const hg_str texts[2], size_t limit,
+                 hg_tokens *tokens);
+void hg_tokens_free(hg_tokens *tokens);
+
+#endif
