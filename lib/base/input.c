@@ -118,6 +118,7 @@ static int decide_kind(hg_input *input, hg_error *err)
     input->kind = GZIP;
     input->packed = input->plain;
     input->plain = (hg_buffer){0};
+    input->consumed = 0;
     feed_inflater(input);
     return 1;
 }
