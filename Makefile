@@ -8,10 +8,15 @@ SHELL := bash
 BUILD ?= build
 CFLAGS ?= -O2 -g
 JOBS ?= $(shell nproc)
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+CACHE := $(or $(HEADGATE_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/headgate)
+LINTERS := $(CACHE)/lint
 
 PACKAGES := build-essential pkg-config ca-certificates bats jq python3 python3-msgpack lowdown \
 	libgsl-dev libopenblas-dev libyaml-dev zlib1g-dev libmsgpack-dev libjansson-dev libcsv-dev \
 	libutf8proc-dev libxxhash-dev libcurl4-openssl-dev libssl-dev libcmocka-dev wordnet-base
+# For lint and benchmarks.
+PACKAGES += clang clang-format clang-tidy shellcheck mandoc python3-venv miller time
 
 # Expanded on use, so that `make deps all` works where the libraries are not yet installed.
 # GSL's own CBLAS is left out: OpenBLAS serves it.
@@ -23,17 +28,23 @@ HG_LIBS = -Wl,--as-needed -lgsl -lcsv $(shell pkg-config --libs $(MODULES)) -lm 
 
 LIB_SOURCES := $(wildcard lib/*/*.c)
 PROGRAMS := $(patsubst filters/%.c,$(BUILD)/bin/%,$(wildcard filters/*.c))
-UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-.PHONY: all programs deps test test-programs clean
-all programs test-programs test: | $(filter deps,$(MAKECMDGOALS))
+.PHONY: all programs deps clean
+all programs: | $(filter deps,$(MAKECMDGOALS))
 
 all:
-	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) programs
+	@$(MAKE) --no-print-directory $(PARALLEL) programs
 
 programs: $(PROGRAMS) $(BUILD)/lib/libheadgate.so
+
+# Makes the virtual environment $(1), unless it already holds the requirements $(2).
+define python_environment
+@cmp -s $(2) $(1)/requirements.txt || { \
+	{ [ -x $(1)/bin/pip ] || python3 -m venv $(1); } && \
+	$(1)/bin/pip install --quiet -r $(2) && cp $(2) $(1)/requirements.txt; }
+endef
 
 deps:
 	@missing=$$(for p in $(PACKAGES); do \
@@ -42,11 +53,12 @@ deps:
 		sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); $$sudo apt-get update; \
 		$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; \
 	fi
+	$(call python_environment,$(LINTERS),.ci/requirements.txt)
 
 # Only these files use more than the baseline instruction set, and they are chosen at run time.
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
-%/kernels_avx2.o: ISA := -mavx2 -mfma
-%/kernels_avx512.o: ISA := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma
+%/kernels_avx2.o %/kernels_avx2.c.ok: ISA := -mavx2 -mfma
+%/kernels_avx512.o %/kernels_avx512.c.ok: ISA := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma
 endif
 
 $(BUILD)/obj/%.o: %.c
@@ -71,12 +83,7 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(UNIT_SUPPORT)) $(B
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(HG_LIBS) -o $@
 
-test-programs: $(PROGRAMS) $(UNIT_TESTS)
-
-test:
-	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) test-programs
-	@for unit in $(UNIT_TESTS); do $$unit; done
-	HEADGATE_BUILD=$(abspath $(BUILD)) bats tests
+include tests/checks.mk
 
 clean:
 	rm -rf $(BUILD)

@@ -6,6 +6,9 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 DATA=$ROOT/tests/data
 PATH=${HEADGATE_BUILD:-$ROOT/build}/bin:$ROOT/pipelines:$PATH
 
+# A sanitizer exits with 1 by default, which a test of bad input would take for the right answer.
+export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1:exitcode=99
+
 setup() {
     set -o pipefail
     export HEADGATE_CACHE=$BATS_TEST_TMPDIR/cache

@@ -1,0 +1,93 @@
+# Tests, lint and benchmarks, included by the top Makefile. Each file is a target of its own, so
+# they run side by side and one failure hides no other.
+#
+#   make test [TESTS='tests/a.bats tests/unit/test_b.c']   needs no network and no data
+#   make test-sanitized [TESTS=...]                        the same under ASan and UBSan
+#   make test-real [TESTS=...]                             real models, and data from DATA_DIR
+#   make lint [FILES='lib/base/str.c man/perturb.1.md'] [VERBOSE=1]
+#   make bench [ONLY=predict,gates] [SCALE=0.1]
+.PHONY: test test-sanitized test-real lint peers bench
+test test-sanitized test-real lint peers bench: | $(filter deps,$(MAKECMDGOALS))
+
+EACH = --no-print-directory --keep-going --output-sync=target $(PARALLEL)
+
+# Tests
+
+TESTS = $(wildcard tests/unit/test_*.c tests/*.bats)
+REAL_MODELS := distilbert/distilbert-base-uncased-finetuned-sst-2-english
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+# Tests start makes of their own, which must not inherit this one's flags.
+TEST_ENV = env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL HEADGATE_BUILD=$(abspath $(BUILD))
+
+test:
+	+@$(MAKE) $(EACH) $(TESTS:%=run/%)
+
+test-sanitized:
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+test-real: TESTS = $(wildcard tests/real/*.bats)
+test-real: all
+	for model in $(REAL_MODELS); do $(BUILD)/bin/bert-fetch $$model; done
+	+@$(MAKE) $(EACH) $(TESTS:%=run/%)
+
+run/tests/unit/%.c: $(BUILD)/unit/%
+	@echo "# tests/unit/$*.c"
+	@$(TEST_ENV) CMOCKA_MESSAGE_OUTPUT=TAP $<
+
+run/%.bats: %.bats programs
+	@echo "# $<"
+	@$(TEST_ENV) bats --tap --print-output-on-failure $< </dev/null
+
+# Lint
+
+FILES = $(shell find .ci $(wildcard examples filters lib man pipelines tests) -type f \
+	\( -name '*.[ch]' -o -name '*.py' -o -name '*.bats' -o -name '*.bash' -o -name '*.sh' \
+	-o -name '*.[1-8].md' -o -perm -u+x ! -name '*.*' \))
+LINTED := $(BUILD)/lint
+
+lint:
+	+@$(MAKE) $(EACH) $(FILES:%=$(LINTED)/%.ok)
+
+define lint_with
+@echo "  LINT  $<"
+@$(1)
+@mkdir -p $(@D) && touch $@
+endef
+
+CHECK_FORMAT = clang-format --dry-run -Werror $<
+TIDY = clang-tidy --quiet $< -- $(HG_CPPFLAGS) $(CPPFLAGS) $(HG_CFLAGS) -fno-caret-diagnostics \
+	$(if $(VERBOSE),,| sed -n '/error: /,+2p')
+RUFF = $(LINTERS)/bin/ruff format --quiet --diff $< && $(LINTERS)/bin/ruff check --quiet $<
+
+# The object stands for the headers that the file includes.
+$(LINTED)/%.c.ok: %.c $(BUILD)/obj/%.o .clang-format .clang-tidy
+	$(call lint_with,$(CHECK_FORMAT); $(TIDY))
+
+$(LINTED)/%.h.ok: %.h .clang-format
+	$(call lint_with,$(CHECK_FORMAT))
+
+$(LINTED)/tests/%.py.ok: tests/%.py .ruff.toml
+	$(call lint_with,$(RUFF))
+
+$(LINTED)/%.py.ok: %.py .ruff.toml .mypy.ini
+	$(call lint_with,$(RUFF) && $(LINTERS)/bin/mypy --no-error-summary $<)
+
+$(LINTED)/%.md.ok: %.md
+	$(call lint_with,lowdown -s -Tman $< | mandoc -Tlint -Werror)
+
+# Tests quote scripts for `bash -c`, each is a subshell, and `run` sets variables unseen.
+$(LINTED)/%.bats.ok: %.bats .shellcheckrc
+	$(call lint_with,shellcheck -e SC2016 -e SC2030 -e SC2031 -e SC2154 $<)
+
+$(LINTED)/%.ok: % .shellcheckrc
+	$(call lint_with,shellcheck $<)
+
+# Benchmarks
+
+peers:
+	$(call python_environment,$(CACHE)/peers,tests/bench/requirements.txt)
+
+bench: all peers
+	@$(TEST_ENV) $(CACHE)/peers/bin/python tests/bench \
+		$(if $(ONLY),--only $(ONLY)) $(if $(SCALE),--scale $(SCALE))
