@@ -9,7 +9,7 @@
 .PHONY: test test-sanitized test-real lint peers bench
 test test-sanitized test-real lint peers bench: | $(filter deps,$(MAKECMDGOALS))
 
-EACH = --no-print-directory --keep-going --output-sync=target $(PARALLEL)
+EACH = --silent --keep-going --output-sync=target $(PARALLEL)
 
 # Tests
 
