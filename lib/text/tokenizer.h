@@ -11,13 +11,18 @@ typedef struct hg_tokenizer hg_tokenizer;
 /* One thread's result and scratch memory. Start it zeroed and reuse it. */
 typedef struct {
     HG_VECTOR(int32_t) ids, segments;
-    HG_VECTOR(int32_t)
-    offsets; /* begin and end byte of each token in its own text; 0, 0 if added */
+    /* The begin and end byte of each token in its own text; 0, 0 for those put around the texts. */
+    HG_VECTOR(int32_t) offsets;
     bool truncated;
+    struct hg_token_scratch *scratch;
 } hg_tokens;
+
+/* The files that can make up a folder's tokenizer, then NULL. A folder has only some of them. */
+extern const char *const hg_tokenizer_files[];
 
 /* NULL on failure. Any number of threads may share the result. */
 HG_MUST_USE hg_tokenizer *hg_tokenizer_load(const char *folder, hg_error *err);
+/* Accepts NULL. */
 void hg_tokenizer_free(hg_tokenizer *tokenizer);
 /* Of the folder's tokenizer files. Much quicker than loading them. */
 HG_MUST_USE int hg_tokenizer_fingerprint(const char *folder, hg_fingerprint *fingerprint,
@@ -26,7 +31,7 @@ HG_MUST_USE int hg_tokenizer_fingerprint(const char *folder, hg_fingerprint *fin
 size_t hg_tokenizer_limit(const hg_tokenizer *tokenizer);
 
 /* Encodes one UTF-8 text, or a pair unless texts[1] is a NULL string, into at most `limit` tokens.
- */
+ * The tokens put around the texts are never cut. Each text is under 2 GiB. */
 void hg_tokenize(const hg_tokenizer *tokenizer, const hg_str texts[2], size_t limit,
                  hg_tokens *tokens);
 void hg_tokens_free(hg_tokens *tokens);

@@ -1,0 +1,168 @@
+#include "text/bert_normalizer.h"
+
+#include "text/pieces.h"
+
+enum { DROPPED = 1, PUNCTUATION = 2, ACCENT = 4, CHINESE = 8, IN_NFD = 16 };
+enum { MAX_DECOMPOSITION = 4, MAX_CHAR_BYTES = 4 };
+enum { CAPITAL_I_WITH_DOT = 0x130, DOT_ABOVE = 0x307 };
+
+/* Runs of like characters: the first code point, then a byte of flags. The reference knows an older
+ * Unicode than the system does, and takes later marks and punctuation for letters. */
+static const uint32_t runs[] = {
+#include "text/bert_characters.inc"
+};
+
+struct hg_decomposed {
+    int32_t point;
+    uint32_t place;
+    uint8_t combining_class;
+    bool leads; /* the first part of its character */
+    bool accent;
+};
+
+static unsigned flags_of(int32_t point)
+{
+    const uint32_t *run = runs, key = (uint32_t)point << 8 | 0xff;
+    for (size_t count = HG_COUNT(runs); count > 1; count -= count / 2)
+        run += run[count / 2] <= key ? count / 2 : 0;
+    return *run & 0xff;
+}
+
+bool hg_bert_is_punctuation(int32_t point)
+{
+    return flags_of(point) & PUNCTUATION;
+}
+
+static void make_room(hg_normal_text *normal, size_t more)
+{
+    hg_buffer_room(&normal->text, more);
+    hg_reserve(&normal->origins, normal->text.size + more);
+}
+
+static void put(hg_normal_text *normal, int32_t point, uint32_t origin)
+{
+    make_room(normal, MAX_CHAR_BYTES);
+    uint8_t *end = (uint8_t *)normal->text.data + normal->text.size;
+    for (utf8proc_ssize_t size = utf8proc_encode_char(point, end); size > 0; size--)
+        normal->origins.items[normal->text.size++] = origin;
+}
+
+static void put_cased(hg_bert_normalizer settings, hg_normal_text *normal, int32_t point,
+                      uint32_t origin)
+{
+    put(normal, settings.lowercase ? utf8proc_tolower(point) : point, origin);
+    if (settings.lowercase && point == CAPITAL_I_WITH_DOT)
+        put(normal, DOT_ABOVE, origin);
+}
+
+static int canonical_order(const void *left, const void *right)
+{
+    const struct hg_decomposed *a = left, *b = right;
+    if (a->combining_class != b->combining_class)
+        return a->combining_class - b->combining_class;
+    return (a->place > b->place) - (a->place < b->place);
+}
+
+/* Writes what is pending in canonical order, less its accents. As in the reference, origins keep
+ * their order when characters change places. */
+static void flush(hg_bert_normalizer settings, hg_normal_text *normal)
+{
+    struct hg_decomposed *parts = normal->pending.items;
+    size_t count = normal->pending.count, led = 0;
+    for (size_t begin = 0, end; begin < count; begin = end + 1) {
+        for (end = begin; end < count && parts[end].combining_class;)
+            end++;
+        if (end - begin > 1)
+            qsort(parts + begin, end - begin, sizeof *parts, canonical_order);
+    }
+    for (size_t i = 0; i < count; i++) {
+        led += parts[i].leads;
+        if (!parts[i].accent)
+            put_cased(settings, normal, parts[i].point,
+                      normal->pending_origins.items[led ? led - 1 : 0]);
+    }
+    normal->pending.count = normal->pending_origins.count = 0;
+}
+
+static void decompose(hg_normal_text *normal, int32_t point, unsigned flags, uint32_t origin)
+{
+    int32_t parts[MAX_DECOMPOSITION] = {point};
+    utf8proc_ssize_t count = 1;
+    if (flags & IN_NFD)
+        count = utf8proc_decompose_char(point, parts, MAX_DECOMPOSITION, UTF8PROC_DECOMPOSE, NULL);
+    hg_push(&normal->pending_origins, origin);
+    for (utf8proc_ssize_t i = 0; i < HG_MIN(count, MAX_DECOMPOSITION); i++) {
+        int class = flags & IN_NFD ? utf8proc_get_property(parts[i])->combining_class : 0;
+        bool accent = (parts[i] == point ? flags : flags_of(parts[i])) & ACCENT;
+        hg_push(&normal->pending, (struct hg_decomposed){parts[i], (uint32_t)normal->pending.count,
+                                                         (uint8_t) class, i == 0, accent});
+    }
+}
+
+static void add_character(hg_bert_normalizer settings, hg_normal_text *normal, int32_t point,
+                          uint32_t origin)
+{
+    unsigned flags = flags_of(point);
+    if (settings.clean && (flags & DROPPED))
+        return;
+    if (settings.clean && hg_is_white_space(point)) {
+        point = ' ';
+        flags = 0;
+    }
+    bool padded = settings.pad_chinese && (flags & CHINESE);
+    if (padded || !(flags & IN_NFD))
+        flush(settings, normal);
+    if (padded)
+        put(normal, ' ', origin);
+    if (settings.strip_accents)
+        decompose(normal, point, flags, origin);
+    else
+        put_cased(settings, normal, point, origin);
+    if (padded) {
+        flush(settings, normal);
+        put(normal, ' ', origin);
+    }
+}
+
+static bool is_printable_ascii(char byte)
+{
+    return byte >= ' ' && byte <= '~';
+}
+
+/* Copies the printable ASCII from `at` on, which is most of most texts. Returns where it ends. */
+static size_t add_ascii(bool lowercase, hg_normal_text *normal, hg_str text, size_t at)
+{
+    make_room(normal, text.size - at);
+    char *restrict bytes = normal->text.data;
+    uint32_t *restrict origins = normal->origins.items;
+    size_t size = normal->text.size;
+    int shift = lowercase ? 'a' - 'A' : 0;
+    for (; at < text.size && is_printable_ascii(text.data[at]); at++, size++) {
+        char c = text.data[at];
+        bytes[size] = (char)(c + (c >= 'A' && c <= 'Z') * shift);
+        origins[size] = (uint32_t)at;
+    }
+    normal->text.size = size;
+    return at;
+}
+
+void hg_bert_normalize(hg_bert_normalizer settings, hg_str text, hg_normal_text *normal)
+{
+    normal->text.size = 0;
+    for (size_t at = 0; (at = add_ascii(settings.lowercase, normal, text, at)) < text.size;) {
+        while (at < text.size && !is_printable_ascii(text.data[at])) {
+            hg_utf8_char c = hg_utf8_char_at(text, at);
+            add_character(settings, normal, c.point, (uint32_t)at);
+            at += c.size;
+        }
+        flush(settings, normal);
+    }
+}
+
+void hg_normal_text_free(hg_normal_text *normal)
+{
+    hg_buffer_free(&normal->text);
+    free(normal->origins.items);
+    free(normal->pending.items);
+    free(normal->pending_origins.items);
+}

@@ -1,0 +1,32 @@
+/* A tokenizer's vocabulary: each token's id, and each id's token. Start it zeroed. */
+#ifndef HG_TEXT_TOKEN_TABLE_H
+#define HG_TEXT_TOKEN_TABLE_H
+
+#include "base/dictionary.h"
+#include "base/error.h"
+
+enum { HG_MAX_TOKEN_IDS = 1 << 22, HG_MAX_TOKEN_BYTES = 1024 };
+
+typedef struct {
+    hg_dictionary tokens;
+    HG_VECTOR(int32_t) ids;  /* by number in `tokens` */
+    HG_VECTOR(hg_str) texts; /* by id; empty where no token has that id */
+    size_t longest;          /* in bytes */
+} hg_token_table;
+
+/* The token's id, or -1. */
+static inline int32_t hg_token_table_find(const hg_token_table *table, hg_str token)
+{
+    int32_t number = hg_dictionary_find(&table->tokens, token);
+    return number < 0 ? -1 : table->ids.items[number];
+}
+
+/* A token given twice keeps its later id. Fails past the limits above. */
+HG_MUST_USE int hg_token_table_add(hg_token_table *table, hg_str token, int64_t id, hg_error *err);
+/* vocab.txt: a token a line. */
+HG_MUST_USE int hg_token_table_read_lines(hg_token_table *table, hg_str text, hg_error *err);
+/* A JSON object from token to id. */
+HG_MUST_USE int hg_token_table_read_json(hg_token_table *table, hg_str text, hg_error *err);
+void hg_token_table_free(hg_token_table *table);
+
+#endif

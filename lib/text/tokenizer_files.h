@@ -1,0 +1,34 @@
+/* The tokenizer files of a model folder, read but not yet understood. */
+#ifndef HG_TEXT_TOKENIZER_FILES_H
+#define HG_TEXT_TOKENIZER_FILES_H
+
+#include "base/json.h"
+
+/* Places in hg_tokenizer_files. */
+typedef enum {
+    HG_TOKENIZER_JSON,
+    HG_TOKENIZER_CONFIG,
+    HG_SPECIAL_TOKENS_MAP,
+    HG_ADDED_TOKENS_JSON,
+    HG_VOCAB_TXT,
+    HG_VOCAB_JSON,
+    HG_MERGES_TXT,
+    HG_TOKENIZER_FILE_COUNT,
+} hg_tokenizer_file;
+
+/* What is absent is NULL. Every number in a tree is a real. */
+typedef struct {
+    hg_str mapped[HG_TOKENIZER_FILE_COUNT];
+    json_t *pipeline; /* tokenizer.json without its vocabulary and merges */
+    json_t *config, *special_tokens, *added_tokens;
+    json_t *model_config;
+    hg_str vocabulary, merges; /* as text, from tokenizer.json if there is one */
+    hg_tokenizer_file vocabulary_file, merges_file;
+} hg_tokenizer_source;
+
+/* Errors name the file. Free the source after a failure too. */
+HG_MUST_USE int hg_tokenizer_source_read(hg_tokenizer_source *source, const char *folder,
+                                         hg_error *err);
+void hg_tokenizer_source_free(hg_tokenizer_source *source);
+
+#endif

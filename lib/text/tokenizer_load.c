@@ -1,0 +1,308 @@
+/* Builds a tokenizer from a folder's settings as transformers would, or says which one it cannot
+ * follow. tokenizer_config.json outranks tokenizer.json, unless it names the generic class. */
+#include "text/tokenizer_files.h"
+#include "text/tokenizer_private.h"
+
+enum { DEFAULT_LIMIT = 512, LEAST_LIMIT = 4, MAX_LIMIT = 1 << 20 };
+enum { DEFAULT_LONGEST_WORD = 100, MAX_LONGEST_WORD = 1000 };
+
+static const char *const role_keys[] = {"cls_token", "sep_token", "unk_token", "pad_token",
+                                        "mask_token"};
+static const char *const bert_roles[] = {"[CLS]", "[SEP]", "[UNK]", "[PAD]", "[MASK]"};
+
+typedef struct {
+    hg_tokenizer *tokenizer;
+    hg_tokenizer_source source;
+    bool generic;                    /* tokenizer.json alone says how to encode */
+    HG_VECTOR(hg_added_token) added; /* by number in the tokenizer's added_table */
+} loader;
+
+static json_t *part(const loader *l, const char *name, const char *key)
+{
+    return json_object_get(json_object_get(l->source.pipeline, name), key);
+}
+
+static json_t *setting(const loader *l, const char *key)
+{
+    return json_object_get(l->source.config, key);
+}
+
+static bool truth(const json_t *value, bool otherwise)
+{
+    return json_is_boolean(value) ? json_is_true(value) : otherwise;
+}
+
+static int check_class(loader *l, hg_error *err)
+{
+    static const char *const known[] = {"BertTokenizer", "DistilBertTokenizer", "ElectraTokenizer",
+                                        "MobileBertTokenizer"};
+    hg_str class = hg_json_str(setting(l, "tokenizer_class"));
+    if (!class.size)
+        class = hg_json_str(json_object_get(l->source.model_config, "tokenizer_class"));
+    hg_str stem = hg_str_slice(class, 0, class.size - (hg_str_ends(class, "Fast") ? 4 : 0));
+    l->generic = l->source.pipeline &&
+                 (hg_str_is(stem, "PreTrainedTokenizer") || hg_str_is(stem, "TokenizersBackend"));
+    bool found = !class.size || l->generic;
+    for (size_t i = 0; i < HG_COUNT(known); i++)
+        found |= hg_str_is(stem, known[i]);
+    return found ? 0 : hg_fail(err, "tokenizer_class %.*s is not supported", HG_BRIEF(class));
+}
+
+/* Fails unless that part of tokenizer.json is of the given type, where "" means absent. */
+static int expect_part(const loader *l, const char *name, const char *type, hg_error *err)
+{
+    hg_str found = hg_json_str(part(l, name, "type"));
+    if (!l->source.pipeline || hg_str_is(found, type))
+        return 0;
+    if (!found.size)
+        return hg_fail(err, "tokenizer.json: having no %s is not supported", name);
+    return hg_fail(err, "tokenizer.json: the %s %.*s is not supported", name, HG_BRIEF(found));
+}
+
+/* A normaliser setting, which has one name in tokenizer_config.json and one in tokenizer.json. */
+static bool normalizer_setting(const loader *l, const char *key, const char *member, bool otherwise)
+{
+    const json_t *chosen = l->generic ? NULL : setting(l, key);
+    return truth(chosen ? chosen : part(l, "normalizer", member), otherwise);
+}
+
+static int set_up_wordpiece(loader *l, hg_error *err)
+{
+    if (l->source.merges.data)
+        return hg_fail(err, "byte-pair encoding is not supported");
+    if ((part(l, "model", "type") && expect_part(l, "model", "WordPiece", err) < 0) ||
+        expect_part(l, "normalizer", "BertNormalizer", err) < 0 ||
+        expect_part(l, "pre_tokenizer", "BertPreTokenizer", err) < 0)
+        return -1;
+    const json_t *prefix = part(l, "model", "continuing_subword_prefix");
+    if (prefix && !hg_str_is(hg_json_str(prefix), HG_CONTINUATION))
+        return hg_fail(err, "tokenizer.json: continuing_subword_prefix must be " HG_CONTINUATION);
+    const json_t *longest = l->generic ? part(l, "model", "max_input_chars_per_word") : NULL;
+    double longest_word = longest ? json_number_value(longest) : DEFAULT_LONGEST_WORD;
+    if (longest_word < 1 || longest_word > MAX_LONGEST_WORD)
+        return hg_fail(err, "tokenizer.json: max_input_chars_per_word must be from 1 to %d",
+                       MAX_LONGEST_WORD);
+
+    hg_tokenizer *t = l->tokenizer;
+    bool lowercase = normalizer_setting(l, "do_lower_case", "lowercase", true);
+    t->wordpiece = (hg_wordpiece){.table = &t->table, .longest_word = (size_t)longest_word};
+    t->normalizer = (hg_bert_normalizer){
+        .clean = !l->generic || truth(part(l, "normalizer", "clean_text"), true),
+        .pad_chinese =
+            normalizer_setting(l, "tokenize_chinese_chars", "handle_chinese_chars", true),
+        .strip_accents = normalizer_setting(l, "strip_accents", "strip_accents", lowercase),
+        .lowercase = lowercase,
+    };
+    return 0;
+}
+
+static int read_vocabulary(loader *l, hg_error *err)
+{
+    const hg_tokenizer_source *source = &l->source;
+    int rc = source->vocabulary_file == HG_VOCAB_TXT
+                 ? hg_token_table_read_lines(&l->tokenizer->table, source->vocabulary, err)
+                 : hg_token_table_read_json(&l->tokenizer->table, source->vocabulary, err);
+    return rc < 0 ? hg_context(err, "%s", hg_tokenizer_files[source->vocabulary_file]) : 0;
+}
+
+/* A token is written as its text, or as an object with its text and how it is matched. */
+static hg_str content_of(const json_t *token)
+{
+    return hg_json_str(json_is_object(token) ? json_object_get(token, "content") : token);
+}
+
+/* The first mention of a token decides how it is matched. `id` counts only if the vocabulary
+ * lacks the token; without either, the model has no row for it and it stays plain text. */
+static int add_token(loader *l, hg_str content, const json_t *how, double id, bool special,
+                     hg_error *err)
+{
+    hg_tokenizer *t = l->tokenizer;
+    int32_t number = hg_dictionary_find(&t->added_table.tokens, content);
+    if (number >= 0 && (size_t)number < l->added.count) {
+        l->added.items[number].special |= special;
+        return 0;
+    }
+    int32_t known = hg_token_table_find(&t->table, content);
+    id = known >= 0 ? known : HG_MIN(id, HG_MAX_TOKEN_IDS);
+    if (id < 0 || !content.size)
+        return 0;
+    if (hg_token_table_add(&t->added_table, content, (int64_t)id, err) < 0)
+        return -1;
+    special = truth(json_object_get(how, "special"), special);
+    hg_push(&l->added, (hg_added_token){
+                           .id = (int32_t)id,
+                           .single_word = truth(json_object_get(how, "single_word"), false),
+                           .strip_left = truth(json_object_get(how, "lstrip"), false),
+                           .strip_right = truth(json_object_get(how, "rstrip"), false),
+                           .normalized = truth(json_object_get(how, "normalized"), !special),
+                           .special = special,
+                       });
+    return 0;
+}
+
+/* Older folders name their special tokens in a file of their own. */
+static json_t *token_setting(const loader *l, const char *key)
+{
+    json_t *older = json_object_get(l->source.special_tokens, key);
+    return older && !setting(l, "added_tokens_decoder") ? older : setting(l, key);
+}
+
+static int add_special_token(loader *l, hg_str content, const json_t *how, hg_error *err)
+{
+    const json_t *id = json_object_getn(l->source.added_tokens, content.data, content.size);
+    return add_token(l, content, how, json_is_number(id) ? json_number_value(id) : -1, true, err);
+}
+
+static int add_numbered_tokens(loader *l, hg_error *err)
+{
+    json_t *decoder = setting(l, "added_tokens_decoder"), *token;
+    const char *key;
+    json_object_foreach(decoder, key, token)
+    {
+        double id;
+        if (!hg_str_to_real(hg_str_of(key), &id))
+            return hg_fail(err, "tokenizer_config.json: added_tokens_decoder: a key is not an id");
+        if (add_token(l, content_of(token), token, id, false, err) < 0)
+            return hg_context(err, "tokenizer_config.json");
+    }
+    const json_t *listed = json_object_get(l->source.pipeline, "added_tokens");
+    for (size_t i = 0; (!decoder || l->generic) && (token = json_array_get(listed, i)); i++) {
+        const json_t *id = json_object_get(token, "id");
+        if (add_token(l, content_of(token), token, id ? json_number_value(id) : -1, false, err) < 0)
+            return hg_context(err, "tokenizer.json");
+    }
+    return 0;
+}
+
+static int add_role_tokens(loader *l, hg_error *err)
+{
+    hg_tokenizer *t = l->tokenizer;
+    for (hg_token_role role = 0; role < HG_TOKEN_ROLES; role++) {
+        const json_t *token = token_setting(l, role_keys[role]);
+        if (l->generic && role == HG_UNKNOWN && content_of(part(l, "model", "unk_token")).size)
+            token = part(l, "model", "unk_token");
+        hg_str content = token ? content_of(token) : hg_str_of(bert_roles[role]);
+        if (add_special_token(l, content, token, err) < 0)
+            return -1;
+        t->roles[role] = hg_token_table_find(&t->added_table, content);
+        if (t->roles[role] < 0 && role <= HG_UNKNOWN)
+            return hg_fail(err, "%s: the vocabulary lacks the %s \"%.*s\"",
+                           hg_tokenizer_files[l->source.vocabulary_file], role_keys[role],
+                           HG_BRIEF(content));
+    }
+    t->wordpiece.unknown = t->roles[HG_UNKNOWN];
+    return 0;
+}
+
+static int add_other_tokens(loader *l, hg_error *err)
+{
+    static const char *const keys[] = {"bos_token", "eos_token", "additional_special_tokens",
+                                       "extra_special_tokens"};
+    for (size_t k = 0; k < HG_COUNT(keys); k++) {
+        const json_t *value = token_setting(l, keys[k]);
+        for (size_t i = 0; i < (json_is_array(value) ? json_array_size(value) : 1); i++) {
+            const json_t *token = json_is_array(value) ? json_array_get(value, i) : value;
+            if (add_special_token(l, content_of(token), token, err) < 0)
+                return -1;
+        }
+    }
+    const char *content;
+    json_t *id, *older = setting(l, "added_tokens_decoder") ? NULL : l->source.added_tokens;
+    json_object_foreach(older, content, id)
+    {
+        if (add_token(l, hg_str_of(content), NULL, json_is_number(id) ? json_number_value(id) : -1,
+                      false, err) < 0)
+            return hg_context(err, "added_tokens.json");
+    }
+    return 0;
+}
+
+static void index_added_tokens(loader *l)
+{
+    hg_tokenizer *t = l->tokenizer;
+    bool split_special = truth(setting(l, "split_special_tokens"), false);
+    hg_normal_text normal = {0};
+    for (size_t i = 0; i < l->added.count; i++) {
+        hg_added_token token = l->added.items[i];
+        hg_str pattern = t->added_table.tokens.keys.items[i];
+        if (token.special && split_special)
+            continue;
+        if (token.normalized) {
+            hg_bert_normalize(t->normalizer, pattern, &normal);
+            pattern = hg_buffer_str(&normal.text);
+        }
+        hg_added_tokens_add(token.normalized ? &t->normal_added : &t->raw_added, pattern, token);
+    }
+    hg_normal_text_free(&normal);
+}
+
+/* Whether a template is the first `count` items of [CLS] A [SEP] B [SEP], with BERT's segments. */
+static bool is_bert_template(const loader *l, const json_t *template, size_t count)
+{
+    const hg_tokenizer *t = l->tokenizer;
+    bool same = json_array_size(template) == count;
+    for (size_t i = 0; same && i < count; i++) {
+        const json_t *item =
+            json_object_get(json_array_get(template, i), i % 2 ? "Sequence" : "SpecialToken");
+        hg_str name = hg_json_str(json_object_get(item, "id"));
+        same =
+            json_number_value(json_object_get(item, "type_id")) == (i > 2) &&
+            (i % 2 ? hg_str_is(name, i == 1 ? "A" : "B")
+                   : hg_token_table_find(&t->added_table, name) == t->roles[i ? HG_SEP : HG_CLS]);
+    }
+    return same;
+}
+
+static int check_layout(const loader *l, hg_error *err)
+{
+    if (!l->generic || hg_str_is(hg_json_str(part(l, "post_processor", "type")), "BertProcessing"))
+        return 0;
+    if (is_bert_template(l, part(l, "post_processor", "single"), 3) &&
+        is_bert_template(l, part(l, "post_processor", "pair"), 5))
+        return 0;
+    return hg_fail(err, "tokenizer.json: the post_processor must give [CLS] A [SEP] B [SEP]");
+}
+
+static int set_truncation(loader *l, hg_error *err)
+{
+    const json_t *positions = json_object_get(l->source.model_config, "max_position_embeddings");
+    const json_t *stated = setting(l, "model_max_length");
+    if (!stated)
+        stated = setting(l, "max_len");
+    double limit = json_is_number(positions) ? json_number_value(positions) : DEFAULT_LIMIT;
+    if (json_is_number(stated))
+        limit = HG_MIN(limit, json_number_value(stated));
+    if (limit < LEAST_LIMIT || limit > MAX_LIMIT)
+        return hg_fail(err,
+                       "max_position_embeddings and model_max_length allow %g tokens, not %d to %d",
+                       limit, LEAST_LIMIT, MAX_LIMIT);
+    const json_t *side = setting(l, "truncation_side");
+    l->tokenizer->limit = (size_t)limit;
+    l->tokenizer->cut_left = hg_str_alike(
+        hg_json_str(side ? side : part(l, "truncation", "direction")), hg_str_of("left"));
+    return 0;
+}
+
+static int build(loader *l, hg_error *err)
+{
+    if (check_class(l, err) < 0 || set_up_wordpiece(l, err) < 0 || read_vocabulary(l, err) < 0 ||
+        add_numbered_tokens(l, err) < 0 || add_role_tokens(l, err) < 0 ||
+        add_other_tokens(l, err) < 0 || check_layout(l, err) < 0)
+        return -1;
+    index_added_tokens(l);
+    return set_truncation(l, err);
+}
+
+hg_tokenizer *hg_tokenizer_load(const char *folder, hg_error *err)
+{
+    loader l = {.tokenizer = hg_alloc(1, sizeof(hg_tokenizer))};
+    int rc = hg_tokenizer_source_read(&l.source, folder, err);
+    if (rc == 0 && build(&l, err) < 0)
+        rc = hg_context(err, "%s", folder);
+    hg_tokenizer_source_free(&l.source);
+    free(l.added.items);
+    if (rc == 0)
+        return l.tokenizer;
+    hg_tokenizer_free(l.tokenizer);
+    return NULL;
+}

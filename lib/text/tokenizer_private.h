@@ -1,0 +1,23 @@
+/* A tokenizer's insides, shared by the code that loads it and the code that runs it. */
+#ifndef HG_TEXT_TOKENIZER_PRIVATE_H
+#define HG_TEXT_TOKENIZER_PRIVATE_H
+
+#include "text/added_tokens.h"
+#include "text/bert_normalizer.h"
+#include "text/tokenizer.h"
+#include "text/wordpiece.h"
+
+typedef enum { HG_CLS, HG_SEP, HG_UNKNOWN, HG_PAD, HG_MASK, HG_TOKEN_ROLES } hg_token_role;
+
+struct hg_tokenizer {
+    hg_token_table table; /* without the added tokens */
+    hg_token_table added_table;
+    hg_added_tokens raw_added, normal_added; /* found before and after normalisation */
+    int32_t roles[HG_TOKEN_ROLES];           /* ids; -1 for one that is not needed and not there */
+    hg_bert_normalizer normalizer;
+    hg_wordpiece wordpiece;
+    size_t limit;
+    bool cut_left;
+};
+
+#endif

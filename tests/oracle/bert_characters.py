@@ -1,0 +1,52 @@
+"""Writes lib/text/bert_characters.inc: how the reference tokenizer classes each code point.
+
+The reference carries Unicode tables of several ages, so no system library agrees with it.
+"""
+
+from pathlib import Path
+
+from tokenizers import normalizers, pre_tokenizers
+
+DROPPED, PUNCTUATION, ACCENT, CHINESE, IN_NFD = 1, 2, 4, 8, 16
+SURROGATES = range(0xD800, 0xE000)
+PER_LINE = 8
+
+
+def only(step):
+    steps = ("clean_text", "handle_chinese_chars", "strip_accents", "lowercase")
+    return normalizers.BertNormalizer(**{name: name == step for name in steps}).normalize_str
+
+
+clean, pad, strip = only("clean_text"), only("handle_chinese_chars"), only("strip_accents")
+nfd = normalizers.NFD().normalize_str
+split = pre_tokenizers.BertPreTokenizer().pre_tokenize_str
+
+
+def flags_of(c):
+    # Any combining character changes places with the highest class or with the lowest.
+    between = f"\u0345{c}"
+    moves = nfd(between) != between or nfd(f"{c}\u0334") != f"{c}\u0334"
+    return (
+        DROPPED * (clean(c) == "")
+        | PUNCTUATION * (len(split(f"a{c}a")) == 3)
+        | ACCENT * (strip(c) == "")
+        | CHINESE * (len(pad(c)) == 3)
+        | IN_NFD * moves
+    )
+
+
+def main():
+    entries, last = [], None
+    for point in range(0x110000):
+        flags = DROPPED if point in SURROGATES else flags_of(chr(point))
+        if flags != last:
+            entries.append(f"0x{point:06x}{flags:02x},")
+        last = flags
+    lines = [" ".join(entries[at : at + PER_LINE]) for at in range(0, len(entries), PER_LINE)]
+    title = "/* Written by tests/oracle/bert_characters.py. */"
+    path = Path(__file__).resolve().parents[2] / "lib/text/bert_characters.inc"
+    path.write_text("\n".join([title, *lines, ""]))
+
+
+if __name__ == "__main__":
+    main()
