@@ -33,7 +33,8 @@ test-real: all
 
 run/tests/unit/%.c: $(BUILD)/unit/%
 	@echo "# tests/unit/$*.c"
-	@$(TEST_ENV) CMOCKA_MESSAGE_OUTPUT=TAP $<
+	@cache=$$(mktemp -d); trap 'rm -rf "$$cache"' EXIT; \
+	$(TEST_ENV) HEADGATE_CACHE=$$cache CMOCKA_MESSAGE_OUTPUT=TAP $<
 
 run/%.bats: %.bats programs
 	@echo "# $<"
@@ -89,5 +90,5 @@ peers:
 	$(call python_environment,$(CACHE)/peers,tests/bench/requirements.txt)
 
 bench: all peers
-	@$(TEST_ENV) $(CACHE)/peers/bin/python tests/bench \
+	@$(TEST_ENV) $(CACHE)/peers/bin/python $(CURDIR)/tests/bench \
 		$(if $(ONLY),--only $(ONLY)) $(if $(SCALE),--scale $(SCALE))
