@@ -61,8 +61,7 @@ TIDY = clang-tidy --quiet $< -- $(HG_CPPFLAGS) $(CPPFLAGS) $(HG_CFLAGS) -fno-car
 	$(if $(VERBOSE),,| sed -n '/error: /,+2p')
 RUFF = $(LINTERS)/bin/ruff format --quiet --diff $< && $(LINTERS)/bin/ruff check --quiet $<
 
-# The object stands for the headers that the file includes.
-$(LINTED)/%.c.ok: %.c $(BUILD)/obj/%.o .clang-format .clang-tidy
+$(LINTED)/%.c.ok: %.c $(wildcard lib/*/*.h tests/unit/*.h) .clang-format .clang-tidy
 	$(call lint_with,$(CHECK_FORMAT); $(TIDY))
 
 $(LINTED)/%.h.ok: %.h .clang-format
