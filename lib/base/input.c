@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -21,6 +22,12 @@ struct hg_input {
     hg_buffer packed; /* the inflater's input */
     z_stream inflater;
     bool inside_member, inflater_full;
+    const char *encoding; /* NULL unless there is a decoder */
+    iconv_t decoder;
+    hg_buffer encoded; /* the decoder's input */
+    bool undecodable;  /* reported once the text before the fault has been read */
+    int (*on_pause)(void *context, hg_error *err);
+    void *pause_context;
 };
 
 hg_input *hg_input_open(const char *path, hg_error *err)
@@ -48,6 +55,21 @@ const char *hg_input_name(const hg_input *input)
 bool hg_input_is_terminal(const hg_input *input)
 {
     return isatty(input->fd);
+}
+
+int hg_input_decode(hg_input *input, const char *encoding, hg_error *err)
+{
+    input->decoder = iconv_open("UTF-8", encoding);
+    if ((intptr_t)input->decoder == -1)
+        return hg_misuse(err, "there is no encoding \"%s\": iconv -l lists them", encoding);
+    input->encoding = encoding;
+    return 0;
+}
+
+void hg_input_on_pause(hg_input *input, int (*call)(void *context, hg_error *err), void *context)
+{
+    input->on_pause = call;
+    input->pause_context = context;
 }
 
 /* One read from the source. 1 after data or the end, 0 on a pause, or -1. */
@@ -123,6 +145,35 @@ static int decide_kind(hg_input *input, hg_error *err)
     return 1;
 }
 
+/* Replaces the bytes from `start` on with their UTF-8. Half a character waits for its rest. */
+static void decode_from(hg_input *input, size_t start)
+{
+    hg_buffer *plain = &input->plain, *encoded = &input->encoded;
+    hg_buffer_add(encoded, hg_str_slice(hg_buffer_str(plain), start, plain->size));
+    plain->size = start;
+    char *from = encoded->data;
+    int fault = E2BIG;
+    while (encoded->size && fault == E2BIG) {
+        size_t room = CHUNK;
+        char *to = hg_buffer_room(plain, room);
+        fault = iconv(input->decoder, &from, &encoded->size, &to, &room) == (size_t)-1 ? errno : 0;
+        plain->size += CHUNK - room;
+    }
+    if (!encoded->size)
+        return;
+    memmove(encoded->data, from, encoded->size);
+    input->undecodable = fault != EINVAL || input->ended;
+    input->ended = false;
+}
+
+static int read_bytes(hg_input *input, bool wait, hg_error *err)
+{
+    if (input->kind == GZIP)
+        return inflate_more(input, wait, err);
+    int got = read_source(input, &input->plain, wait, err);
+    return got > 0 && input->kind == UNDECIDED ? decide_kind(input, err) : got;
+}
+
 static int read_more(hg_input *input, bool wait, hg_error *err)
 {
     if (input->consumed) {
@@ -130,10 +181,15 @@ static int read_more(hg_input *input, bool wait, hg_error *err)
         memmove(input->plain.data, input->plain.data + input->consumed, input->plain.size);
         input->consumed = 0;
     }
-    if (input->kind == GZIP)
-        return inflate_more(input, wait, err);
-    int got = read_source(input, &input->plain, wait, err);
-    return got > 0 && input->kind == UNDECIDED ? decide_kind(input, err) : got;
+    if (input->undecodable)
+        return hg_fail(err, "the text is not valid %s", input->encoding);
+    size_t start = input->kind == UNDECIDED ? 0 : input->plain.size;
+    int got = read_bytes(input, wait && !input->on_pause, err);
+    if (got == 0 && wait)
+        got = input->on_pause(input->pause_context, err) < 0 ? -1 : read_bytes(input, true, err);
+    if (got > 0 && input->encoding && input->kind != UNDECIDED)
+        decode_from(input, start);
+    return got;
 }
 
 int hg_input_peek(hg_input *input, size_t wanted, bool wait, hg_str *bytes, hg_error *err)
@@ -192,6 +248,9 @@ void hg_input_free(hg_input *input)
         close(input->cancel_fd);
     if (input->kind == GZIP)
         inflateEnd(&input->inflater);
+    if (input->encoding)
+        iconv_close(input->decoder);
+    hg_buffer_free(&input->encoded);
     hg_buffer_free(&input->plain);
     hg_buffer_free(&input->packed);
     free(input->name);

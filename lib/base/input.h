@@ -12,6 +12,10 @@ HG_MUST_USE hg_input *hg_input_open(const char *path, hg_error *err);
 /* The path, or "standard input". Errors from reading leave it to the caller to say. */
 const char *hg_input_name(const hg_input *input);
 bool hg_input_is_terminal(const hg_input *input);
+/* Converts what is read from `encoding`, an iconv name, to UTF-8. Call it before the first read. */
+HG_MUST_USE int hg_input_decode(hg_input *input, const char *encoding, hg_error *err);
+/* Has `call` run whenever reading is about to wait: the moment to flush what has been written. */
+void hg_input_on_pause(hg_input *input, int (*call)(void *context, hg_error *err), void *context);
 
 /* Sets *bytes to all that is buffered, valid until the next peek. That is `wanted` bytes or more,
  * unless the input has ended or, without `wait`, paused. 0 or -1. */

@@ -143,13 +143,21 @@ uint64_t hg_record_seed(const hg_record *rec, uint64_t seed)
     return hg_str_hash(hg_record_value(rec, "text2").text, seed);
 }
 
+const char *hg_field_maker(hg_str name)
+{
+    for (size_t i = 0; i < HG_COUNT(makers); i++)
+        if (hg_str_is(name, makers[i].field))
+            return makers[i].stage;
+    return NULL;
+}
+
 static int wrong_field(const hg_record *rec, const char *name, const char *expected, hg_error *err)
 {
     if (hg_record_has(rec, name))
         return hg_fail(err, "\"%s\" is not %s", name, expected);
-    for (size_t i = 0; i < HG_COUNT(makers); i++)
-        if (strcmp(makers[i].field, name) == 0)
-            return hg_fail(err, "no \"%s\": pipe through %s first", name, makers[i].stage);
+    const char *stage = hg_field_maker(hg_str_of(name));
+    if (stage)
+        return hg_fail(err, "no \"%s\": pipe through %s first", name, stage);
     return hg_fail(err, "no \"%s\"", name);
 }
 

@@ -44,6 +44,9 @@ hg_seq hg_record_seq(const hg_record *rec);
 /* From `seed`, the row and the texts, so that sharding cannot change a draw. */
 uint64_t hg_record_seed(const hg_record *rec, uint64_t seed);
 
+/* The stage that writes the field `name`, or NULL if it is none of the pipeline's. */
+const char *hg_field_maker(hg_str name);
+
 /* Each fails if the field is of another type, or absent: then it names the stage that makes it.
  * Numbers are finite; text that spells one counts. Results live as long as the arena. */
 HG_MUST_USE int hg_record_get_text(const hg_record *rec, const char *name, hg_str *text,
