@@ -1,0 +1,260 @@
+/* CSV and TSV: finds the header, which settles the separator, and reads the rows under it. */
+#include <inttypes.h>
+
+#include "table/format.h"
+#include "table/quotes.h"
+
+enum { MAX_TITLE_LINES = 100 };
+
+typedef struct {
+    const hg_import_options *options;
+    const char *separators; /* to try, in this order */
+    hg_dialect dialect;
+    bool started, quotes_settled;
+    bool crlf; /* the file's own line end, which inside a cell then stands for LF */
+    HG_VECTOR(hg_field) columns;
+    size_t needed; /* the columns up to the last that has a name */
+    hg_str header; /* as written, or empty */
+    hg_arena names;
+    hg_buffer scratch;
+} table;
+
+/* Valid until the next call. */
+static hg_str cell_text(table *t, hg_cell cell)
+{
+    hg_str text = cell.text;
+    if (cell.quoted &&
+        (memchr(text.data, '"', text.size) || (t->crlf && memchr(text.data, '\r', text.size)))) {
+        char *plain = hg_buffer_room(&t->scratch, text.size);
+        size_t size = 0;
+        for (size_t i = 0; i < text.size; i++) {
+            i += text.data[i] == '"' ||
+                 (t->crlf && text.data[i] == '\r' && text.data[i + 1] == '\n');
+            plain[size++] = text.data[i];
+        }
+        text = (hg_str){plain, size};
+    }
+    if (t->dialect.separator != '\t' && text.size && text.data[0] == '\'' && hg_is_formula(text))
+        text = hg_str_slice(text, 1, text.size);
+    return text;
+}
+
+static hg_str numbered_name(table *t, size_t place)
+{
+    hg_buffer name = {0};
+    hg_buffer_printf(&name, "column%zu", place + 1);
+    hg_str copy = hg_str_copy(&t->names, hg_buffer_str(&name));
+    hg_buffer_free(&name);
+    return copy;
+}
+
+/* Takes the present line's cells for the names of the columns. */
+static void name_columns(table *t, hg_rows *rows, char separator)
+{
+    t->dialect = (hg_dialect){separator, t->options->quotes != HG_QUOTES_TEXT};
+    if (hg_row_scan(&rows->row, rows->raw, true, t->dialect) != HG_ROW_WHOLE)
+        hg_row_scan(&rows->row, rows->raw, true, (hg_dialect){separator, false});
+    hg_arena_reset(&t->names);
+    t->columns.count = t->needed = 0;
+    for (size_t i = 0; i < rows->row.cells.count; i++) {
+        hg_str name = hg_str_trim(cell_text(t, rows->row.cells.items[i]));
+        t->needed = name.size ? i + 1 : t->needed;
+        name = name.size ? hg_str_copy(&t->names, name) : numbered_name(t, i);
+        hg_push(&t->columns, (hg_field){.name = name});
+    }
+}
+
+/* Whether some separator gives the present line the chosen columns. If none does, the complaint is
+ * about the widest reading so far, which is most likely the header that was meant. */
+static bool find_separator(table *t, hg_rows *rows, size_t *widest, hg_error *complaint)
+{
+    bool numbered = hg_choice_is_numbered(&t->options->columns);
+    char lone = 0; /* a separator that leaves the line in one piece */
+    for (const char *separator = t->separators; *separator; separator++) {
+        name_columns(t, rows, *separator);
+        hg_roles roles;
+        hg_error err;
+        if (hg_roles_find(&roles, &t->options->columns, t->columns.items, t->columns.count, false,
+                          &err) == 0) {
+            if (!numbered || t->columns.count > 1)
+                return true;
+            if (!lone)
+                lone = *separator;
+        } else if (t->columns.count > *widest) {
+            *widest = t->columns.count;
+            *complaint = err;
+        }
+    }
+    if (lone)
+        name_columns(t, rows, lone);
+    return lone;
+}
+
+/* With columns chosen by number, only the first row's words can show that it is a header. */
+static bool sounds_like_header(const table *t)
+{
+    static const char *const usual[] = {"text",      "sentence", "sentence1",  "question",
+                                        "question1", "qtext",    "premise",    "review",
+                                        "title",     "label",    "gold_label", "class",
+                                        "sentiment", "index",    "id",         "#1 String"};
+    double number;
+    for (size_t i = 0; i < t->columns.count; i++)
+        if (hg_str_to_real(t->columns.items[i].name, &number))
+            return false;
+    for (size_t i = 0; i < HG_COUNT(usual); i++)
+        if (hg_column_find(t->columns.items, t->columns.count, hg_str_of(usual[i])) >= 0)
+            return true;
+    return false;
+}
+
+static void settle_header(table *t, hg_rows *rows)
+{
+    const hg_import_options *options = t->options;
+    bool header = options->header_given
+                      ? options->header
+                      : !hg_choice_is_numbered(&options->columns) || sounds_like_header(t);
+    if (header && !options->header_given && hg_choice_is_numbered(&options->columns))
+        hg_say("%s: taking line %" PRIu64 " for a header: --no-header says that it is data",
+               hg_input_name(rows->input), rows->line);
+    bool quoted_names = false;
+    for (size_t i = 0; i < t->columns.count; i++) {
+        quoted_names |= header && rows->row.cells.items[i].quoted;
+        if (!header)
+            t->columns.items[i].name = numbered_name(t, i);
+    }
+    t->crlf = rows->crlf;
+    t->quotes_settled = t->dialect.separator != '\t' || options->quotes || quoted_names;
+    t->dialect.quoting &= t->quotes_settled;
+    if (header && t->needed > 1)
+        t->header = hg_str_copy(&t->names, rows->raw);
+    if (!header)
+        hg_rows_again(rows);
+}
+
+static int find_header(table *t, hg_rows *rows, hg_error *err)
+{
+    hg_error complaint = {0};
+    uint64_t complaint_line = 0;
+    size_t widest = 0, titles = 0;
+    int got = 1;
+    for (; titles <= MAX_TITLE_LINES && (got = hg_rows_next_line(rows, err)) > 0; titles++) {
+        hg_error latest = {0};
+        bool plausible = widest > 1;
+        if (find_separator(t, rows, &widest, &latest) && !hg_row_is_blank(&rows->row, 0)) {
+            if (titles)
+                hg_say("%s: the table starts at line %" PRIu64 "; what is above it is left out",
+                       hg_input_name(rows->input), rows->line);
+            settle_header(t, rows);
+            return 1;
+        }
+        if (latest.message[0] && !plausible) {
+            complaint = latest;
+            complaint_line = rows->line;
+        }
+    }
+    if (got < 0 || !complaint_line)
+        return got < 0 ? -1 : 0;
+    *err = complaint;
+    rows->line = complaint_line;
+    return -1;
+}
+
+/* At the first row with a quote. The sample is what has arrived, so that no row is held back. */
+static int settle_quotes(table *t, hg_rows *rows, hg_error *err)
+{
+    hg_str sample;
+    hg_rows_again(rows);
+    if ((rows->broken = hg_input_peek(rows->input, HG_QUOTE_SAMPLE + 1, false, &sample, err) < 0))
+        return -1;
+    bool last = sample.size <= HG_QUOTE_SAMPLE && hg_input_ended(rows->input);
+    sample.size = HG_MIN(sample.size, HG_MAX(HG_QUOTE_SAMPLE, rows->row.size));
+    hg_quote_verdict verdict = hg_judge_quotes(sample, last, t->needed);
+    if (verdict.doubtful)
+        hg_say("%s: line %" PRIu64 ": quotes from here on may be text or a spreadsheet's quoting; "
+               "reading them as --quotes %s",
+               hg_input_name(rows->input), rows->line,
+               verdict.quoting ? "csv (or use --quotes text)" : "text (or use --quotes csv)");
+    t->dialect.quoting = verdict.quoting;
+    t->quotes_settled = true;
+    return 0;
+}
+
+/* Passes over empty rows, and over the header where joined files repeat it. */
+static int next_filled(table *t, hg_rows *rows, hg_error *err)
+{
+    for (;;) {
+        int got = hg_rows_next(rows, t->dialect, err);
+        if (got <= 0)
+            return got;
+        if (!t->quotes_settled && memchr(rows->raw.data, '"', rows->raw.size)) {
+            if (settle_quotes(t, rows, err) < 0)
+                return -1;
+        } else if (!hg_row_is_blank(&rows->row, 0) && !hg_str_equal(rows->raw, t->header)) {
+            return 1;
+        }
+    }
+}
+
+static int next_row(void *state, hg_rows *rows, hg_arena *arena, hg_record **row, hg_error *err)
+{
+    table *t = state;
+    int got = t->started ? 1 : find_header(t, rows, err);
+    t->started = true;
+    rows->broken = got < 0;
+    if (got <= 0 || (got = next_filled(t, rows, err)) <= 0)
+        return got;
+    size_t count = rows->row.cells.count;
+    if (count < t->needed || !hg_row_is_blank(&rows->row, t->columns.count))
+        return hg_fail(err, "%zu column%s where the table has %zu%s", count, count == 1 ? "" : "s",
+                       t->columns.count,
+                       !t->dialect.quoting && memchr(rows->raw.data, '"', rows->raw.size)
+                           ? ": if cells are quoted, use --quotes csv"
+                           : "");
+    hg_record *rec = *row = hg_record_new(arena);
+    rec->count = rec->capacity = t->columns.count;
+    rec->fields = hg_arena_alloc(arena, rec->count, sizeof *rec->fields);
+    size_t room = rows->raw.size + rec->count * 8; /* enough that packing never grows the buffer */
+    hg_buffer packed = {hg_arena_alloc(arena, room, 1), 0, room};
+    for (size_t i = 0; i < rec->count; i++) {
+        size_t start = packed.size;
+        hg_str text = i < count ? cell_text(t, rows->row.cells.items[i]) : hg_str_of("");
+        if (i < t->needed || text.size)
+            hg_pack_text(&packed, text);
+        /* An empty cell under no name comes from a separator at the line's end, and is no value. */
+        rec->fields[i] =
+            (hg_field){t->columns.items[i].name, {packed.data + start, packed.size - start}};
+    }
+    return 1;
+}
+
+static void *open_table(const hg_import_options *options, const char *separators)
+{
+    table *t = hg_alloc(1, sizeof *t);
+    t->options = options;
+    t->separators = options->separator ? options->separator : separators;
+    return t;
+}
+
+static void *open_tsv(const hg_import_options *options)
+{
+    return open_table(options, "\t,;|");
+}
+
+static void *open_csv(const hg_import_options *options)
+{
+    return open_table(options, ",;\t|");
+}
+
+static void close_table(void *state)
+{
+    table *t = state;
+    free(t->columns.items);
+    hg_arena_free(&t->names);
+    hg_buffer_free(&t->scratch);
+    free(t);
+}
+
+const hg_table_format hg_tsv_format = {"tsv", ".tsv|.tab", .open = open_tsv, .next = next_row,
+                                       .close = close_table};
+const hg_table_format hg_csv_format = {"csv", ".csv", .open = open_csv, .next = next_row,
+                                       .close = close_table};

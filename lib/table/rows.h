@@ -1,0 +1,65 @@
+/* Cuts a text file into rows and cells, in place and without reading ahead of the row. */
+#ifndef HG_TABLE_ROWS_H
+#define HG_TABLE_ROWS_H
+
+#include "base/buffer.h"
+#include "base/input.h"
+
+enum { HG_MAX_ROW = 16 << 20 };
+
+typedef struct {
+    char separator;
+    bool quoting; /* a cell that starts with a quote runs to its closing one, as in RFC 4180 */
+} hg_dialect;
+
+/* Every line is one cell. */
+#define HG_WHOLE_LINES ((hg_dialect){'\n', false})
+
+typedef struct {
+    hg_str text; /* within the quotes, if it has them; those inside are still doubled */
+    bool quoted;
+} hg_cell;
+
+typedef enum {
+    HG_ROW_WHOLE,
+    HG_ROW_UNFINISHED,
+    HG_ROW_STRAY_QUOTE,
+    HG_ROW_TOO_WIDE,
+} hg_row_state;
+
+/* Start it zeroed; free(row.cells.items) releases it. */
+typedef struct {
+    HG_VECTOR(hg_cell) cells;
+    size_t size;   /* with the line end */
+    size_t breaks; /* line ends inside quotes */
+} hg_row;
+
+/* Reads the row that starts `bytes`. `last` says that no more bytes will follow. */
+hg_row_state hg_row_scan(hg_row *row, hg_str bytes, bool last, hg_dialect dialect);
+/* Whether every cell from `first` on is white space without quotes. */
+bool hg_row_is_blank(const hg_row *row, size_t first);
+
+typedef struct {
+    hg_input *input;
+    uint64_t line; /* where the present row starts, from 1 */
+    hg_row row;
+    hg_str raw;  /* the present row, or the first line of a bad one, without its line end */
+    bool crlf;   /* whether that line end was CRLF */
+    bool broken; /* the last failure was not just one row's: reading cannot go on */
+    size_t taken, lines_taken;
+    bool overlong;
+} hg_rows;
+
+/* Moves to the next row, which lasts until the next call. 1, 0 at the end, or -1. After a bad row,
+ * reading goes on at its second line. A byte-order mark is passed over, and the text is UTF-8. */
+HG_MUST_USE int hg_rows_next(hg_rows *rows, hg_dialect dialect, hg_error *err);
+/* The next line that is not blank, as `raw`. */
+HG_MUST_USE int hg_rows_next_line(hg_rows *rows, hg_error *err);
+/* Makes the next call read the present row again, perhaps in another dialect. */
+void hg_rows_again(hg_rows *rows);
+
+/* Whether a spreadsheet would take the text for a formula, once any apostrophes before it are gone.
+ * CSV output puts one more apostrophe before such a text, and CSV input takes one away. */
+bool hg_is_formula(hg_str text);
+
+#endif
