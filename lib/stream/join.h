@@ -1,0 +1,17 @@
+/* Several streams into one: end to end, or shards back into their order. */
+#ifndef HG_STREAM_JOIN_H
+#define HG_STREAM_JOIN_H
+
+#include "base/cli.h"
+
+typedef struct {
+    bool merge;    /* the inputs are all the shards of one run */
+    bool renumber; /* rows run on from one input to the next */
+    bool gzip;
+} hg_join_options;
+
+/* From cli->operands, or stdin, to cli->output. Refuses streams whose fields came from different
+ * models before it writes anything. */
+HG_MUST_USE int hg_join(const hg_join_options *options, const hg_cli *cli, hg_error *err);
+
+#endif

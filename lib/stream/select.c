@@ -1,0 +1,329 @@
+#include "stream/select.h"
+
+#include <math.h>
+
+#include "base/dictionary.h"
+#include "base/random.h"
+#include "stream/condition.h"
+#include "stream/reader.h"
+#include "stream/shard.h"
+#include "stream/spool.h"
+#include "stream/writer.h"
+
+enum { MAX_BALANCED_VALUES = 1 << 16 };
+
+/* Counts records, and a run of records of one group as one. */
+typedef struct {
+    uint64_t count, group;
+} unit_counter;
+
+/* Draws exactly `wanted` of the `left` items to come, each as likely as any other. */
+typedef struct {
+    uint64_t wanted, left;
+} quota;
+
+typedef struct {
+    hg_condition condition;
+    bool met_field;
+} test;
+
+typedef struct {
+    const hg_selection *chosen;
+    const hg_cli *cli;
+    hg_reader *reader;
+    hg_writer *writer;
+    hg_arena arena;
+    hg_buffer scratch;
+    hg_random random;
+
+    HG_VECTOR(test) tests;
+    hg_split split;
+    hg_share shard, earlier_shard;
+    hg_dictionary named_fields;
+
+    hg_dictionary values;
+    HG_VECTOR(quota) quotas; /* by value */
+    hg_spool to_balance, to_sample;
+    unit_counter sampled, passed;
+} selector;
+
+static bool is_error(const hg_record *rec)
+{
+    return hg_record_has(rec, "error");
+}
+
+/* Valid until the scratch buffer is next used. */
+static hg_str key_of(selector *s, const hg_record *rec, const char *field)
+{
+    s->scratch.size = 0;
+    hg_value_show(hg_record_value(rec, field), &s->scratch);
+    return hg_buffer_str(&s->scratch);
+}
+
+/* 0 for a record without a group. */
+static uint64_t group_of(selector *s, const hg_record *rec)
+{
+    hg_str group = key_of(s, rec, "group");
+    return group.size ? hg_str_hash(group, 0) >> 1 | UINT64_C(1) << 63 : 0;
+}
+
+static bool starts_unit(selector *s, unit_counter *units, const hg_record *rec)
+{
+    uint64_t group = group_of(s, rec);
+    bool starts = !group || group != units->group;
+    units->group = group;
+    units->count += starts;
+    return starts;
+}
+
+static bool draw(selector *s, quota *q)
+{
+    bool drawn = hg_random_below(&s->random, q->left--) < q->wanted;
+    q->wanted -= drawn;
+    return drawn;
+}
+
+static bool passes_tests(selector *s, const hg_record *rec)
+{
+    bool passes = true, error = s->tests.count && is_error(rec);
+    for (test *t = s->tests.items; t != s->tests.items + s->tests.count; t++) {
+        t->met_field = t->met_field || hg_record_has(rec, t->condition.field);
+        if (passes && (!error || strcmp(t->condition.field, "error") == 0))
+            passes = hg_condition_holds(&t->condition, rec, &s->scratch);
+    }
+    return passes;
+}
+
+/* 1, 0 or -1. */
+static int in_split(selector *s, const hg_record *rec, hg_error *err)
+{
+    if (!s->split.count)
+        return 1;
+    hg_str key = key_of(s, rec, hg_record_has(rec, "group") ? "group" : "source");
+    if (!key.size && !is_error(rec))
+        return hg_fail(err, "no \"source\" to split by: rec-import makes it");
+    if (!key.size) /* so that an unreadable row is counted in just one part */
+        hg_value_show((hg_value){.type = HG_INT, .integer = (int64_t)hg_record_seq(rec).row},
+                      &s->scratch);
+    return hg_split_wants(&s->split, hg_buffer_str(&s->scratch));
+}
+
+static bool in_fraction(selector *s, const hg_record *rec)
+{
+    uint64_t group = group_of(s, rec);
+    hg_seq seq = hg_record_seq(rec);
+    hg_random random = {
+        hg_seed_for(s->cli->seed, group ? group : hg_seed_for(seq.row, seq.variant))};
+    return hg_random_unit(&random) < s->chosen->sample;
+}
+
+/* Shard j of M within shard i of N is shard i + N j of N M. */
+static bool in_shard(selector *s, const hg_record *rec)
+{
+    uint64_t group = group_of(s, rec), key = group ? group : hg_record_seq(rec).row - 1;
+    return key / s->earlier_shard.count % s->shard.count == s->shard.index;
+}
+
+static bool keeps_field(const selector *s, hg_str name)
+{
+    bool named = hg_dictionary_find(&s->named_fields, name) >= 0;
+    return s->chosen->drop ? !named : named;
+}
+
+static void strip(const selector *s, hg_record *rec)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < rec->count; i++)
+        if (keeps_field(s, rec->fields[i].name))
+            rec->fields[kept++] = rec->fields[i];
+    rec->count = kept;
+}
+
+static int emit(selector *s, hg_record *rec, hg_error *err)
+{
+    if (s->chosen->head != HG_NO_LIMIT)
+        starts_unit(s, &s->passed, rec);
+    if (s->passed.count > s->chosen->head || (s->shard.count > 1 && !in_shard(s, rec)))
+        return 0;
+    if (s->named_fields.keys.count)
+        strip(s, rec);
+    return hg_writer_put(s->writer, rec, err);
+}
+
+static int sample(selector *s, hg_record *rec, hg_error *err)
+{
+    if (s->chosen->sample >= 1) {
+        starts_unit(s, &s->sampled, rec);
+        return hg_spool_put(&s->to_sample, rec, err);
+    }
+    return s->chosen->sample < 0 || in_fraction(s, rec) ? emit(s, rec, err) : 0;
+}
+
+static quota *quota_of(selector *s, const hg_record *rec)
+{
+    s->scratch.size = 0;
+    hg_field_key(rec, s->chosen->balance, &s->scratch);
+    size_t value = (size_t)hg_dictionary_add(&s->values, hg_buffer_str(&s->scratch));
+    if (value == s->quotas.count)
+        hg_push(&s->quotas, (quota){0});
+    return &s->quotas.items[value];
+}
+
+static int balance(selector *s, hg_record *rec, hg_error *err)
+{
+    const char *field = s->chosen->balance;
+    if (!field)
+        return sample(s, rec, err);
+    if (!is_error(rec)) {
+        hg_str unused;
+        if (!hg_record_has(rec, field))
+            return hg_record_get_text(rec, field, &unused, err); /* for its message */
+        quota_of(s, rec)->left++;
+    }
+    if (s->quotas.count > MAX_BALANCED_VALUES)
+        return hg_fail(err, "\"%s\" has more than the limit of %d values to balance", field,
+                       MAX_BALANCED_VALUES);
+    return hg_spool_put(&s->to_balance, rec, err);
+}
+
+static int finish_balance(selector *s, hg_error *err)
+{
+    uint64_t rarest = UINT64_MAX;
+    for (size_t i = 0; i < s->quotas.count; i++)
+        rarest = HG_MIN(rarest, s->quotas.items[i].left);
+    for (size_t i = 0; i < s->quotas.count; i++)
+        s->quotas.items[i].wanted = rarest;
+    if (s->quotas.count == 1)
+        hg_say("nothing to balance: every record has the same \"%s\"", s->chosen->balance);
+    hg_record *rec;
+    int got;
+    while ((got = hg_spool_next(&s->to_balance, &rec, err)) > 0)
+        if ((is_error(rec) || draw(s, quota_of(s, rec))) && sample(s, rec, err) < 0)
+            return -1;
+    return got;
+}
+
+static int finish_sample(selector *s, hg_error *err)
+{
+    quota q = {(uint64_t)HG_MAX(s->chosen->sample, 0), s->sampled.count};
+    unit_counter units = {0};
+    bool drawn = false;
+    hg_record *rec;
+    int got;
+    while ((got = hg_spool_next(&s->to_sample, &rec, err)) > 0) {
+        if (starts_unit(s, &units, rec))
+            drawn = draw(s, &q);
+        if (drawn && emit(s, rec, err) < 0)
+            return -1;
+    }
+    return got;
+}
+
+static void report_unmet_fields(const selector *s)
+{
+    for (size_t i = 0; i < s->tests.count; i++) {
+        const hg_condition *condition = &s->tests.items[i].condition;
+        const char *maker = hg_field_maker(hg_str_of(condition->field));
+        if (s->tests.items[i].met_field || strcmp(condition->field, "error") == 0)
+            continue;
+        if (maker)
+            hg_say("no record has \"%s\": pipe through %s first", condition->field, maker);
+        else
+            hg_say("no record has \"%s\"", condition->field);
+    }
+}
+
+static int select_records(selector *s, hg_error *err)
+{
+    hg_record *rec;
+    int got;
+    bool any = false;
+    while ((got = hg_reader_next(s->reader, NULL, &rec, err)) > 0) {
+        any = true;
+        int wanted = passes_tests(s, rec) ? in_split(s, rec, err) : 0;
+        if (wanted < 0 || (wanted && balance(s, rec, err) < 0))
+            return hg_reader_blame(s->reader, rec, err);
+        if (hg_reader_paused(s->reader) && hg_writer_flush(s->writer, err) < 0)
+            return -1;
+    }
+    if (got < 0 || finish_balance(s, err) < 0 || finish_sample(s, err) < 0)
+        return -1;
+    if (any)
+        report_unmet_fields(s);
+    return hg_writer_finish(s->writer, err);
+}
+
+static int parse_split(selector *s, hg_error *err)
+{
+    const hg_selection *chosen = s->chosen;
+    hg_share fold;
+    if (chosen->parts && (chosen->fold || !chosen->split))
+        return hg_misuse(err, "--parts goes with --split, and not with --fold");
+    if (!chosen->fold)
+        return chosen->split
+                   ? hg_split_by_parts(&s->split, chosen->split,
+                                       chosen->parts ? chosen->parts : HG_DEFAULT_PARTS, err)
+                   : 0;
+    if (hg_share_parse(&fold, chosen->fold, err) < 0)
+        return hg_context(err, "--fold");
+    return hg_split_by_fold(&s->split, chosen->split ? chosen->split : "test", fold, err);
+}
+
+static int parse_selection(selector *s, hg_error *err)
+{
+    const hg_selection *chosen = s->chosen;
+    hg_reserve(&s->tests, chosen->where.count);
+    for (; s->tests.count < chosen->where.count; s->tests.count++) {
+        test *t = &s->tests.items[s->tests.count];
+        t->met_field = false;
+        if (hg_condition_parse(&t->condition, chosen->where.items[s->tests.count], &s->arena, err) <
+            0)
+            return hg_context(err, "--where");
+    }
+    if (chosen->sample > 1 && chosen->sample != floor(chosen->sample))
+        return hg_misuse(err, "--sample takes a fraction below 1 or a whole number of records");
+    if (chosen->shard && hg_share_parse(&s->shard, chosen->shard, err) < 0)
+        return hg_context(err, "--shard");
+    if (chosen->drop && chosen->fields)
+        return hg_misuse(err, "give --drop or --fields, not both");
+    const char *names = chosen->drop ? chosen->drop : chosen->fields;
+    for (hg_str rest = {names, names ? strlen(names) : 0}, name; hg_str_split(&rest, ',', &name);)
+        hg_dictionary_add(&s->named_fields, hg_str_trim(name));
+    if (chosen->fields)
+        hg_dictionary_add(&s->named_fields, hg_str_of("error"));
+    return parse_split(s, err);
+}
+
+static int select_stream(selector *s, hg_error *err)
+{
+    if (parse_selection(s, err) < 0 || !(s->reader = hg_reader_open(NULL, err)))
+        return -1;
+    hg_header *header = hg_reader_header(s->reader);
+    hg_share outer = s->earlier_shard = hg_shard_noted(header);
+    if (outer.count * s->shard.count > HG_MAX_SHARES)
+        return hg_fail(err, "the stream is a shard already, and the limit is %d in all",
+                       HG_MAX_SHARES);
+    hg_shard_note(header, (hg_share){outer.index + outer.count * s->shard.index,
+                                     outer.count * s->shard.count});
+    if (s->named_fields.keys.count)
+        strip(s, header->derived);
+    s->writer = hg_writer_open(s->cli, header, false, err);
+    return s->writer ? select_records(s, err) : -1;
+}
+
+int hg_select(const hg_selection *selection, const hg_cli *cli, hg_error *err)
+{
+    selector s = {.chosen = selection, .cli = cli, .random = {cli->seed}, .shard = {0, 1}};
+    int rc = select_stream(&s, err);
+    hg_writer_free(s.writer);
+    hg_reader_free(s.reader);
+    hg_arena_free(&s.arena);
+    hg_buffer_free(&s.scratch);
+    hg_dictionary_free(&s.named_fields);
+    hg_dictionary_free(&s.values);
+    hg_spool_free(&s.to_balance);
+    hg_spool_free(&s.to_sample);
+    free(s.tests.items);
+    free(s.quotas.items);
+    return rc;
+}

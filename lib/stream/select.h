@@ -1,0 +1,24 @@
+/* Keeps some of a stream's records, in their order. rec-select(1) gives the rules. */
+#ifndef HG_STREAM_SELECT_H
+#define HG_STREAM_SELECT_H
+
+#include "base/cli.h"
+
+#define HG_NO_LIMIT SIZE_MAX
+
+/* They apply in this order. Strings are as typed, or NULL. */
+typedef struct {
+    hg_strings where;
+    const char *split, *parts, *fold;
+    const char *balance;
+    double sample; /* a fraction, or from 1 on a count; negative for all */
+    size_t head;
+    const char *shard;
+    const char *fields, *drop;
+} hg_selection;
+
+/* From stdin to cli->output. Balancing and a counted sample need two passes, over a spool; all else
+ * flushes whenever the input pauses. */
+HG_MUST_USE int hg_select(const hg_selection *selection, const hg_cli *cli, hg_error *err);
+
+#endif

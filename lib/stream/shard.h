@@ -1,0 +1,16 @@
+/* The header's note of which shard a stream is. Filters drop and fork rows, so gaps in `seq` could
+ * never show that a shard is missing. */
+#ifndef HG_STREAM_SHARD_H
+#define HG_STREAM_SHARD_H
+
+#include "stream/header.h"
+#include "stream/split.h"
+
+#define HG_SHARD_NOTE "shard"
+
+/* A stream that is no shard is 0 of 1. */
+hg_share hg_shard_noted(const hg_header *header);
+/* 0 of 1 removes the note. */
+void hg_shard_note(hg_header *header, hg_share shard);
+
+#endif
