@@ -1,0 +1,28 @@
+/* How well one score tells adversarial records from clean ones. Higher is more suspect. */
+#ifndef HG_EVAL_ROC_H
+#define HG_EVAL_ROC_H
+
+#include "eval/interval.h"
+
+typedef struct {
+    double score;
+    uint64_t source;
+    bool adversarial, flagged;
+} hg_roc_point;
+
+typedef struct {
+    double clean, adversarial;
+    double false_alarms, caught;     /* the flagged among those */
+    double auroc;                    /* a tie counts a half */
+    double recall_at_1, recall_at_5; /* the most that a threshold gives within 1% and 5% of clean */
+} hg_roc;
+
+/* The functions below take points in this order: most suspect first. */
+void hg_roc_sort(hg_roc_point *points, size_t count);
+/* The last three members are NaN unless both kinds of record are there. */
+hg_roc hg_roc_measure(const hg_roc_point *points, size_t count, hg_resample resample);
+/* Flagging the scores above this gives the best balanced accuracy, with the fewest alarms. It lies
+ * midway between two scores, or is infinite if no threshold beats chance. */
+double hg_roc_best_threshold(const hg_roc_point *points, size_t count);
+
+#endif

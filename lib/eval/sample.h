@@ -1,0 +1,64 @@
+/* A stream boiled down to a few numbers a record, and its groups under --by. */
+#ifndef HG_EVAL_SAMPLE_H
+#define HG_EVAL_SAMPLE_H
+
+#include "base/dictionary.h"
+#include "stream/reader.h"
+
+enum { HG_MAX_GROUPS = 1000 };
+
+/* The first member of each mode's own item. */
+typedef struct {
+    uint64_t source; /* a hash */
+    uint32_t group;
+} hg_case;
+
+typedef struct {
+    /* The caller sets these three and zeroes the rest. */
+    size_t item_size;
+    const char *by; /* NULL for no groups */
+    /* Fills in an item that is zeroed but for its hg_case. */
+    int (*observe)(void *context, const hg_record *rec, void *item, hg_error *err);
+
+    char *items;
+    size_t count, capacity;
+    uint64_t errors; /* error records, which `observe` never sees */
+    hg_dictionary groups;
+} hg_sample;
+
+/* Reads to the end frame. Fails if no record is left to evaluate. */
+HG_MUST_USE int hg_sample_read(hg_sample *sample, hg_reader *reader, void *context, hg_error *err);
+
+/* `group` is a NULL string for the whole sample. It may reorder the items it is given. */
+typedef void hg_measure(void *context, hg_str group, void *items, size_t count);
+
+/* Measures the whole sample, then each group: numbers in order, then texts in order. */
+void hg_sample_measure(hg_sample *sample, hg_measure *measure, void *context);
+void hg_sample_free(hg_sample *sample);
+
+/* A hash of the field's value that is the same for 7 and "7". False if the field is absent. */
+bool hg_record_hash(const hg_record *rec, const char *name, uint64_t *hash);
+
+/* Tells whether a quantity ever varies. Start it zeroed. */
+typedef struct {
+    size_t count;
+    double first;
+    bool varies;
+} hg_variety;
+
+static inline void hg_variety_add(hg_variety *variety, double value)
+{
+    if (!variety->count++)
+        variety->first = value;
+    variety->varies |= value != variety->first;
+}
+
+static inline bool hg_variety_is_constant(hg_variety variety)
+{
+    return variety.count > 1 && !variety.varies;
+}
+
+/* For qsort. */
+#define HG_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+#endif
