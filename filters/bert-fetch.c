@@ -1,0 +1,51 @@
+/* bert-fetch: downloads models into the Hugging Face cache and prints their folders. */
+#include "base/cli.h"
+#include "base/output.h"
+#include "bert/fetch.h"
+
+static hg_fetch_settings settings = {.retries = 4};
+static const hg_option options[] = {
+    HG_SIZE("retries", &settings.retries, 0, 100,
+            "how often in a row to try again when a request breaks off with nothing new"),
+    HG_END,
+};
+
+static int fetch(const char *name, hg_output *output, hg_error *err)
+{
+    char *folder = hg_fetch_model(name, settings, err);
+    if (!folder)
+        return -1;
+    char *line = hg_format("%s\n", folder);
+    int rc = hg_output_write(output, hg_str_of(line), err);
+    free(line);
+    free(folder);
+    return rc < 0 ? -1 : hg_output_flush(output, err);
+}
+
+static int run(const hg_cli *cli, hg_error *err)
+{
+    if (!cli->operands.count)
+        return hg_misuse(err, "name a model to fetch, such as google-bert/bert-base-uncased");
+    settings.progress = cli->progress;
+    hg_output *output = hg_output_open(cli->output, err);
+    int rc = output ? 0 : -1;
+    for (size_t i = 0; rc == 0 && i < cli->operands.count; i++)
+        rc = fetch(cli->operands.items[i], output, err);
+    if (rc == 0)
+        rc = hg_output_commit(output, err);
+    hg_output_free(output);
+    return rc;
+}
+
+int main(int argc, char **argv)
+{
+    static const hg_program program = {
+        .name = "bert-fetch",
+        .summary = "download models into the Hugging Face cache and print their folders",
+        .operands = "NAME[@REVISION]...",
+        .options = options,
+        .takes = HG_TAKES_PROGRESS,
+        .run = run,
+    };
+    return hg_main(&program, argc, argv);
+}

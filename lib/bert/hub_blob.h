@@ -1,0 +1,20 @@
+/* One file's contents in the Hugging Face cache, where they are named by their hash. */
+#ifndef HG_BERT_HUB_BLOB_H
+#define HG_BERT_HUB_BLOB_H
+
+#include "bert/hub_client.h"
+
+typedef struct {
+    const hg_repository *repository;
+    const char *name, *remote_path;
+    const char *place; /* in the snapshot */
+    hg_hub_file file;
+    size_t retries; /* in a row that bring nothing new */
+    bool progress;
+} hg_blob_request;
+
+/* Leaves the right bytes at `place`, downloading what is missing or damaged. Other processes may be
+ * doing the same. An unfinished download is kept, and the next call carries on from it. */
+HG_MUST_USE int hg_blob_fetch(hg_hub_client *client, const hg_blob_request *request, hg_error *err);
+
+#endif
