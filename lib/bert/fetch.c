@@ -1,5 +1,6 @@
 #include "bert/fetch.h"
 
+#include "base/buffer.h"
 #include "base/dictionary.h"
 #include "base/file.h"
 #include "base/json.h"
