@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SST2_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 THREADS = len(os.sched_getaffinity(0))
 BASH = ["bash", "-euo", "pipefail", "-c"]
+MEASURED = ["time", "-f", "%M", "-o", "peak", *BASH]
 
 sys.path.append(str(ROOT / "tests/oracle"))
 
@@ -53,8 +54,13 @@ def timed(function, *arguments):
     return time.perf_counter() - began, result
 
 
-def peak_memory(process="self"):
-    status = Path(f"/proc/{process}/status").read_text()
+def last_peak():
+    """Of the command that last ran under MEASURED."""
+    return int(Path("peak").read_text()) * 1024
+
+
+def peak_memory():
+    status = Path("/proc/self/status").read_text()
     return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024
 
 
@@ -104,9 +110,8 @@ class Bench:
 
     def command(self, command, repeat=3):
         """The fastest of several runs; the first warms the caches."""
-        line = ["time", "-f", "%M", "-o", "peak", *BASH, command]
-        seconds = min(timed(subprocess.check_call, line)[0] for _ in range(repeat))
-        return Measure(seconds, int(Path("peak").read_text()) * 1024)
+        runs = [timed(subprocess.check_call, [*MEASURED, command])[0] for _ in range(repeat)]
+        return Measure(min(runs), last_peak())
 
     def peer(self, function, *arguments):
         """Runs a module-level function, which returns (seconds, result), in a fresh Python."""
