@@ -13,18 +13,18 @@ CACHE := $(or $(HEADGATE_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/headgate)
 LINTERS := $(CACHE)/lint
 
 PACKAGES := build-essential pkg-config ca-certificates bats jq python3 python3-msgpack lowdown \
-	libgsl-dev libopenblas-dev libyaml-dev zlib1g-dev libmsgpack-dev libjansson-dev libcsv-dev \
+	libgsl-dev libopenblas-dev libyaml-dev zlib1g-dev libmsgpack-dev libjansson-dev libdeflate-dev \
 	libutf8proc-dev libxxhash-dev libcurl4-openssl-dev libssl-dev libcmocka-dev wordnet-base
 # For lint and benchmarks.
 PACKAGES += clang clang-format clang-tidy shellcheck mandoc python3-venv miller time
 
 # Expanded on use, so that `make deps all` works where the libraries are not yet installed.
 # GSL's own CBLAS is left out: OpenBLAS serves it.
-MODULES := openblas yaml-0.1 zlib jansson libutf8proc libxxhash libcurl libcrypto
+MODULES := openblas yaml-0.1 zlib libdeflate jansson libutf8proc libxxhash libcurl libcrypto
 HG_CPPFLAGS = -Ilib -D_GNU_SOURCE $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(MODULES)))
 HG_CFLAGS = -std=gnu11 -pthread -fPIC -fno-semantic-interposition -fno-math-errno -ffp-contract=off \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror) $(ISA)
-HG_LIBS = -Wl,--as-needed -lgsl -lcsv $(shell pkg-config --libs $(MODULES)) -lm -pthread
+HG_LIBS = -Wl,--as-needed -lgsl $(shell pkg-config --libs $(MODULES)) -lm -pthread
 
 LIB_SOURCES := $(wildcard lib/*/*.c)
 PROGRAMS := $(patsubst filters/%.c,$(BUILD)/bin/%,$(wildcard filters/*.c))

@@ -2,7 +2,7 @@
 #ifndef HG_STREAM_FRAME_H
 #define HG_STREAM_FRAME_H
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "base/str.h"
 
@@ -21,7 +21,7 @@ enum {
 
 static inline uint32_t hg_frame_checksum(hg_str payload)
 {
-    return (uint32_t)crc32_z(0, (const Bytef *)payload.data, payload.size);
+    return libdeflate_crc32(0, payload.data, payload.size); /* zlib's is slow on short frames */
 }
 
 static inline uint32_t hg_load_u32(const char *bytes)

@@ -1,7 +1,7 @@
 #include "stream/value.h"
 
 #include <float.h>
-#include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 /* What a first byte from 0xc0 to 0xdf announces: the type, and how many bytes of number follow. */
@@ -118,8 +118,60 @@ hg_str hg_value_skip(hg_str *cursor)
     return whole;
 }
 
+/* Adds `digits` with a point before the last `decimals` of them, and no zeros after those. */
+static void show_decimal(bool negative, uint64_t digits, int decimals, hg_buffer *text)
+{
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    char shown[32], *end = shown + sizeof shown, *at = end;
+    for (int place = 0; digits || place <= decimals; place++, digits /= 10) {
+        if (place == decimals && decimals)
+            *--at = '.';
+        *--at = (char)('0' + digits % 10);
+    }
+    if (negative)
+        *--at = '-';
+    hg_buffer_add(text, (hg_str){at, (size_t)(end - at)});
+}
+
+/* Without printf, for the numbers that most fields hold. Both terms of the quotient are exact, so
+ * it is the number that a reader will get. */
+static bool show_plain_real(double real, bool single, hg_buffer *text)
+{
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    double size = fabs(real);
+    if (!(size < 1e6) || (size != 0 && size < 1e-12))
+        return false;
+    int exponent = 5; /* of the first digit */
+    while (size != 0 && (exponent >= 0 ? size < powers[exponent] : size * powers[-exponent] < 1))
+        exponent--;
+    for (int precision = single ? FLT_DIG : DBL_DIG;
+         precision <= (single ? FLT_DECIMAL_DIG : DBL_DIG); precision++) {
+        int decimals = precision - 1 - exponent;
+        if (decimals >= (int)HG_COUNT(powers))
+            return false;
+        double digits = rint(size * powers[decimals]), read = digits / powers[decimals];
+        if ((single ? (double)(float)read : read) != size)
+            continue;
+        if (digits >= powers[precision])
+            return false;
+        bool scientific = exponent < -4;
+        show_decimal(signbit(real), (uint64_t)digits, scientific ? precision - 1 : decimals, text);
+        if (scientific)
+            hg_buffer_add(text, (hg_str){(char[]){'e', '-', (char)('0' - exponent / 10),
+                                                  (char)('0' - exponent % 10)},
+                                         4});
+        return true;
+    }
+    return false;
+}
+
 static void show_real(double real, bool single, hg_buffer *text)
 {
+    if (show_plain_real(real, single, text))
+        return;
     char digits[32];
     int most = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     for (int precision = single ? FLT_DIG : DBL_DIG; precision <= most; precision++) {
@@ -137,7 +189,9 @@ void hg_value_show(hg_value value, hg_buffer *text)
     else if (value.type == HG_BOOL)
         hg_buffer_add(text, hg_str_of(value.integer ? "true" : "false"));
     else if (value.type == HG_INT)
-        hg_buffer_printf(text, "%" PRId64, value.integer);
+        show_decimal(value.integer < 0,
+                     value.integer < 0 ? -(uint64_t)value.integer : (uint64_t)value.integer, 0,
+                     text);
     else if (hg_value_is_number(value))
         show_real(value.real, value.type == HG_FLOAT, text);
 }
