@@ -104,6 +104,13 @@ int hg_header_expect(const hg_header *header, const char *field, const char *fin
 
 void hg_header_forget_derived(const hg_header *header, hg_record *rec)
 {
+    /* A stream that went through rec-export and rec-import has these, but no longer declares them.
+     */
+    static const char *const standard[] = {"tokens", "segments",   "offsets",    "logits",
+                                           "pred",   "pred_label", "confidence", "gates",
+                                           "mask",   "flip",       "lw"};
+    for (size_t i = 0; i < HG_COUNT(standard); i++)
+        hg_record_remove(rec, hg_str_of(standard[i]));
     for (size_t i = 0; i < header->derived->count; i++)
         hg_record_remove(rec, header->derived->fields[i].name);
 }
