@@ -34,6 +34,7 @@ static const hg_option options[] = {
 static int run(const hg_cli *cli, hg_error *err)
 {
     chosen.header_given = hg_cli_given(cli, &chosen.header);
+    chosen.keep_going = cli->keep_going;
     return hg_import(&chosen, cli, err);
 }
 

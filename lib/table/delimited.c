@@ -11,7 +11,8 @@ typedef struct {
     const char *separators; /* to try, in this order */
     hg_dialect dialect;
     bool started, quotes_settled;
-    bool crlf; /* the file's own line end, which inside a cell then stands for LF */
+    bool padded; /* the header has a space after each separator, so the rows have one too */
+    bool crlf;   /* the file's own line end, which inside a cell then stands for LF */
     HG_VECTOR(hg_field) columns;
     size_t needed; /* the columns up to the last that has a name */
     hg_str header; /* as written, or empty */
@@ -117,8 +118,11 @@ static void settle_header(table *t, hg_rows *rows)
         hg_say("%s: taking line %" PRIu64 " for a header: --no-header says that it is data",
                hg_input_name(rows->input), rows->line);
     bool quoted_names = false;
+    t->padded = header && t->columns.count > 1;
     for (size_t i = 0; i < t->columns.count; i++) {
-        quoted_names |= header && rows->row.cells.items[i].quoted;
+        hg_cell cell = rows->row.cells.items[i];
+        quoted_names |= header && cell.quoted;
+        t->padded &= i == 0 || hg_str_starts(cell.text, " ");
         if (!header)
             t->columns.items[i].name = numbered_name(t, i);
     }
@@ -195,6 +199,28 @@ static int next_filled(table *t, hg_rows *rows, hg_error *err)
     }
 }
 
+static hg_record *pack_row(table *t, const hg_rows *rows, hg_arena *arena)
+{
+    hg_record *rec = hg_record_new(arena);
+    rec->count = rec->capacity = t->columns.count;
+    rec->fields = hg_arena_alloc(arena, rec->count, sizeof *rec->fields);
+    size_t room = rows->raw.size + rec->count * 8; /* enough that packing never grows the buffer */
+    hg_buffer packed = {hg_arena_alloc(arena, room, 1), 0, room};
+    for (size_t i = 0; i < rec->count; i++) {
+        hg_cell cell =
+            i < rows->row.cells.count ? rows->row.cells.items[i] : (hg_cell){{"", 0}, false};
+        if (t->padded && i && !cell.quoted && hg_str_starts(cell.text, " "))
+            cell.text = hg_str_slice(cell.text, 1, cell.text.size);
+        size_t start = packed.size;
+        /* An empty cell under no name comes from a separator at the line's end, and is no value. */
+        if (i < t->needed || cell.text.size)
+            hg_pack_text(&packed, cell_text(t, cell));
+        rec->fields[i] =
+            (hg_field){t->columns.items[i].name, {packed.data + start, packed.size - start}};
+    }
+    return rec;
+}
+
 static int next_row(void *state, hg_rows *rows, hg_arena *arena, hg_record **row, hg_error *err)
 {
     table *t = state;
@@ -210,20 +236,7 @@ static int next_row(void *state, hg_rows *rows, hg_arena *arena, hg_record **row
                        !t->dialect.quoting && memchr(rows->raw.data, '"', rows->raw.size)
                            ? ": if cells are quoted, use --quotes csv"
                            : "");
-    hg_record *rec = *row = hg_record_new(arena);
-    rec->count = rec->capacity = t->columns.count;
-    rec->fields = hg_arena_alloc(arena, rec->count, sizeof *rec->fields);
-    size_t room = rows->raw.size + rec->count * 8; /* enough that packing never grows the buffer */
-    hg_buffer packed = {hg_arena_alloc(arena, room, 1), 0, room};
-    for (size_t i = 0; i < rec->count; i++) {
-        size_t start = packed.size;
-        hg_str text = i < count ? cell_text(t, rows->row.cells.items[i]) : hg_str_of("");
-        if (i < t->needed || text.size)
-            hg_pack_text(&packed, text);
-        /* An empty cell under no name comes from a separator at the line's end, and is no value. */
-        rec->fields[i] =
-            (hg_field){t->columns.items[i].name, {packed.data + start, packed.size - start}};
-    }
+    *row = pack_row(t, rows, arena);
     return 1;
 }
 

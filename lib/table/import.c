@@ -57,7 +57,7 @@ static int import_rows(importer *im, hg_rows *rows, void *state, hg_error *err)
         if (got < 0 || hg_mapping_apply(&im->mapping, row, number, &rec, err) < 0 ||
             hg_frame_record(rec, &im->frame, err) < 0) {
             blame(rows, err);
-            if (rows->broken || err->misuse || !im->cli->keep_going ||
+            if (rows->broken || err->misuse || !im->options.keep_going ||
                 frame_error_record(im, rows, number, err) < 0)
                 return -1;
         }

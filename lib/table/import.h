@@ -18,6 +18,7 @@ typedef struct {
     hg_quotes quotes;
     bool header, header_given;
     bool keep_empty; /* an empty line of plain text is a record */
+    bool keep_going; /* a bad row is an error record */
     bool restore;    /* columns named like the pipeline's fields are those fields */
 } hg_import_options;
 

@@ -1,0 +1,137 @@
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/team.h"
+#include "base/workers.h"
+
+#include <cmocka.h>
+
+enum { JOBS = 300, NEVER = -1 };
+
+/* cmocka's assertions are for one thread, so the callbacks only take notes. */
+typedef struct {
+    int take_fails_at, work_fails_from, give_fails_at;
+    int taken, given;
+    bool disordered, interrupted;
+} script;
+
+typedef struct {
+    int number, square;
+} job;
+
+static int take(void *context, void *slot, hg_error *err)
+{
+    script *s = context;
+    if (s->taken == s->take_fails_at)
+        return hg_fail(err, "take %d", s->taken);
+    *(job *)slot = (job){s->taken, -1};
+    return s->taken++ < JOBS;
+}
+
+static int work(void *context, void *slot, size_t thread, bool alone, hg_error *err)
+{
+    (void)thread, (void)alone;
+    const script *s = context;
+    job *j = slot;
+    if (hg_seed_for(1, (uint64_t)j->number) % 8 == 0 || j->number == s->work_fails_from)
+        usleep(500); /* later jobs overtake this one */
+    j->square = j->number * j->number;
+    bool fails = s->work_fails_from != NEVER && j->number >= s->work_fails_from;
+    return fails ? hg_fail(err, "work %d", j->number) : 0;
+}
+
+static int give(void *context, void *slot, hg_error *err)
+{
+    script *s = context;
+    const job *j = slot;
+    s->disordered |= j->number != s->given || j->square != s->given * s->given;
+    return s->given++ == s->give_fails_at ? hg_fail(err, "give %d", j->number) : 0;
+}
+
+static void interrupt(void *context)
+{
+    ((script *)context)->interrupted = true;
+}
+
+static void release(void *slot)
+{
+    (void)slot;
+}
+
+static void check_run(int take_at, int work_from, int give_at, int given, const char *message)
+{
+    for (size_t threads = 1; threads <= 8; threads *= 2) {
+        script s = {
+            .take_fails_at = take_at, .work_fails_from = work_from, .give_fails_at = give_at};
+        hg_workers workers = {&s, threads, sizeof(job), take, work, give, interrupt, release};
+        hg_error err = {0};
+        assert_int_equal(hg_workers_run(&workers, &err), *message ? -1 : 0);
+        assert_string_equal(err.message, message);
+        assert_int_equal(s.given, given);
+        assert_false(s.disordered);
+        assert_int_equal(s.interrupted, *message != 0);
+    }
+}
+
+static void jobs_are_given_in_order(void **state)
+{
+    (void)state;
+    check_run(NEVER, NEVER, NEVER, JOBS, "");
+}
+
+static void the_first_failure_in_order_is_reported(void **state)
+{
+    (void)state;
+    check_run(NEVER, 100, NEVER, 101, "work 100");
+    check_run(103, 100, NEVER, 101, "work 100");
+    check_run(50, NEVER, NEVER, 50, "take 50");
+    check_run(0, NEVER, NEVER, 0, "take 0");
+    check_run(NEVER, NEVER, 70, 71, "give 70");
+}
+
+typedef struct {
+    unsigned char visits[1000];
+    size_t grain, members;
+    atomic_bool misplaced;
+} loop;
+
+static void visit(void *context, size_t begin, size_t end, size_t member)
+{
+    loop *l = context;
+    if (begin % l->grain || member >= l->members)
+        l->misplaced = true;
+    for (size_t i = begin; i < end; i++)
+        l->visits[i]++;
+}
+
+static void a_team_visits_each_item_once(void **state)
+{
+    (void)state;
+    hg_random random = {1};
+    for (size_t threads = 1; threads <= 4; threads++) {
+        hg_team *team = hg_team_new(threads);
+        for (int round = 0; round < 300; round++) {
+            loop l = {.grain = 1 + hg_random_below(&random, 20), .members = hg_team_size(team)};
+            size_t count = hg_random_below(&random, HG_COUNT(l.visits));
+            hg_team_run(team, count, l.grain, visit, &l);
+            assert_false(l.misplaced);
+            for (size_t i = 0; i < HG_COUNT(l.visits); i++)
+                assert_int_equal(l.visits[i], i < count);
+        }
+        hg_team_free(team);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(jobs_are_given_in_order),
+        cmocka_unit_test(the_first_failure_in_order_is_reported),
+        cmocka_unit_test(a_team_visits_each_item_once),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
