@@ -5,9 +5,9 @@ CASES=$DATA/tokenizers
 # What a folder's tokenizer makes of the texts behind the goldens.
 encode() {
     {
-        rec-import --text text "$CASES/singles.jsonl" | tokenize --model "$1" --max-length 24 |
+        rec-import --keep-empty --text text "$CASES/singles.jsonl" | tokenize --model "$1" --max-length 24 |
             rec-export --fields tokens,segments,offsets,truncated
-        rec-import --text text,text2 "$CASES/pairs.jsonl" | tokenize --model "$1" --max-length 24 |
+        rec-import --keep-empty --text text,text2 "$CASES/pairs.jsonl" | tokenize --model "$1" --max-length 24 |
             rec-export --fields tokens,segments,offsets,truncated
     } | jq -c .
 }

@@ -1,6 +1,6 @@
 #include "text/added_tokens.h"
 
-enum { ZERO_WIDTH_NON_JOINER = 0x200c, ZERO_WIDTH_JOINER = 0x200d };
+#include "text/token_characters.h"
 
 void hg_added_tokens_add(hg_added_tokens *added, hg_str pattern, hg_added_token token)
 {
@@ -36,11 +36,7 @@ static const hg_added_token *match(const hg_added_tokens *added, hg_str rest, si
 
 static bool is_word_character(hg_str text, size_t at)
 {
-    int32_t point = hg_utf8_char_at(text, at).point;
-    utf8proc_category_t category = utf8proc_category(point);
-    return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NL) ||
-           category == UTF8PROC_CATEGORY_PC || point == ZERO_WIDTH_NON_JOINER ||
-           point == ZERO_WIDTH_JOINER;
+    return hg_char_flags(hg_utf8_char_at(text, at).point) & HG_CHAR_WORD;
 }
 
 static bool is_space(hg_str text, size_t at)

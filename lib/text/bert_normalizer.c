@@ -1,16 +1,9 @@
 #include "text/bert_normalizer.h"
 
-#include "text/pieces.h"
+#include "text/token_characters.h"
 
-enum { DROPPED = 1, PUNCTUATION = 2, ACCENT = 4, CHINESE = 8, IN_NFD = 16 };
 enum { MAX_DECOMPOSITION = 4, MAX_CHAR_BYTES = 4 };
 enum { CAPITAL_I_WITH_DOT = 0x130, DOT_ABOVE = 0x307 };
-
-/* Runs of like characters: the first code point, then a byte of flags. The reference knows an older
- * Unicode than the system does, and takes later marks and punctuation for letters. */
-static const uint32_t runs[] = {
-#include "text/bert_characters.inc"
-};
 
 struct hg_decomposed {
     int32_t point;
@@ -19,19 +12,6 @@ struct hg_decomposed {
     bool leads; /* the first part of its character */
     bool accent;
 };
-
-static unsigned flags_of(int32_t point)
-{
-    const uint32_t *run = runs, key = (uint32_t)point << 8 | 0xff;
-    for (size_t count = HG_COUNT(runs); count > 1; count -= count / 2)
-        run += run[count / 2] <= key ? count / 2 : 0;
-    return *run & 0xff;
-}
-
-bool hg_bert_is_punctuation(int32_t point)
-{
-    return flags_of(point) & PUNCTUATION;
-}
 
 static void make_room(hg_normal_text *normal, size_t more)
 {
@@ -88,12 +68,12 @@ static void decompose(hg_normal_text *normal, int32_t point, unsigned flags, uin
 {
     int32_t parts[MAX_DECOMPOSITION] = {point};
     utf8proc_ssize_t count = 1;
-    if (flags & IN_NFD)
+    if (flags & HG_CHAR_IN_NFD)
         count = utf8proc_decompose_char(point, parts, MAX_DECOMPOSITION, UTF8PROC_DECOMPOSE, NULL);
     hg_push(&normal->pending_origins, origin);
     for (utf8proc_ssize_t i = 0; i < HG_MIN(count, MAX_DECOMPOSITION); i++) {
-        int class = flags & IN_NFD ? utf8proc_get_property(parts[i])->combining_class : 0;
-        bool accent = (parts[i] == point ? flags : flags_of(parts[i])) & ACCENT;
+        int class = flags & HG_CHAR_IN_NFD ? utf8proc_get_property(parts[i])->combining_class : 0;
+        bool accent = (parts[i] == point ? flags : hg_char_flags(parts[i])) & HG_CHAR_ACCENT;
         hg_push(&normal->pending, (struct hg_decomposed){parts[i], (uint32_t)normal->pending.count,
                                                          (uint8_t) class, i == 0, accent});
     }
@@ -102,15 +82,15 @@ static void decompose(hg_normal_text *normal, int32_t point, unsigned flags, uin
 static void add_character(hg_bert_normalizer settings, hg_normal_text *normal, int32_t point,
                           uint32_t origin)
 {
-    unsigned flags = flags_of(point);
-    if (settings.clean && (flags & DROPPED))
+    unsigned flags = hg_char_flags(point);
+    if (settings.clean && (flags & HG_CHAR_DROPPED))
         return;
     if (settings.clean && hg_is_white_space(point)) {
         point = ' ';
         flags = 0;
     }
-    bool padded = settings.pad_chinese && (flags & CHINESE);
-    if (padded || !(flags & IN_NFD))
+    bool padded = settings.pad_chinese && (flags & HG_CHAR_CHINESE);
+    if (padded || !(flags & HG_CHAR_IN_NFD))
         flush(settings, normal);
     if (padded)
         put(normal, ' ', origin);

@@ -18,7 +18,5 @@ typedef struct {
 
 void hg_bert_normalize(hg_bert_normalizer settings, hg_str text, hg_normal_text *normal);
 void hg_normal_text_free(hg_normal_text *normal);
-/* Whether BERT makes the character a word of its own. */
-bool hg_bert_is_punctuation(int32_t point);
 
 #endif

@@ -1,6 +1,8 @@
 /* From texts to ids: added tokens, the model's own pieces, truncation, and the tokens around. */
 #include "text/tokenizer_private.h"
 
+#include "text/token_characters.h"
+
 struct hg_token_scratch {
     hg_normal_text normal;
     hg_pieces pieces[2];

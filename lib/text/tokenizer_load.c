@@ -111,6 +111,11 @@ static hg_str content_of(const json_t *token)
     return hg_json_str(json_is_object(token) ? json_object_get(token, "content") : token);
 }
 
+static double id_in(const json_t *value)
+{
+    return json_is_number(value) ? json_number_value(value) : -1;
+}
+
 /* The first mention of a token decides how it is matched. `id` counts only if the vocabulary
  * lacks the token; without either, the model has no row for it and it stays plain text. */
 static int add_token(loader *l, hg_str content, const json_t *how, double id, bool special,
@@ -150,7 +155,7 @@ static json_t *token_setting(const loader *l, const char *key)
 static int add_special_token(loader *l, hg_str content, const json_t *how, hg_error *err)
 {
     const json_t *id = json_object_getn(l->source.added_tokens, content.data, content.size);
-    return add_token(l, content, how, json_is_number(id) ? json_number_value(id) : -1, true, err);
+    return add_token(l, content, how, id_in(id), true, err);
 }
 
 static int add_numbered_tokens(loader *l, hg_error *err)
@@ -168,7 +173,7 @@ static int add_numbered_tokens(loader *l, hg_error *err)
     const json_t *listed = json_object_get(l->source.pipeline, "added_tokens");
     for (size_t i = 0; (!decoder || l->generic) && (token = json_array_get(listed, i)); i++) {
         const json_t *id = json_object_get(token, "id");
-        if (add_token(l, content_of(token), token, id ? json_number_value(id) : -1, false, err) < 0)
+        if (add_token(l, content_of(token), token, id_in(id), false, err) < 0)
             return hg_context(err, "tokenizer.json");
     }
     return 0;
@@ -194,27 +199,33 @@ static int add_role_tokens(loader *l, hg_error *err)
     return 0;
 }
 
+/* `value` is a list of tokens, one token, or NULL. */
+static int add_special_tokens(loader *l, const json_t *value, hg_error *err)
+{
+    for (size_t i = 0; i < (json_is_array(value) ? json_array_size(value) : 1); i++) {
+        const json_t *token = json_is_array(value) ? json_array_get(value, i) : value;
+        if (add_special_token(l, content_of(token), token, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* In the order that transformers learns of them, since the first mention decides. */
 static int add_other_tokens(loader *l, hg_error *err)
 {
-    static const char *const keys[] = {"bos_token", "eos_token", "additional_special_tokens",
-                                       "extra_special_tokens"};
-    for (size_t k = 0; k < HG_COUNT(keys); k++) {
-        const json_t *value = token_setting(l, keys[k]);
-        for (size_t i = 0; i < (json_is_array(value) ? json_array_size(value) : 1); i++) {
-            const json_t *token = json_is_array(value) ? json_array_get(value, i) : value;
-            if (add_special_token(l, content_of(token), token, err) < 0)
-                return -1;
-        }
-    }
+    if (add_special_tokens(l, token_setting(l, "bos_token"), err) < 0 ||
+        add_special_tokens(l, token_setting(l, "eos_token"), err) < 0 ||
+        add_special_tokens(l, token_setting(l, "extra_special_tokens"), err) < 0 ||
+        add_special_tokens(l, setting(l, "additional_special_tokens"), err) < 0)
+        return -1;
     const char *content;
     json_t *id, *older = setting(l, "added_tokens_decoder") ? NULL : l->source.added_tokens;
     json_object_foreach(older, content, id)
     {
-        if (add_token(l, hg_str_of(content), NULL, json_is_number(id) ? json_number_value(id) : -1,
-                      false, err) < 0)
+        if (add_token(l, hg_str_of(content), NULL, id_in(id), false, err) < 0)
             return hg_context(err, "added_tokens.json");
     }
-    return 0;
+    return add_special_tokens(l, token_setting(l, "additional_special_tokens"), err);
 }
 
 static void index_added_tokens(loader *l)

@@ -1,6 +1,6 @@
 #include "text/wordpiece.h"
 
-#include "text/bert_normalizer.h"
+#include "text/token_characters.h"
 
 enum { MARK_SIZE = sizeof HG_CONTINUATION - 1 };
 
@@ -56,7 +56,7 @@ void hg_wordpiece_encode(const hg_wordpiece *model, hg_str text, size_t enough, 
             at++;
         hg_utf8_char c = at < text.size ? hg_utf8_char_at(text, at) : (hg_utf8_char){' ', 1};
         bool space = hg_is_white_space(c.point);
-        if (space || hg_bert_is_punctuation(c.point)) {
+        if (space || (hg_char_flags(c.point) & HG_CHAR_PUNCTUATION)) {
             add_word(model, text, begin, at, at - begin - later_bytes, pieces);
             if (at == text.size)
                 return;

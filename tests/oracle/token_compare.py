@@ -45,7 +45,7 @@ def odd_texts(tokenizer, count):
 
 
 def differences(model, tokenizer, records, limit):
-    script = """rec-import --format jsonl --text "$2" | tokenize --model "$0" --max-length "$1" |
+    script = """rec-import --keep-empty --format jsonl --text "$2" | tokenize --model "$0" --max-length "$1" |
         rec-export --fields tokens,segments,offsets"""
     command = ["bash", "-o", "pipefail", "-c", script, model, str(limit), ",".join(records[0])]
     ours = subprocess.check_output(command, input="".join(map(line, records)), text=True)

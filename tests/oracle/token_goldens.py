@@ -35,7 +35,7 @@ SINGLES = [
     "",
     " \t\n",
     "plot twist, PLOT  TWIST, Plot Twists",
-    "a  <gap>  b<gap>c <gap><gap> <mask>",
+    "a  <gap>  b<gap>c <gap><GAP> <mask>",
     "cat cats bobcat _cat (cat) écat CAT",
     "we'll  see\n\n it's 2024 'S   ",
     "the " * 22,

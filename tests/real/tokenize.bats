@@ -8,7 +8,7 @@ setup_file() {
     mkdir texts streams
     python3 "$ROOT/tests/real/corpus_texts.py" "$CORPORA" texts
     for file in texts/*; do
-        rec-import --format jsonl --text text "$file" >"streams/${file##*/}"
+        rec-import --keep-empty --format jsonl --text text "$file" >"streams/${file##*/}"
     done
 }
 

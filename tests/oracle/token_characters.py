@@ -1,13 +1,13 @@
-"""Writes lib/text/bert_characters.inc: how the reference tokenizer classes each code point.
+"""Writes lib/text/token_characters.inc: how the reference tokenizer classes each code point.
 
 The reference carries Unicode tables of several ages, so no system library agrees with it.
 """
 
 from pathlib import Path
 
-from tokenizers import normalizers, pre_tokenizers
+from tokenizers import AddedToken, Tokenizer, models, normalizers, pre_tokenizers
 
-DROPPED, PUNCTUATION, ACCENT, CHINESE, IN_NFD = 1, 2, 4, 8, 16
+DROPPED, PUNCTUATION, ACCENT, CHINESE, IN_NFD, WORD, LETTER, NUMBER = (1 << n for n in range(8))
 SURROGATES = range(0xD800, 0xE000)
 PER_LINE = 8
 
@@ -20,6 +20,9 @@ def only(step):
 clean, pad, strip = only("clean_text"), only("handle_chinese_chars"), only("strip_accents")
 nfd = normalizers.NFD().normalize_str
 split = pre_tokenizers.BertPreTokenizer().pre_tokenize_str
+byte_split = pre_tokenizers.ByteLevel(add_prefix_space=False).pre_tokenize_str
+whole_word = Tokenizer(models.WordLevel({"other": 0}, unk_token="other"))
+whole_word.add_tokens([AddedToken("ab", single_word=True)])
 
 
 def flags_of(c):
@@ -32,6 +35,9 @@ def flags_of(c):
         | ACCENT * (strip(c) == "")
         | CHINESE * (len(pad(c)) == 3)
         | IN_NFD * moves
+        | WORD * (whole_word.encode(f"ab{c}").ids == [0])
+        | LETTER * (len(byte_split(f"a{c}")) == 1)
+        | NUMBER * (len(byte_split(f"1{c}")) == 1)
     )
 
 
@@ -43,8 +49,8 @@ def main():
             entries.append(f"0x{point:06x}{flags:02x},")
         last = flags
     lines = [" ".join(entries[at : at + PER_LINE]) for at in range(0, len(entries), PER_LINE)]
-    title = "/* Written by tests/oracle/bert_characters.py. */"
-    path = Path(__file__).resolve().parents[2] / "lib/text/bert_characters.inc"
+    title = "/* Written by tests/oracle/token_characters.py. */"
+    path = Path(__file__).resolve().parents[2] / "lib/text/token_characters.inc"
     path.write_text("\n".join([title, *lines, ""]))
 
 
