@@ -18,7 +18,8 @@ from transformers import AutoTokenizer
 
 POINTS = [chr(point) for point in range(0x110000) if not 0xD800 <= point < 0xE000]
 FRAGMENTS = [
-    *"the film un ##ing 's 'll n't 'RE 3.14 \u0130 \u00df \u03a3 \u4e2d \ud55c \ufb01 _".split(),
+    *("the", "film", "un", "##ing", "'s", "'ll", "n't", "'RE", "3.14"),
+    *"İßΣ中한ﬁ_",
     *" " * 8,
     *"\t\n\r\0\x0b\x1c\x7f\x85\xa0\xad\u200b\u200d\u2028\u3000\ufeff\ufffd",
     "a" * 50,
@@ -45,8 +46,8 @@ def odd_texts(tokenizer, count):
 
 
 def differences(model, tokenizer, records, limit):
-    script = """rec-import --keep-empty --format jsonl --text "$2" | tokenize --model "$0" --max-length "$1" |
-        rec-export --fields tokens,segments,offsets"""
+    script = """rec-import --keep-empty --format jsonl --text "$2" |
+        tokenize --model "$0" --max-length "$1" | rec-export --fields tokens,segments,offsets"""
     command = ["bash", "-o", "pipefail", "-c", script, model, str(limit), ",".join(records[0])]
     ours = subprocess.check_output(command, input="".join(map(line, records)), text=True)
     expected = encode(tokenizer, records, limit)
