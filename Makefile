@@ -61,6 +61,9 @@ ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 %/kernels_avx512.o %/kernels_avx512.c.ok: ISA := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma
 endif
 
+# Plain loops over floats, left to the compiler to vectorise.
+$(BUILD)/obj/lib/nn/%.o: HG_CFLAGS += -ftree-vectorize -fno-trapping-math
+
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "  CC  $<"

@@ -8,6 +8,8 @@ typedef struct hg_team hg_team;
 
 /* Does items [begin, end). `member` counts threads from 0, to pick scratch memory by. */
 typedef void hg_task(void *context, size_t begin, size_t end, size_t member);
+#define HG_TASK(name)                                                                              \
+    void name(void *context, size_t begin, size_t end, __attribute__((unused)) size_t member)
 
 /* The caller is one of the threads. NULL, a team of one, is valid everywhere. */
 hg_team *hg_team_new(size_t threads);

@@ -16,6 +16,15 @@ typedef enum { HG_INT16, HG_FP32, HG_BEST_PRECISION } hg_precision;
     HG_CHOICE("precision", value, "int16|fp32",                                                    \
               "arithmetic of matrix products (default: int16 where the CPU has AVX2)")
 
+/* Marks a function of plain loops for the compiler to vectorise for each instruction set. Without
+ * fused or reordered arithmetic, all versions give the same bits. ThreadSanitizer starts
+ * too late for the resolver. */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define HG_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define HG_VECTORISED
+#endif
+
 /* A block of memory that only grows, and forgets its contents when it does. Start it zeroed. */
 typedef struct {
     void *data;
@@ -34,7 +43,7 @@ typedef struct {
     hg_precision precision;
     hg_team *team;          /* NULL while this thread works alone */
     hg_team *idle_team;     /* kept, so that turning helpers on and off costs nothing */
-    hg_scratch operands[4]; /* rounded rows, packed columns and their scales */
+    hg_scratch operands[4]; /* see hg_operand */
     HG_VECTOR(hg_scratch) members;
 } hg_compute;
 

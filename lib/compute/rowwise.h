@@ -38,4 +38,12 @@ void hg_softmax(hg_compute *compute, const float *x, float *y, size_t rows, size
 /* sums[width] += every row of x. */
 void hg_sum_rows(hg_compute *compute, const float *x, size_t rows, size_t width, float *sums);
 
+/* out[i] = table[indices[i]] + addend[i], in rows. The addend may be NULL. */
+void hg_gather_rows(hg_compute *compute, const float *table, size_t width, const int32_t *indices,
+                    size_t count, const float *addend, float *out);
+/* table[indices[i]] += x[i]: the backward pass of hg_gather_rows. */
+void hg_scatter_rows(hg_compute *compute, const float *x, size_t width, const int32_t *indices,
+                     size_t count, float *table);
+void hg_clear(hg_compute *compute, float *x, size_t count);
+
 #endif

@@ -1,0 +1,81 @@
+#include "compute/compute.h"
+
+#include "base/file.h"
+#include "compute/kernels.h"
+
+void hg_usable_kernels(const hg_kernels *usable[4])
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+        *usable++ = &hg_avx512_kernels;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        *usable++ = &hg_avx2_kernels;
+#endif
+    *usable++ = &hg_plain_kernels;
+    *usable = NULL;
+}
+
+/* Tables sum in different orders, so a mixed cluster names one for results equal to the bit. */
+static const hg_kernels *chosen_kernels(void)
+{
+    const hg_kernels *usable[4];
+    hg_usable_kernels(usable);
+    const char *wanted = hg_environment("HEADGATE_KERNELS");
+    for (size_t i = 0; wanted && usable[i]; i++)
+        if (strcmp(usable[i]->name, wanted) == 0)
+            return usable[i];
+    return usable[0];
+}
+
+void *hg_scratch_reserve(hg_scratch *scratch, size_t count, size_t size)
+{
+    if (!scratch->data || count > scratch->size / size) {
+        /* A quarter more than asked, so that slowly growing batches do not reallocate each time. */
+        count += count / 4;
+        free(scratch->data);
+        scratch->data = hg_alloc_aligned(count, size);
+        scratch->size = count * size;
+    }
+    return scratch->data;
+}
+
+hg_precision hg_precision_resolve(hg_precision precision)
+{
+    if (precision != HG_BEST_PRECISION)
+        return precision;
+    return chosen_kernels()->fast_int16 ? HG_INT16 : HG_FP32;
+}
+
+hg_compute *hg_compute_new(hg_precision precision)
+{
+    hg_compute *compute = hg_alloc(1, sizeof *compute);
+    compute->kernels = chosen_kernels();
+    compute->precision = hg_precision_resolve(precision);
+    hg_compute_use_threads(compute, 1);
+    return compute;
+}
+
+void hg_compute_use_threads(hg_compute *compute, size_t threads)
+{
+    if (threads > 1 && hg_team_size(compute->idle_team) != threads) {
+        hg_team_free(compute->idle_team);
+        compute->idle_team = hg_team_new(threads);
+    }
+    compute->team = threads > 1 ? compute->idle_team : NULL;
+    while (compute->members.count < threads)
+        hg_push(&compute->members, (hg_scratch){0});
+}
+
+void hg_compute_free(hg_compute *compute)
+{
+    if (!compute)
+        return;
+    hg_team_free(compute->idle_team);
+    for (size_t i = 0; i < HG_COUNT(compute->operands); i++)
+        free(compute->operands[i].data);
+    for (size_t i = 0; i < compute->members.count; i++)
+        free(compute->members.items[i].data);
+    free(compute->members.items);
+    free(compute);
+}

@@ -1,0 +1,193 @@
+/* One attention head, in float, a block of queries at a time so that the scores stay in cache. */
+
+/* out[rows][columns] (+)= left · right. The left may be read transposed, through its two steps.
+ * The right is a private copy whose rows are padded to whole vectors. */
+typedef struct {
+    const float *left;
+    size_t row_step, depth_step;
+    const float *right;
+    size_t rows, columns, depth;
+    float *out;
+    size_t out_stride;
+    bool adds;
+} small_product;
+
+INLINE size_t padded(size_t count)
+{
+    return hg_round_up(count, HG_PANEL);
+}
+
+INLINE void small_tile(const small_product *p, size_t row, size_t column, size_t rows,
+                       size_t vectors)
+{
+    floats sums[TILE_ROWS][TILE_VECTORS];
+    UNROLLED for (size_t r = 0; r < rows; r++)
+    {
+        UNROLLED for (size_t v = 0; v < vectors; v++) sums[r][v] = splat(0);
+    }
+    const float *left = p->left + row * p->row_step, *right = p->right + column;
+    for (size_t k = 0, stride = padded(p->columns); k < p->depth; k++) {
+        UNROLLED for (size_t r = 0; r < rows; r++)
+        {
+            floats factor = splat(left[r * p->row_step + k * p->depth_step]);
+            UNROLLED for (size_t v = 0; v < vectors; v++)
+            {
+                sums[r][v] = fused(factor, load(right + k * stride + v * LANES), sums[r][v]);
+            }
+        }
+    }
+    small_product q = *p; /* the stores below cannot be known to leave *p alone */
+    UNROLLED for (size_t r = 0; r < rows; r++)
+    {
+        UNROLLED for (size_t v = 0; v < vectors; v++)
+        {
+            size_t first = column + v * LANES, count = q.columns - first;
+            float *out = q.out + (row + r) * q.out_stride + first;
+            store_some(out, q.adds ? sums[r][v] + load_some(out, count) : sums[r][v], count);
+        }
+    }
+}
+
+static void multiply_small(const small_product *p)
+{
+    for (size_t column = 0, vectors; column < p->columns; column += vectors * LANES) {
+        size_t wanted = (p->columns - column + LANES - 1) / LANES;
+        vectors = wanted >= TILE_VECTORS ? TILE_VECTORS : HG_MIN(wanted, 2);
+        for (size_t row = 0; row < p->rows; row += TILE_ROWS) {
+            size_t rows = HG_MIN(p->rows - row, TILE_ROWS);
+            if (vectors == 1)
+                WITH_CONSTANT_ROWS(rows, small_tile(p, row, column, ROWS, 1))
+            else if (TILE_VECTORS > 2 && vectors > 2)
+                WITH_CONSTANT_ROWS(rows, small_tile(p, row, column, ROWS, TILE_VECTORS))
+            else
+                WITH_CONSTANT_ROWS(rows, small_tile(p, row, column, ROWS, 2))
+        }
+    }
+}
+
+/* In the batch a head's rows lie a whole width apart, where they would evict each other. */
+static void copy_rows(const hg_head_job *job, const float *x, size_t rows, float *copy)
+{
+    for (size_t row = 0; row < rows; row++)
+        for (size_t i = 0; i < padded(job->size); i += LANES)
+            store(copy + row * padded(job->size) + i,
+                  load_columns(x + row * job->stride, i, job->size));
+}
+
+/* From [key_count][size] to [size][key_count]. */
+static void copy_transposed(const hg_head_job *job, const float *x, float *copy)
+{
+    size_t keys = job->key_count, size = job->size, stride = job->stride;
+    for (size_t key = 0; key < padded(keys); key += LANES)
+        for (size_t first = 0; first < size; first += LANES) {
+            ints square[LANES];
+            UNROLLED for (size_t i = 0; i < LANES; i++)
+            {
+                square[i] =
+                    (ints)(key + i < keys ? load_some(x + (key + i) * stride + first, size - first)
+                                          : splat(0));
+            }
+            transpose(square);
+            UNROLLED for (size_t i = 0; i < LANES; i++)
+            {
+                store(copy + (first + i) * padded(keys) + key, (floats)square[i]);
+            }
+        }
+}
+
+/* by_key[rows][key_count] = x[rows][size] · transposed. */
+static void against_keys(const hg_head_job *job, const float *x, size_t rows,
+                         const float *transposed, float *by_key)
+{
+    size_t keys = padded(job->key_count);
+    multiply_small(&(small_product){x, job->stride, 1, transposed, rows, keys, job->size, by_key,
+                                    keys, false});
+}
+
+/* out[rows][size] = by_key · copy[key_count][size]. */
+static void sum_over_keys(const hg_head_job *job, const float *by_key, size_t rows,
+                          const float *copy, float *out)
+{
+    multiply_small(&(small_product){by_key, padded(job->key_count), 1, copy, rows, job->size,
+                                    job->key_count, out, job->stride, false});
+}
+
+/* out[key_count][size] (+)= by_keyᵀ · x[rows][size], by way of a copy of x. */
+static void sum_over_queries(const hg_head_job *job, const float *by_key, const float *x,
+                             size_t rows, float *copy, float *out, bool adds)
+{
+    copy_rows(job, x, rows, copy);
+    multiply_small(&(small_product){by_key, 1, padded(job->key_count), copy, job->key_count,
+                                    job->size, rows, out, job->stride, adds});
+}
+
+static void drop_scores(const hg_head_job *job, size_t first_query, size_t rows, float *by_key)
+{
+    size_t keys = padded(job->key_count);
+    if (job->dropout.rate > 0)
+        drop(job->dropout, first_query * keys, by_key, NULL, by_key, rows * keys);
+}
+
+static void attend(const hg_head_job *job, float *mixed)
+{
+    size_t keys = padded(job->key_count), area = keys * padded(job->size);
+    float *keys_across = job->scratch, *values = keys_across + area, *scores = values + area;
+    float scale = job->score_gate / sqrtf((float)job->size);
+    copy_transposed(job, job->keys, keys_across);
+    copy_rows(job, job->values, job->key_count, values);
+    for (size_t first = 0; first < job->query_count; first += HG_QUERY_BLOCK) {
+        size_t rows = HG_MIN(job->query_count - first, HG_QUERY_BLOCK), at = first * job->stride;
+        against_keys(job, job->queries + at, rows, keys_across, scores);
+        for (size_t row = 0; row < rows; row++)
+            softmax(scores + row * keys, scale, scores + row * keys, job->key_count);
+        drop_scores(job, first, rows, scores);
+        sum_over_keys(job, scores, rows, values, mixed + at);
+    }
+}
+
+/* Turns the probabilities' gradient into the raw scores'. Returns its part of the scale's. */
+static float softmax_back(const float *scores, const float *probabilities, float scale,
+                          float *gradient, size_t count)
+{
+    float expected = dot(probabilities, gradient, count);
+    floats along = {0};
+    for (size_t i = 0, left = count; i < count; i += LANES, left -= LANES) {
+        floats change = load_some(probabilities + i, left) * (load(gradient + i) - expected);
+        along = fused(change, load(scores + i), along);
+        store(gradient + i, change * scale);
+    }
+    return sum_lanes(along);
+}
+
+static float attend_back(const hg_head_job *job, const float *dmixed, float *dqueries, float *dkeys,
+                         float *dvalues)
+{
+    size_t keys = padded(job->key_count), area = keys * padded(job->size);
+    float *keys_across = job->scratch, *values_across = keys_across + area;
+    float *key_rows = values_across + area, *copy = key_rows + area;
+    float *scores = copy + area, *probabilities = scores + HG_QUERY_BLOCK * keys;
+    float *gradient = probabilities + HG_QUERY_BLOCK * keys;
+    float unit = 1 / sqrtf((float)job->size), scale = job->score_gate / sqrtf((float)job->size);
+    float dscale = 0;
+    copy_transposed(job, job->keys, keys_across);
+    copy_transposed(job, job->values, values_across);
+    copy_rows(job, job->keys, job->key_count, key_rows);
+
+    /* At least one round, which zeroes dkeys and dvalues when there are no queries. */
+    for (size_t first = 0; first == 0 || first < job->query_count; first += HG_QUERY_BLOCK) {
+        size_t rows = HG_MIN(job->query_count - first, HG_QUERY_BLOCK), at = first * job->stride;
+        against_keys(job, job->queries + at, rows, keys_across, scores);
+        against_keys(job, dmixed + at, rows, values_across, gradient);
+        drop_scores(job, first, rows, gradient);
+        for (size_t i = 0; i < rows * keys; i += keys) {
+            softmax(scores + i, scale, probabilities + i, job->key_count);
+            dscale +=
+                softmax_back(scores + i, probabilities + i, scale, gradient + i, job->key_count);
+        }
+        drop_scores(job, first, rows, probabilities);
+        sum_over_queries(job, probabilities, dmixed + at, rows, copy, dvalues, first > 0);
+        sum_over_queries(job, gradient, job->queries + at, rows, copy, dkeys, first > 0);
+        sum_over_keys(job, gradient, rows, key_rows, dqueries + at);
+    }
+    return dscale * unit;
+}

@@ -1,0 +1,110 @@
+/* From floats to int16, as rows and as panels. */
+
+/* The factor that takes a vector to an L2 norm of 46,000 with no element above 32,767. As 46,340²
+ * is below 2³¹, Cauchy-Schwarz then keeps any sum of products of two such vectors within int32. */
+static float stretch_for(float largest, float squares, size_t depth, float *scale)
+{
+    if (isnan(squares) || isinf(largest) || largest < 1e-30F) {
+        *scale = squares < 1 ? 0 : NAN;
+        return 0;
+    }
+    /* Far from 1 the squares have left float's range, and a bound must stand in for the norm. */
+    bool measured = largest > 1e-15F && largest < 1e15F;
+    float norm_to_largest = measured ? sqrtf(squares) / largest : sqrtf((float)depth);
+    float top = HG_MIN(32767, 46000 / norm_to_largest);
+    *scale = largest / top;
+    return top / largest;
+}
+
+static float round_row(const float *x, size_t depth, int16_t *rounded)
+{
+    floats largest = {0}, squares[2] = {0};
+    for (size_t i = 0; i < depth; i += 2 * (size_t)LANES) {
+        floats first = load_some(x + i, depth - i);
+        floats second = i + LANES < depth ? load_some(x + i + LANES, depth - i - LANES) : splat(0);
+        largest = larger(largest, larger(magnitude(first), magnitude(second)));
+        squares[0] = fused(first, first, squares[0]);
+        squares[1] = fused(second, second, squares[1]);
+    }
+    float scale;
+    float stretch =
+        stretch_for(largest_lane(largest), sum_lanes(squares[0] + squares[1]), depth, &scale);
+    for (size_t i = 0; i < depth; i += LANES) {
+        ints wide = nearest_ints(load_some(x + i, depth - i) * stretch);
+        shorts narrow = __builtin_convertvector(wide, shorts);
+        memcpy(rounded + i, &narrow, sizeof narrow);
+    }
+    return scale;
+}
+
+static void pack_rows(const float *x, size_t rows, size_t depth, int16_t *scratch, hg_packed into)
+{
+    size_t stride = hg_rounded_stride(depth), pairs = (depth + 1) / 2;
+    memset(scratch + rows * stride, 0, (HG_PANEL - rows) * stride * sizeof *scratch);
+    for (size_t row = 0; row < HG_PANEL; row++)
+        into.scales[row] =
+            row < rows ? round_row(x + row * depth, depth, scratch + row * stride) : 0;
+
+    for (size_t pair = 0; pair < pairs; pair += LANES)
+        for (size_t row = 0; row < HG_PANEL; row += LANES) {
+            ints square[LANES];
+            UNROLLED for (size_t i = 0; i < LANES; i++)
+            {
+                memcpy(&square[i], scratch + (row + i) * stride + 2 * pair, sizeof *square);
+            }
+            transpose(square);
+            UNROLLED for (size_t i = 0; i < LANES; i++)
+            {
+                if (pair + i < pairs)
+                    memcpy(into.panels + 2 * ((pair + i) * HG_PANEL + row), &square[i],
+                           sizeof *square);
+            }
+        }
+}
+
+/* Wide enough for the prefetcher to follow each row, narrow enough to stay in cache. */
+enum { STRIP = 128, ROWS_AHEAD = 8 };
+
+INLINE floats load_columns(const float *row, size_t column, size_t columns)
+{
+    return column < columns ? load_some(row + column, columns - column) : splat(0);
+}
+
+static void pack_strip(const float *x, size_t depth, size_t columns, size_t begin, size_t vectors,
+                       hg_packed into)
+{
+    floats largest[STRIP / LANES] = {0}, squares[STRIP / LANES] = {0}, stretch[STRIP / LANES] = {0};
+    for (size_t row = 0; row < depth; row++)
+        for (size_t v = 0; v < vectors; v++) {
+            __builtin_prefetch(x + (row + ROWS_AHEAD) * columns + begin + v * LANES);
+            floats values = load_columns(x + row * columns, begin + v * LANES, columns);
+            largest[v] = larger(largest[v], magnitude(values));
+            squares[v] = fused(values, values, squares[v]);
+        }
+    for (size_t v = 0; v < vectors; v++)
+        for (size_t lane = 0; lane < LANES; lane++)
+            stretch[v][lane] = stretch_for(largest[v][lane], squares[v][lane], depth,
+                                           &into.scales[begin + v * LANES + lane]);
+
+    for (size_t row = 0; row < depth; row += 2)
+        for (size_t v = 0; v < vectors; v++) {
+            size_t column = begin + v * LANES;
+            __builtin_prefetch(x + (row + ROWS_AHEAD) * columns + column);
+            __builtin_prefetch(x + (row + ROWS_AHEAD + 1) * columns + column);
+            floats even = load_columns(x + row * columns, column, columns);
+            floats odd =
+                load_columns(x + (row + 1) * columns, column, row + 1 < depth ? columns : 0);
+            words pairs = ((words)nearest_ints(even * stretch[v]) & 0xffff) |
+                          (words)nearest_ints(odd * stretch[v]) << 16;
+            memcpy(into.panels + column / HG_PANEL * hg_panel_size(depth) + row * HG_PANEL +
+                       column % HG_PANEL * 2,
+                   &pairs, sizeof pairs);
+        }
+}
+
+static void pack_columns(const float *x, size_t depth, size_t columns, size_t begin, size_t end,
+                         hg_packed into)
+{
+    for (; begin < end; begin += STRIP)
+        pack_strip(x, depth, columns, begin, HG_MIN(end - begin, STRIP) / LANES, into);
+}

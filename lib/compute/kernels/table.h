@@ -1,0 +1,14 @@
+/* Compiles every kernel for the including file's instruction set. */
+#include "compute/kernels/math.h"
+
+#include "compute/kernels/elementwise.h"
+#include "compute/kernels/multiply.h"
+#include "compute/kernels/rounding.h"
+
+#include "compute/kernels/head.h"
+
+#define KERNEL_TABLE(name, fast_int16)                                                             \
+    {                                                                                              \
+        name, fast_int16, round_row, pack_rows, pack_columns, multiply, activate, activate_back,   \
+            normalise, normalise_back, drop, softmax, scale_add, dot, attend, attend_back          \
+    }
