@@ -5,6 +5,8 @@
 #include "compute/product.h"
 #include "nn/tensors.h"
 
+enum { HG_MAX_NAME = 256 };
+
 typedef enum {
     HG_VECTOR_ROLE, /* a bias or LayerNorm scale: one row, rank 1 in files, never decayed */
     HG_TABLE_ROLE,  /* rows are looked up */
@@ -48,13 +50,17 @@ HG_MUST_USE int hg_parameter_load(hg_parameters *set, hg_parameter *parameter,
                                   const hg_tensor *tensor, hg_error *err);
 /* The same for every parameter, by name. */
 HG_MUST_USE int hg_parameters_load(hg_parameters *set, const hg_tensor_file *file, hg_error *err);
-/* One F32 tensor a parameter, borrowing its name and values. The caller frees the array. */
+/* In F32, borrowing the name and values. */
+hg_tensor hg_parameter_tensor(const hg_parameter *parameter);
+/* The same for every parameter. The caller frees the array. */
 hg_tensor *hg_parameters_tensors(const hg_parameters *set);
 
 /* Gives every parameter a zeroed gradient. */
 void hg_parameters_unfreeze(hg_parameters *set);
 /* For int16, (re)packs the matrices, for backward passes too if asked. Call it after any change. */
 void hg_parameters_pack(hg_parameters *set, hg_compute *compute, bool backward);
+void hg_parameter_pack(hg_parameters *set, hg_parameter *parameter, hg_compute *compute,
+                       bool backward);
 void hg_parameters_free(hg_parameters *set);
 
 #endif

@@ -1,0 +1,157 @@
+#include "nn/optimizer.h"
+
+#include <tgmath.h>
+
+/* Sums are taken block by block, so that their order does not depend on the threads. */
+enum { BLOCK = 1 << 14 };
+
+typedef struct {
+    bool adamax;
+    double beta1, beta2, epsilon;
+    double gradient_scale, kept, step_size, root_correction;
+} update;
+
+static update update_for(const hg_adam *adam, double rate, uint64_t step, double decay)
+{
+    return (update){adam->rule == HG_ADAMAX,
+                    adam->beta1,
+                    adam->beta2,
+                    adam->epsilon,
+                    1,
+                    1 - rate * decay,
+                    rate / (1 - pow(adam->beta1, (double)step)),
+                    1 / sqrt(1 - pow(adam->beta2, (double)step))};
+}
+
+/* Moments that would decay into subnormal numbers, which are slow, become zero instead. */
+#define DEFINE_UPDATE(name, real)                                                                  \
+    typedef real name##_real;                                                                      \
+    HG_VECTORISED static void name(                                                                \
+        const update *u, name##_real *restrict values, const name##_real *restrict gradient,       \
+        name##_real *restrict first, name##_real *restrict second, size_t count)                   \
+    {                                                                                              \
+        const real rest1 = (real)(1 - u->beta1), rest2 = (real)(1 - u->beta2);                     \
+        const real beta2 = (real)u->beta2, epsilon = (real)u->epsilon, kept = (real)u->kept;       \
+        const real scale = (real)u->gradient_scale, step_size = (real)u->step_size;                \
+        const real root_correction = (real)u->root_correction, negligible = (real)1e-30;           \
+        const bool adamax = u->adamax;                                                             \
+        for (size_t i = 0; i < count; i++) {                                                       \
+            real g = gradient[i] * scale, mean = first[i] + rest1 * (g - first[i]);                \
+            real decayed = beta2 * second[i], size = fabs(g) + epsilon;                            \
+            real spread = adamax ? HG_MAX(decayed, size) : decayed + rest2 * g * g;                \
+            real divisor = adamax ? spread : sqrt(spread) * root_correction + epsilon;             \
+            first[i] = fabs(mean) < negligible ? 0 : mean;                                         \
+            second[i] = spread < negligible ? 0 : spread;                                          \
+            values[i] = values[i] * kept - step_size * mean / divisor;                             \
+        }                                                                                          \
+    }
+
+DEFINE_UPDATE(update_doubles, double)
+DEFINE_UPDATE(update_floats, float)
+
+void hg_adam_step(const hg_adam *adam, double rate, uint64_t step, double *values,
+                  const double *gradient, double *first, double *second, size_t count)
+{
+    update u = update_for(adam, rate, step, adam->decay);
+    update_doubles(&u, values, gradient, first, second, count);
+}
+
+hg_optimizer *hg_optimizer_new(hg_parameters *set, hg_adam adam)
+{
+    hg_parameters_unfreeze(set);
+    hg_optimizer *optimizer = hg_alloc(1, sizeof *optimizer);
+    *optimizer = (hg_optimizer){adam, set, hg_alloc(set->list.count, sizeof(hg_moments)),
+                                hg_alloc(set->list.count, sizeof(bool))};
+    for (size_t i = 0; i < set->list.count; i++) {
+        size_t size = hg_parameter_size(set->list.items[i]);
+        optimizer->moments[i].first = hg_parameters_own(set, size, sizeof(float));
+        optimizer->moments[i].second = hg_parameters_own(set, size, sizeof(float));
+    }
+    return optimizer;
+}
+
+typedef struct {
+    hg_parameter *parameter;
+    hg_moments *moments;
+    update update;
+    double *block_sums;
+} stepping;
+
+HG_VECTORISED static double sum_of_squares(const float *x, size_t count)
+{
+    enum { WAYS = 16 };
+    double sums[WAYS] = {0}, sum = 0;
+    size_t whole = count / WAYS * WAYS;
+    for (size_t i = 0; i < whole; i += WAYS)
+        for (size_t way = 0; way < WAYS; way++)
+            sums[way] += (double)x[i + way] * x[i + way];
+    for (size_t i = whole; i < count; i++)
+        sum += (double)x[i] * x[i];
+    for (size_t way = 0; way < WAYS; way++)
+        sum += sums[way];
+    return sum;
+}
+
+static HG_TASK(measure_blocks)
+{
+    const stepping *s = context;
+    for (size_t at = begin; at < end; at += BLOCK)
+        s->block_sums[at / BLOCK] =
+            sum_of_squares(s->parameter->gradient + at, HG_MIN(end - at, BLOCK));
+}
+
+static double gradient_norm(const hg_optimizer *optimizer, hg_compute *compute)
+{
+    double squares = 0;
+    for (size_t i = 0; i < optimizer->set->list.count; i++) {
+        stepping s = {.parameter = optimizer->set->list.items[i]};
+        size_t size = optimizer->resting[i] ? 0 : hg_parameter_size(s.parameter);
+        size_t blocks = (size + BLOCK - 1) / BLOCK;
+        s.block_sums = hg_alloc(blocks, sizeof *s.block_sums);
+        hg_team_run(compute->team, size, BLOCK, measure_blocks, &s);
+        for (size_t block = 0; block < blocks; block++)
+            squares += s.block_sums[block];
+        free(s.block_sums);
+    }
+    return sqrt(squares);
+}
+
+static HG_TASK(update_blocks)
+{
+    const stepping *s = context;
+    for (size_t at = begin; at < end; at += BLOCK) {
+        size_t count = HG_MIN(end - at, BLOCK);
+        float *gradient = s->parameter->gradient + at;
+        update_floats(&s->update, s->parameter->matrix.values + at, gradient,
+                      s->moments->first + at, s->moments->second + at, count);
+        memset(gradient, 0, count * sizeof *gradient);
+    }
+}
+
+double hg_optimizer_step(hg_optimizer *optimizer, hg_compute *compute, double rate)
+{
+    const hg_adam *adam = &optimizer->adam;
+    double norm = gradient_norm(optimizer, compute);
+    for (size_t i = 0; isfinite(norm) && i < optimizer->set->list.count; i++) {
+        if (optimizer->resting[i])
+            continue;
+        stepping s = {.parameter = optimizer->set->list.items[i],
+                      .moments = &optimizer->moments[i]};
+        double decay = s.parameter->role == HG_VECTOR_ROLE ? 0 : adam->decay;
+        s.update = update_for(adam, rate, ++s.moments->steps, decay);
+        if (adam->clip > 0)
+            s.update.gradient_scale = fmin(1, adam->clip / (norm + 1e-6));
+        hg_team_run(compute->team, hg_parameter_size(s.parameter), BLOCK, update_blocks, &s);
+        hg_parameter_pack(optimizer->set, s.parameter, compute, true); /* while it is in cache */
+    }
+    return norm;
+}
+
+void hg_optimizer_free(hg_optimizer *optimizer)
+{
+    if (!optimizer)
+        return;
+    free(optimizer->moments);
+    free(optimizer->resting);
+    free(optimizer);
+}
