@@ -40,6 +40,12 @@ void *hg_scratch_reserve(hg_scratch *scratch, size_t count, size_t size)
     return scratch->data;
 }
 
+void hg_scratch_free(hg_scratch *scratch, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        free(scratch[i].data);
+}
+
 hg_precision hg_precision_resolve(hg_precision precision)
 {
     if (precision != HG_BEST_PRECISION)
@@ -72,10 +78,8 @@ void hg_compute_free(hg_compute *compute)
     if (!compute)
         return;
     hg_team_free(compute->idle_team);
-    for (size_t i = 0; i < HG_COUNT(compute->operands); i++)
-        free(compute->operands[i].data);
-    for (size_t i = 0; i < compute->members.count; i++)
-        free(compute->members.items[i].data);
+    hg_scratch_free(compute->operands, HG_COUNT(compute->operands));
+    hg_scratch_free(compute->members.items, compute->members.count);
     free(compute->members.items);
     free(compute);
 }

@@ -32,6 +32,8 @@ typedef struct {
 } hg_scratch;
 
 void *hg_scratch_reserve(hg_scratch *scratch, size_t count, size_t size);
+/* Frees an array of them. */
+void hg_scratch_free(hg_scratch *scratch, size_t count);
 
 static inline float *hg_scratch_floats(hg_scratch *scratch, size_t count)
 {

@@ -114,25 +114,27 @@ void hg_parameters_unfreeze(hg_parameters *set)
     }
 }
 
-static void own_packed(hg_parameters *set, hg_packed *packed, size_t count, size_t depth)
+void hg_parameter_pack_side(hg_parameters *set, hg_parameter *parameter, hg_compute *compute,
+                            bool by_column)
 {
+    hg_matrix *matrix = &parameter->matrix;
+    hg_packed *packed = by_column ? &matrix->by_column : &matrix->by_row;
+    size_t count = by_column ? matrix->columns : matrix->rows;
+    size_t depth = by_column ? matrix->rows : matrix->columns;
     if (!packed->panels)
         *packed = (hg_packed){hg_parameters_own(set, hg_packed_size(count, depth), sizeof(int16_t)),
                               hg_parameters_own(set, hg_packed_count(count), sizeof(float))};
+    (by_column ? hg_pack_by_column : hg_pack_by_row)(compute, matrix);
 }
 
 void hg_parameter_pack(hg_parameters *set, hg_parameter *parameter, hg_compute *compute,
                        bool backward)
 {
-    hg_matrix *matrix = &parameter->matrix;
     if (parameter->role != HG_MATRIX_ROLE || compute->precision != HG_INT16)
         return;
-    own_packed(set, &matrix->by_row, matrix->rows, matrix->columns);
-    hg_pack_by_row(compute, matrix);
-    if (backward) {
-        own_packed(set, &matrix->by_column, matrix->columns, matrix->rows);
-        hg_pack_by_column(compute, matrix);
-    }
+    hg_parameter_pack_side(set, parameter, compute, false);
+    if (backward)
+        hg_parameter_pack_side(set, parameter, compute, true);
 }
 
 void hg_parameters_pack(hg_parameters *set, hg_compute *compute, bool backward)

@@ -1,0 +1,329 @@
+#include "bert/answer_network.h"
+
+#include <math.h>
+
+#include "base/random.h"
+
+enum { STEPS = 5 };
+enum { ON_TOKENS, ON_STEPS, ON_QUESTION, ON_FEATURES, ON_MEMORY, SITES };
+
+/* One row a sequence in each, but for `attention`, which has one number a token. */
+typedef struct {
+    float *state, *question, *probe, *attention, *found;
+    float *features, *answers;
+    float *memory, *gates, *candidate, *state_part; /* the GRU's */
+} step;
+
+typedef struct {
+    float *tokens; /* the states, with one dropout mask for all of a sequence's */
+    float *summary_attention, *step_weights, *mean;
+    size_t *starts, *seconds; /* rows where each sequence and its second text begin */
+    step steps[STEPS];
+} answer_run;
+
+size_t hg_second_text_start(hg_sequence sequence)
+{
+    for (size_t i = 0; i < sequence.length; i++)
+        if (sequence.segments[i])
+            return i;
+    /* In a family without segments, it follows the first separator. */
+    size_t separator = 0;
+    while (sequence.tokens[separator] != sequence.tokens[sequence.length - 1])
+        separator++;
+    return separator + 1;
+}
+
+static size_t width_of(const hg_head_run *run)
+{
+    return run->head->encoder->config->shape.width;
+}
+
+static float *per_sequence(const hg_head_run *run, size_t width)
+{
+    size_t count = run->pass->count;
+    return memset(hg_head_floats(run, count, width), 0, count * width * sizeof(float));
+}
+
+static float *dropped(const hg_head_run *run, size_t k, int site, const float *x, size_t width)
+{
+    float *y = per_sequence(run, width);
+    hg_drop(run->compute, hg_head_dropout(run, k * SITES + (size_t)site), x, NULL, y,
+            run->pass->count * width);
+    return y;
+}
+
+static void drop_tokens(const hg_head_run *run, const answer_run *a, const float *x, float *y)
+{
+    size_t width = width_of(run);
+    for (size_t i = 0; i < run->pass->count; i++) {
+        hg_dropout dropout = hg_head_dropout(run, ON_TOKENS);
+        dropout.seed = hg_seed_for(dropout.seed, i);
+        for (size_t row = a->starts[i]; row < a->starts[i + 1]; row++)
+            hg_drop(run->compute, dropout, x + row * width, NULL, y + row * width, width);
+    }
+}
+
+static float dot(const float *x, const float *y, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += (double)x[i] * y[i];
+    return (float)sum;
+}
+
+static void add_scaled(float *restrict sum, float scale, const float *x, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sum[i] += scale * x[i];
+}
+
+/* pooled += Σ softmax(tokens · probe) states, over rows [begin, end). */
+static void pool(const hg_head_run *run, const answer_run *a, size_t begin, size_t end,
+                 const float *probe, float *attention, float *pooled)
+{
+    size_t width = width_of(run);
+    for (size_t row = begin; row < end; row++)
+        attention[row] = dot(a->tokens + row * width, probe, width);
+    hg_softmax(run->compute, attention + begin, attention + begin, 1, end - begin);
+    for (size_t row = begin; row < end; row++)
+        add_scaled(pooled, attention[row], run->states + row * width, width);
+}
+
+typedef struct {
+    float *states, *tokens;
+} token_gradients;
+
+static void pool_back(const hg_head_run *run, size_t begin, size_t end, const float *probe,
+                      const float *attention, const float *pooled, const float *dpooled,
+                      token_gradients d, float *dprobe)
+{
+    const answer_run *a = run->kept;
+    size_t width = width_of(run);
+    float expected = dot(pooled, dpooled, width);
+    for (size_t row = begin, at = begin * width; row < end; row++, at += width) {
+        float dscore = attention[row] * (dot(run->states + at, dpooled, width) - expected);
+        add_scaled(d.states + at, attention[row], dpooled, width);
+        add_scaled(d.tokens + at, dscore, probe, width);
+        if (dprobe)
+            add_scaled(dprobe, dscore, a->tokens + at, width);
+    }
+}
+
+static void answer(const hg_head_run *run, answer_run *a, size_t k)
+{
+    const hg_head *head = run->head;
+    size_t count = run->pass->count, width = width_of(run);
+    step *s = &a->steps[k];
+    s->question = dropped(run, k, ON_QUESTION, s->state, width);
+    s->probe = per_sequence(run, width);
+    s->found = per_sequence(run, width);
+    s->attention = hg_head_floats(run, run->rows, 1);
+    hg_linear_forward(run->compute, head->answer.probe, s->question, count, NULL, s->probe);
+
+    float *features = per_sequence(run, 4 * width);
+    for (size_t i = 0; i < count; i++) {
+        float *found = s->found + i * width, *row = features + 4 * i * width;
+        const float *state = s->state + i * width;
+        pool(run, a, a->starts[i], a->seconds[i], s->probe + i * width, s->attention, found);
+        for (size_t j = 0; j < width; j++) {
+            row[j] = found[j];
+            row[width + j] = state[j];
+            row[2 * width + j] = fabsf(found[j] - state[j]);
+            row[3 * width + j] = found[j] * state[j];
+        }
+    }
+    s->features = dropped(run, k, ON_FEATURES, features, 4 * width);
+    s->answers = per_sequence(run, head->outputs);
+    hg_linear_forward(run->compute, head->output, s->features, count, NULL, s->answers);
+    hg_softmax(run->compute, s->answers, s->answers, count, head->outputs);
+}
+
+/* A GRU cell, with PyTorch's layout: reset gate, update gate, candidate. */
+static float *next_state(const hg_head_run *run, step *s, size_t k)
+{
+    const hg_answer_weights *weights = &run->head->answer;
+    size_t count = run->pass->count, width = width_of(run);
+    s->memory = dropped(run, k, ON_MEMORY, s->state, width);
+    s->gates = per_sequence(run, 3 * width);
+    s->state_part = per_sequence(run, 3 * width);
+    s->candidate = per_sequence(run, width);
+    hg_linear_forward(run->compute, weights->from_input, s->found, count, NULL, s->gates);
+    hg_linear_forward(run->compute, weights->from_state, s->memory, count, NULL, s->state_part);
+
+    float *next = per_sequence(run, width);
+    for (size_t at = 0; at < count * width; at += width) {
+        float *gates = s->gates + 3 * at, *candidate = s->candidate + at;
+        const float *part = s->state_part + 3 * at;
+        add_scaled(gates, 1, part, 2 * width);
+        hg_activate(run->compute, HG_SIGMOID, gates, gates, 2 * width);
+        for (size_t j = 0; j < width; j++)
+            candidate[j] = gates[2 * width + j] + gates[j] * part[2 * width + j];
+        hg_activate(run->compute, HG_TANH, candidate, candidate, width);
+        for (size_t j = 0; j < width; j++)
+            next[at + j] = candidate[j] + gates[width + j] * (s->memory[at + j] - candidate[j]);
+    }
+    return next;
+}
+
+/* In training each step's answer may be dropped, but never all of them. */
+static float *draw_step_weights(const hg_head_run *run)
+{
+    float rate = run->pass->dropout && run->head->task.dropout > 0 ? 0.1F : 0;
+    hg_random random = {hg_head_dropout(run, ON_STEPS).seed};
+    float *weights = per_sequence(run, STEPS);
+    for (size_t i = 0; i < run->pass->count; i++)
+        for (size_t k = 0, spared = hg_random_below(&random, STEPS); k < STEPS; k++)
+            if (k == spared || hg_random_unit(&random) >= rate)
+                weights[i * STEPS + k] = 1 / (1 - rate) / STEPS;
+    return weights;
+}
+
+static void summarise_second_texts(const hg_head_run *run, answer_run *a)
+{
+    size_t count = run->pass->count, width = width_of(run);
+    a->starts = hg_arena_alloc(run->arena, count + 1, sizeof *a->starts);
+    a->seconds = hg_arena_alloc(run->arena, count, sizeof *a->seconds);
+    a->starts[0] = 0;
+    for (size_t i = 0; i < count; i++) {
+        hg_sequence sequence = run->pass->sequences[i];
+        size_t second = hg_second_text_start(sequence);
+        a->seconds[i] = a->starts[i] + second;
+        a->starts[i + 1] = a->starts[i] + sequence.length;
+    }
+    a->tokens = hg_head_floats(run, run->rows, width);
+    drop_tokens(run, a, run->states, a->tokens);
+    a->summary_attention = hg_head_floats(run, run->rows, 1);
+    a->steps[0].state = per_sequence(run, width);
+    for (size_t i = 0; i < count; i++)
+        pool(run, a, a->seconds[i], a->starts[i + 1], run->head->answer.summary->matrix.values,
+             a->summary_attention, a->steps[0].state + i * width);
+}
+
+static const float *answer_forward(hg_head_run *run)
+{
+    size_t count = run->pass->count, classes = run->head->outputs;
+    answer_run *a = run->kept = hg_arena_alloc(run->arena, 1, sizeof *a);
+    summarise_second_texts(run, a);
+    a->step_weights = draw_step_weights(run);
+    a->mean = per_sequence(run, classes);
+    for (size_t k = 0; k < STEPS; k++) {
+        answer(run, a, k);
+        for (size_t i = 0; i < count; i++)
+            add_scaled(a->mean + i * classes, a->step_weights[i * STEPS + k],
+                       a->steps[k].answers + i * classes, classes);
+        if (k + 1 < STEPS)
+            a->steps[k + 1].state = next_state(run, &a->steps[k], k);
+    }
+    float *logits = per_sequence(run, classes);
+    for (size_t i = 0; i < count * classes; i++) {
+        a->mean[i] += 1e-30F; /* a certain answer must still have finite logits */
+        logits[i] = logf(a->mean[i]);
+    }
+    return logits;
+}
+
+/* Sets dfound, and returns the gradient of this step's state. */
+static float *next_state_back(const hg_head_run *run, const step *s, size_t k, const float *dnext,
+                              float *dfound)
+{
+    const hg_answer_weights *weights = &run->head->answer;
+    size_t count = run->pass->count, width = width_of(run);
+    float *dinput = per_sequence(run, 3 * width), *dpart = per_sequence(run, 3 * width);
+    float *dmemory = per_sequence(run, width);
+    for (size_t at = 0; at < count * width; at++) {
+        size_t r = at / width * 3 * width + at % width, z = r + width, n = z + width;
+        float reset = s->gates[r], update = s->gates[z], candidate = s->candidate[at];
+        dmemory[at] = dnext[at] * update;
+        dinput[n] = dnext[at] * (1 - update) * (1 - candidate * candidate);
+        dpart[n] = dinput[n] * reset;
+        dpart[r] = dinput[r] = dinput[n] * s->state_part[n] * reset * (1 - reset);
+        dpart[z] = dinput[z] = dnext[at] * (s->memory[at] - candidate) * update * (1 - update);
+    }
+    hg_linear_backward(run->compute, weights->from_input, s->found, dinput, count, NULL, dfound);
+    hg_linear_backward(run->compute, weights->from_state, s->memory, dpart, count, dmemory,
+                       dmemory);
+    return dropped(run, k, ON_MEMORY, dmemory, width);
+}
+
+static const float *features_gradient(const hg_head_run *run, size_t k, const float *dlogits)
+{
+    const answer_run *a = run->kept;
+    const step *s = &a->steps[k];
+    size_t count = run->pass->count, classes = run->head->outputs, width = 4 * width_of(run);
+    float *dscores = per_sequence(run, classes), *dfeatures = per_sequence(run, width);
+    for (size_t i = 0, at = 0; i < count; i++, at += classes) {
+        float total = 0;
+        for (size_t c = at; c < at + classes; c++) {
+            dscores[c] = dlogits[c] * a->step_weights[i * STEPS + k] * (s->answers[c] / a->mean[c]);
+            total += dscores[c];
+        }
+        add_scaled(dscores + at, -total, s->answers + at, classes);
+    }
+    hg_linear_backward(run->compute, run->head->output, s->features, dscores, count, NULL,
+                       dfeatures);
+    return dropped(run, k, ON_FEATURES, dfeatures, width);
+}
+
+/* Adds to dstate, given dfound from the later steps. */
+static void answer_back(const hg_head_run *run, size_t k, const float *dlogits, float *dfound,
+                        float *dstate, token_gradients d)
+{
+    const answer_run *a = run->kept;
+    const step *s = &a->steps[k];
+    size_t count = run->pass->count, width = width_of(run);
+    const float *dfeatures = features_gradient(run, k, dlogits);
+    for (size_t at = 0; at < count * width; at++) {
+        const float *row = dfeatures + at / width * 4 * width + at % width;
+        float gap = s->found[at] - s->state[at];
+        float dgap = row[2 * width] * (float)((gap > 0) - (gap < 0));
+        dfound[at] += row[0] + dgap + row[3 * width] * s->state[at];
+        dstate[at] += row[width] - dgap + row[3 * width] * s->found[at];
+    }
+    float *dprobe = per_sequence(run, width), *dquestion = per_sequence(run, width);
+    for (size_t i = 0, at = 0; i < count; i++, at += width)
+        pool_back(run, a->starts[i], a->seconds[i], s->probe + at, s->attention, s->found + at,
+                  dfound + at, d, dprobe + at);
+    hg_linear_backward(run->compute, run->head->answer.probe, s->question, dprobe, count, NULL,
+                       dquestion);
+    add_scaled(dstate, 1, dropped(run, k, ON_QUESTION, dquestion, width), count * width);
+}
+
+static const float *answer_backward(hg_head_run *run, const float *dlogits)
+{
+    const answer_run *a = run->kept;
+    const hg_parameter *summary = run->head->answer.summary;
+    size_t width = width_of(run), size = run->rows * width;
+    token_gradients d = {hg_head_floats(run, size, 1), hg_head_floats(run, size, 1)};
+    hg_clear(run->compute, d.states, size);
+    hg_clear(run->compute, d.tokens, size);
+
+    float *dstate = per_sequence(run, width);
+    for (size_t k = STEPS; k--;) {
+        float *dfound = per_sequence(run, width);
+        if (k + 1 < STEPS)
+            dstate = next_state_back(run, &a->steps[k], k, dstate, dfound);
+        answer_back(run, k, dlogits, dfound, dstate, d);
+    }
+    for (size_t i = 0; i < run->pass->count; i++)
+        pool_back(run, a->seconds[i], a->starts[i + 1], summary->matrix.values,
+                  a->summary_attention, a->steps[0].state + i * width, dstate + i * width, d,
+                  summary->gradient);
+    drop_tokens(run, a, d.tokens, d.tokens);
+    add_scaled(d.states, 1, d.tokens, size);
+    return d.states;
+}
+
+void hg_answer_network_add(hg_parameters *set, hg_head *head, const char *prefix)
+{
+    static const hg_head_type type = {HG_READS_ALL, answer_forward, answer_backward};
+    size_t width = head->encoder->config->shape.width;
+    hg_answer_weights *weights = &head->answer;
+    head->type = &type;
+    /* The summary has no bias, since a softmax would cancel it. */
+    weights->summary =
+        hg_parameters_add(set, HG_TABLE_ROLE, 1, width, "%sanswer.summary.weight", prefix);
+    weights->probe = hg_linear_add(set, width, width, "%sanswer.probe", prefix);
+    weights->from_input = hg_linear_add(set, width, 3 * width, "%sanswer.from_input", prefix);
+    weights->from_state = hg_linear_add(set, width, 3 * width, "%sanswer.from_state", prefix);
+    head->output = hg_linear_add(set, 4 * width, head->outputs, "%sanswer.classifier", prefix);
+}

@@ -1,0 +1,14 @@
+/* MT-DNN's stochastic answer network. A state that starts as a summary of the second text (the
+ * hypothesis) attends over the first (the premise) for five steps, and their answers are averaged.
+ */
+#ifndef HG_BERT_ANSWER_NETWORK_H
+#define HG_BERT_ANSWER_NETWORK_H
+
+#include "bert/head.h"
+
+/* Makes `head` one, adding its parameters under `prefix`. */
+void hg_answer_network_add(hg_parameters *set, hg_head *head, const char *prefix);
+/* Where the second text begins, or the sequence's length if there is none. */
+size_t hg_second_text_start(hg_sequence sequence);
+
+#endif

@@ -1,0 +1,129 @@
+#include "bert/checkpoint.h"
+
+#include <sys/stat.h>
+
+#include "base/file.h"
+
+static int add_file(hg_checkpoint *checkpoint, const char *name, hg_error *err)
+{
+    char *path = hg_format("%s/%s", checkpoint->folder, name);
+    struct stat status = {0};
+    stat(path, &status);
+    int64_t identity[] = {(int64_t)status.st_ino, status.st_size,        status.st_mtim.tv_sec,
+                          status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    checkpoint->stamp =
+        hg_str_hash((hg_str){(const char *)identity, sizeof identity}, checkpoint->stamp);
+    hg_tensor_file *file = hg_tensor_file_open(path, err);
+    free(path);
+    if (!file)
+        return -1;
+    hg_push(&checkpoint->files, file);
+    return 0;
+}
+
+static int add_shards(hg_checkpoint *checkpoint, const char *index_path, hg_error *err)
+{
+    json_t *index = hg_json_load(index_path, err), *shard;
+    if (!index)
+        return -1;
+    hg_dictionary seen = {0};
+    const char *tensor;
+    int rc = 0;
+    json_object_foreach(json_object_get(index, "weight_map"), tensor, shard)
+    {
+        hg_str name = hg_json_str(shard);
+        if (!name.size || memchr(name.data, '/', name.size))
+            rc = hg_fail(err, "%s: %s is not in a file of this folder", index_path, tensor);
+        else if ((size_t)hg_dictionary_add(&seen, name) == checkpoint->files.count)
+            rc = add_file(checkpoint, name.data, err);
+        if (rc < 0)
+            break;
+    }
+    hg_dictionary_free(&seen);
+    json_decref(index);
+    return rc;
+}
+
+static bool folder_has(const char *folder, const char *name)
+{
+    char *path = hg_format("%s/%s", folder, name);
+    bool found = hg_is_file(path);
+    free(path);
+    return found;
+}
+
+int hg_checkpoint_open(hg_checkpoint *checkpoint, const char *folder, const hg_family *family,
+                       hg_error *err)
+{
+    *checkpoint = (hg_checkpoint){.folder = folder, .family = family};
+    if (folder_has(folder, "model.safetensors"))
+        return add_file(checkpoint, "model.safetensors", err);
+    char *index = hg_format("%s/model.safetensors.index.json", folder);
+    int rc;
+    if (hg_is_file(index))
+        rc = add_shards(checkpoint, index, err);
+    else if (folder_has(folder, "pytorch_model.bin"))
+        rc =
+            hg_fail(err,
+                    "%s: the weights are only in pytorch_model.bin, a pickle, which is not safe to "
+                    "read; convert them to safetensors in transformers with "
+                    "AutoModelForSequenceClassification.from_pretrained(DIR).save_pretrained(DIR)",
+                    folder);
+    else
+        rc = hg_fail(err, "%s: no model.safetensors in the folder", folder);
+    free(index);
+    return rc;
+}
+
+static const hg_tensor *find_spelling(const hg_checkpoint *checkpoint, const char *name)
+{
+    size_t prefix = strlen(checkpoint->family->type);
+    bool prefixed = strncmp(name, checkpoint->family->type, prefix) == 0 && name[prefix] == '.';
+    const hg_tensor *tensor = NULL;
+    for (size_t i = 0; !tensor && i < checkpoint->files.count; i++) {
+        tensor = hg_tensor_file_find(checkpoint->files.items[i], name);
+        if (!tensor && prefixed)
+            tensor = hg_tensor_file_find(checkpoint->files.items[i], name + prefix + 1);
+    }
+    return tensor;
+}
+
+const hg_tensor *hg_checkpoint_find(const hg_checkpoint *checkpoint, const char *name)
+{
+    const hg_tensor *tensor = find_spelling(checkpoint, name);
+    const char *norm = strstr(name, "LayerNorm.");
+    if (tensor || !norm)
+        return tensor;
+    char *older = hg_format("%.*sLayerNorm.%s", (int)(norm - name), name,
+                            hg_str_ends(hg_str_of(name), "weight") ? "gamma" : "beta");
+    tensor = find_spelling(checkpoint, older);
+    free(older);
+    return tensor;
+}
+
+int hg_checkpoint_load(const hg_checkpoint *checkpoint, hg_parameters *set, hg_parameter *parameter,
+                       hg_error *err)
+{
+    const hg_tensor *tensor = hg_checkpoint_find(checkpoint, parameter->name);
+    if (!tensor)
+        return hg_fail(err, "%s: the weights lack %s", checkpoint->folder, parameter->name);
+    if (hg_parameter_load(set, parameter, tensor, err) < 0)
+        return hg_context(err, "%s", checkpoint->folder);
+    return 0;
+}
+
+hg_fingerprint hg_checkpoint_fingerprint(const hg_checkpoint *checkpoint)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < checkpoint->files.count; i++)
+        hash = hg_str_hash(checkpoint->files.items[i]->contents, hash);
+    return hg_fingerprint_of(hash);
+}
+
+void hg_checkpoint_close(hg_checkpoint *checkpoint)
+{
+    for (size_t i = 0; i < checkpoint->files.count; i++)
+        hg_tensor_file_close(checkpoint->files.items[i]);
+    free(checkpoint->files.items);
+    *checkpoint = (hg_checkpoint){0};
+}

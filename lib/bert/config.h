@@ -1,0 +1,25 @@
+/* What a model's config.json says about its encoder. */
+#ifndef HG_BERT_CONFIG_H
+#define HG_BERT_CONFIG_H
+
+#include "bert/family.h"
+
+typedef struct {
+    size_t layers, heads, width, inner_width;
+    size_t vocabulary, segment_types;
+    size_t positions; /* the most tokens it takes */
+} hg_shape;
+
+typedef struct {
+    json_t *tree; /* the whole file */
+    const hg_family *family;
+    hg_shape shape;
+    hg_activation activation;
+    float epsilon, dropout, attention_dropout, head_dropout;
+    int32_t first_position, padding_token;
+} hg_config;
+
+/* Release config->tree with json_decref, after a failure too. */
+HG_MUST_USE int hg_config_load(hg_config *config, const char *folder, hg_error *err);
+
+#endif

@@ -1,0 +1,184 @@
+#include "bert/encoder_run.h"
+
+static void index_sequence(hg_encoder_run *run, hg_sequence sequence)
+{
+    const hg_config *config = run->encoder->config;
+    int32_t start = (int32_t)run->tokens.count, position = config->first_position;
+    for (size_t i = 0; i < sequence.length; i++) {
+        int32_t token = sequence.tokens[i];
+        hg_push(&run->tokens, token);
+        hg_push(&run->positions, token == config->padding_token ? token : position++);
+        hg_push(&run->segments, sequence.segments[i]);
+    }
+    if (run->reading == HG_READS_FIRST)
+        hg_push(&run->read_rows, start);
+    for (size_t i = 0; run->reading == HG_READS_CHOSEN && i < sequence.chosen_count; i++)
+        hg_push(&run->read_rows, start + sequence.chosen[i]);
+    hg_push(&run->starts, (int32_t)run->tokens.count);
+    hg_push(&run->read_starts, (int32_t)run->read_rows.count);
+}
+
+static void embed(hg_encoder_run *run)
+{
+    run->tokens.count = run->positions.count = run->segments.count = 0;
+    run->starts.count = run->read_rows.count = run->read_starts.count = 0;
+    hg_push(&run->starts, 0);
+    hg_push(&run->read_starts, 0);
+    for (size_t i = 0; i < run->pass.count; i++)
+        index_sequence(run, run->pass.sequences[i]);
+
+    const hg_encoder *encoder = run->encoder;
+    hg_compute *compute = run->compute;
+    size_t rows = run->tokens.count, width = encoder->config->shape.width;
+    float *sum = hg_shared_rows(run, HG_EMBEDDED, rows);
+    float *input = hg_shared_rows(run, HG_FIRST_INPUT, rows);
+    hg_gather_rows(compute, encoder->words->matrix.values, width, run->tokens.items, rows,
+                   run->pass.word_shift, sum);
+    if (encoder->segments)
+        hg_gather_rows(compute, encoder->segments->matrix.values, width, run->segments.items, rows,
+                       sum, sum);
+    hg_gather_rows(compute, encoder->positions->matrix.values, width, run->positions.items, rows,
+                   sum, sum);
+    hg_layer_norm_forward(compute, encoder->embedding_norm, sum, rows, input);
+    hg_drop(compute, hg_dropout_at(run, 0, HG_ON_EMBEDDINGS), input, NULL, input, rows * width);
+}
+
+static float *layer_rows(const hg_encoder_run *run, hg_layer_run *memory,
+                         enum hg_layer_buffer buffer)
+{
+    const hg_shape *shape = &run->encoder->config->shape;
+    size_t rows = buffer == HG_KEYS || buffer == HG_VALUES ? run->tokens.count : memory->rows;
+    return hg_scratch_floats(&memory->buffers[buffer],
+                             rows * (buffer == HG_INNER ? shape->inner_width : shape->width));
+}
+
+static const float *gather_read_rows(hg_encoder_run *run, const float *states, float *into)
+{
+    hg_gather_rows(run->compute, states, run->encoder->config->shape.width, run->read_rows.items,
+                   run->read_rows.count, NULL, into);
+    return into;
+}
+
+static void attend(hg_encoder_run *run, size_t number, hg_layer_run *memory, const float *input)
+{
+    const hg_shape *shape = &run->encoder->config->shape;
+    const hg_layer *layer = &run->encoder->layers[number];
+    const hg_pass *pass = &run->pass;
+    hg_compute *compute = run->compute;
+    memory->narrowed =
+        number + 1 == shape->layers && run->reading != HG_READS_ALL && !pass->skip_nothing;
+    memory->rows = memory->narrowed ? run->read_rows.count : run->tokens.count;
+    memory->input = memory->query_input = input;
+
+    float *queries = layer_rows(run, memory, HG_QUERIES), *keys = layer_rows(run, memory, HG_KEYS);
+    float *values = layer_rows(run, memory, HG_VALUES);
+    hg_rows rows = hg_rows_of(compute, input, run->tokens.count, shape->width);
+    hg_linear_forward_rows(compute, layer->key, rows, NULL, keys);
+    hg_linear_forward_rows(compute, layer->value, rows, NULL, values);
+    if (memory->narrowed) {
+        memory->query_input = gather_read_rows(run, input, layer_rows(run, memory, HG_QUERY_INPUT));
+        rows = hg_rows_of(compute, memory->query_input, memory->rows, shape->width);
+    }
+    hg_linear_forward_rows(compute, layer->query, rows, NULL, queries);
+
+    /* A closed gate's gradient needs its head, and so may a pass that reuses the first layer. */
+    bool all_needed = pass->backward_follows || pass->skip_nothing || number == 0;
+    memory->attention = (hg_attention){
+        .batch = {pass->count, shape->heads, shape->width, run->starts.items,
+                  memory->narrowed ? run->read_starts.items : run->starts.items,
+                  shape->layers * shape->heads},
+        .queries = queries,
+        .keys = keys,
+        .values = values,
+        .score_gates = hg_layer_gates(run, number, HG_GATE_SCORES),
+        .needed = all_needed ? NULL : hg_layer_gates(run, number, HG_GATE_OUTPUTS),
+        .dropout = hg_dropout_at(run, number, HG_ON_SCORES),
+    };
+    hg_attend(compute, &memory->attention, layer_rows(run, memory, HG_MIXED));
+}
+
+const float *hg_gated_heads(hg_encoder_run *run, size_t layer, const hg_layer_run *memory)
+{
+    const float *gates = hg_layer_gates(run, layer, HG_GATE_OUTPUTS);
+    const float *mixed = memory->buffers[HG_MIXED].data;
+    if (!gates)
+        return mixed;
+    float *gated = hg_shared_rows(run, HG_GATED, memory->rows);
+    hg_gate_heads(run->compute, memory->attention.batch, gates, mixed, gated);
+    return gated;
+}
+
+/* sum = dropout(linear(x)) + residual. */
+static void project(hg_compute *compute, hg_linear linear, hg_dropout dropout, const float *x,
+                    size_t rows, const float *residual, float *sum)
+{
+    hg_linear_forward(compute, linear, x, rows, dropout.rate > 0 ? NULL : residual, sum);
+    if (dropout.rate > 0)
+        hg_drop(compute, dropout, sum, residual, sum, rows * linear.weight->matrix.rows);
+}
+
+/* The output may take the place of the input, which has been read for the last time by then. */
+static const float *feed_forward(hg_encoder_run *run, size_t number, hg_layer_run *memory)
+{
+    const hg_config *config = run->encoder->config;
+    const hg_layer *layer = &run->encoder->layers[number];
+    hg_compute *compute = run->compute;
+    size_t rows = memory->rows;
+    float *attended = layer_rows(run, memory, HG_ATTENDED), *fed = layer_rows(run, memory, HG_FED);
+    float *normed = layer_rows(run, memory, HG_NORMED),
+          *output = layer_rows(run, memory, HG_OUTPUT);
+    float *activated = hg_shared_rows(run, HG_ACTIVATED, rows);
+    float *inner = run->pass.backward_follows ? layer_rows(run, memory, HG_INNER) : activated;
+
+    project(compute, layer->attention_output, hg_dropout_at(run, number, HG_ON_ATTENDED),
+            hg_gated_heads(run, number, memory), rows, memory->query_input, attended);
+    hg_layer_norm_forward(compute, layer->attention_norm, attended, rows, normed);
+    hg_linear_forward(compute, layer->inner, normed, rows, NULL, inner);
+    hg_activate(compute, config->activation, inner, activated, rows * config->shape.inner_width);
+    project(compute, layer->output, hg_dropout_at(run, number, HG_ON_FED), activated, rows, normed,
+            fed);
+    hg_layer_norm_forward(compute, layer->output_norm, fed, rows, output);
+    return output;
+}
+
+static void report_first_tokens(hg_encoder_run *run, size_t number, const hg_layer_run *memory)
+{
+    const hg_shape *shape = &run->encoder->config->shape;
+    for (size_t i = 0; i < run->pass.count; i++)
+        hg_gather_rows(run->compute, memory->buffers[HG_OUTPUT].data, shape->width,
+                       &memory->attention.batch.query_starts[i], 1, NULL,
+                       run->pass.first_tokens + (i * shape->layers + number) * shape->width);
+}
+
+static bool first_layer_is_fixed(const hg_pass *pass)
+{
+    return !(pass->gates && pass->gating == HG_GATE_SCORES) && !pass->dropout &&
+           !pass->word_shift && !pass->skip_nothing;
+}
+
+const float *hg_encoder_forward(hg_encoder_run *run, const hg_pass *pass, hg_reading reading,
+                                size_t *rows)
+{
+    bool reuse = pass->same_sequences && run->first_layer_kept && first_layer_is_fixed(pass) &&
+                 reading == run->reading && pass->count == run->pass.count;
+    run->pass = *pass;
+    run->reading = reading;
+    run->first_layer_kept = first_layer_is_fixed(pass);
+    if (!reuse)
+        embed(run);
+
+    const float *states = run->shared[HG_FIRST_INPUT].data;
+    for (size_t number = 0; number < run->encoder->config->shape.layers; number++) {
+        /* With nothing to keep, the later layers share one set of buffers, which stays in cache. */
+        hg_layer_run *memory = &run->layers[pass->backward_follows ? number : HG_MIN(number, 1)];
+        if (number > 0 || !reuse)
+            attend(run, number, memory, states);
+        states = feed_forward(run, number, memory);
+        if (pass->first_tokens)
+            report_first_tokens(run, number, memory);
+    }
+    *rows = reading == HG_READS_ALL ? run->tokens.count : run->read_rows.count;
+    if (reading == HG_READS_ALL || !pass->skip_nothing)
+        return states;
+    return gather_read_rows(run, states, hg_shared_rows(run, HG_READ_STATES, *rows));
+}

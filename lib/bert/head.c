@@ -1,0 +1,163 @@
+#include "bert/head.h"
+
+#include "base/random.h"
+#include "bert/answer_network.h"
+
+float *hg_head_floats(const hg_head_run *run, size_t rows, size_t width)
+{
+    return hg_arena_alloc(run->arena, rows * width, sizeof(float));
+}
+
+hg_dropout hg_head_dropout(const hg_head_run *run, uint64_t site)
+{
+    /* Counting down from the top keeps clear of the encoder's sites. */
+    return (hg_dropout){run->pass->dropout ? run->head->task.dropout : 0,
+                        hg_seed_for(run->pass->dropout_seed, ~site)};
+}
+
+/* Dense heads are dropout, hidden layer, activation, LayerNorm, dropout and output layer, of which
+ * each kind has some. */
+typedef struct {
+    const float *input;
+    float *hidden, *activated, *features;
+} dense_run;
+
+static hg_dropout input_dropout(const hg_head_run *run)
+{
+    const hg_head *head = run->head;
+    bool drops = !head->hidden.weight || head->encoder->config->family->drops_before_pooler;
+    return drops ? hg_head_dropout(run, 0) : (hg_dropout){0};
+}
+
+static const float *dense_forward(hg_head_run *run)
+{
+    const hg_head *head = run->head;
+    hg_compute *compute = run->compute;
+    size_t rows = run->rows, width = head->encoder->config->shape.width;
+    dense_run *kept = run->kept = hg_arena_alloc(run->arena, 1, sizeof *kept);
+    float *input = hg_head_floats(run, rows, width);
+    *kept = (dense_run){.input = input, .features = input};
+    hg_drop(compute, input_dropout(run), run->states, NULL, input, rows * width);
+    if (head->hidden.weight) {
+        kept->hidden = hg_head_floats(run, rows, width);
+        kept->activated = hg_head_floats(run, rows, width);
+        kept->features = hg_head_floats(run, rows, width);
+        hg_linear_forward(compute, head->hidden, input, rows, NULL, kept->hidden);
+        hg_activate(compute, head->activation, kept->hidden, kept->activated, rows * width);
+        if (head->norm.scale)
+            hg_layer_norm_forward(compute, head->norm, kept->activated, rows, kept->features);
+        else
+            hg_drop(compute, hg_head_dropout(run, 1), kept->activated, NULL, kept->features,
+                    rows * width);
+    }
+    float *outputs = hg_head_floats(run, rows, head->outputs);
+    hg_linear_forward(compute, head->output, kept->features, rows, NULL, outputs);
+    return outputs;
+}
+
+static const float *dense_backward(hg_head_run *run, const float *doutputs)
+{
+    const hg_head *head = run->head;
+    const dense_run *kept = run->kept;
+    hg_compute *compute = run->compute;
+    size_t rows = run->rows, width = head->encoder->config->shape.width;
+    float *d = hg_head_floats(run, rows, width);
+    hg_linear_backward(compute, head->output, kept->features, doutputs, rows, NULL, d);
+    if (head->hidden.weight) {
+        if (head->norm.scale)
+            hg_layer_norm_backward(compute, head->norm, kept->activated, rows, d);
+        else
+            hg_drop(compute, hg_head_dropout(run, 1), d, NULL, d, rows * width);
+        hg_activate_back(compute, head->activation, kept->hidden, d, rows * width);
+        float *dinput = hg_head_floats(run, rows, width);
+        hg_linear_backward(compute, head->hidden, kept->input, d, rows, NULL, dinput);
+        d = dinput;
+    }
+    hg_drop(compute, input_dropout(run), d, NULL, d, rows * width);
+    return d;
+}
+
+static const float *mean_forward(hg_head_run *run)
+{
+    size_t width = run->head->outputs;
+    float *means = hg_head_floats(run, run->pass->count, width);
+    hg_clear(run->compute, means, run->pass->count * width);
+    const float *states = run->states;
+    for (size_t i = 0; i < run->pass->count; i++) {
+        size_t length = run->pass->sequences[i].length;
+        hg_sum_rows(run->compute, states, length, width, means + i * width);
+        for (size_t column = 0; column < width; column++)
+            means[i * width + column] /= (float)length;
+        states += length * width;
+    }
+    return means;
+}
+
+static const hg_head_type on_first_token = {HG_READS_FIRST, dense_forward, dense_backward};
+static const hg_head_type on_chosen_tokens = {HG_READS_CHOSEN, dense_forward, dense_backward};
+static const hg_head_type on_all_tokens = {HG_READS_ALL, dense_forward, dense_backward};
+static const hg_head_type mean_of_tokens = {HG_READS_ALL, mean_forward, NULL};
+
+static void add_masked_words(hg_parameters *set, hg_head *head, const char *prefix)
+{
+    const hg_config *config = head->encoder->config;
+    const hg_family *family = config->family;
+    size_t width = config->shape.width;
+    head->type = &on_chosen_tokens;
+    head->task.dropout = 0;
+    head->outputs = config->shape.vocabulary;
+    head->activation = config->activation;
+    head->hidden = hg_linear_add(set, width, width, "%s%s", prefix, family->word_transform);
+    head->norm = hg_layer_norm_add(set, width, config->epsilon, prefix, family->word_norm);
+    head->output.weight = json_is_false(json_object_get(config->tree, "tie_word_embeddings"))
+                              ? hg_parameters_add(set, HG_MATRIX_ROLE, head->outputs, width,
+                                                  "%s%s.weight", prefix, family->word_decoder)
+                              : head->encoder->words;
+    head->output.weight->role = HG_MATRIX_ROLE;
+    head->output.bias =
+        hg_parameters_add(set, HG_VECTOR_ROLE, 1, head->outputs, "%s%s", prefix, family->word_bias);
+}
+
+hg_head *hg_head_add(hg_parameters *set, const hg_encoder *encoder, hg_linear *pooler,
+                     hg_task_spec task)
+{
+    const hg_family *family = encoder->config->family;
+    size_t width = encoder->config->shape.width;
+    bool scores = task.kind == HG_REGRESSION || task.kind == HG_RANKING;
+    bool pooled = scores || task.kind == HG_CLASSIFICATION;
+    if (pooled && !pooler->weight)
+        *pooler = hg_linear_add(set, width, width, "%s", family->pooler);
+
+    hg_head *head = hg_parameters_own(set, 1, sizeof *head);
+    *head = (hg_head){.task = task,
+                      .outputs = scores ? 1 : task.labels.count,
+                      .encoder = encoder,
+                      .first_parameter = set->list.count};
+    char *prefix = *task.name ? hg_format("tasks.%s.", task.name) : hg_format("%s", "");
+    if (pooled) {
+        head->type = &on_first_token;
+        head->hidden = *pooler;
+        head->activation = family->pooler_activation;
+        head->output = hg_linear_add(set, width, head->outputs, "%s%s", prefix, family->classifier);
+    } else if (task.kind == HG_ANSWER_NETWORK) {
+        hg_answer_network_add(set, head, prefix);
+    } else if (task.kind == HG_TAGGING) {
+        head->type = &on_all_tokens;
+        head->output = hg_linear_add(set, width, head->outputs, "%sclassifier", prefix);
+    } else if (task.kind == HG_MASKED_WORDS) {
+        add_masked_words(set, head, prefix);
+    } else {
+        head->type = &mean_of_tokens;
+        head->outputs = width;
+    }
+    free(prefix);
+    head->end_parameter = set->list.count;
+    return head;
+}
+
+const char *hg_task_kind_name(hg_task_kind kind)
+{
+    static const char *const names[] = {"classification", "answer-network", "regression", "ranking",
+                                        "tagging",        "masked-words",   "embedding"};
+    return names[kind];
+}

@@ -1,0 +1,227 @@
+#include "bert/weight_cache.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/random.h"
+#include "nn/artefact.h"
+
+static const hg_artefact PACKED = {"headgate-packed-weights", 1, "headgate's cache"};
+
+/* One cache file: what the forward pass needs, or what the backward pass needs beyond that. */
+typedef struct {
+    const hg_checkpoint *checkpoint;
+    hg_parameters *set;
+    bool backward;
+    char *folder, *source, *path;
+    hg_fingerprint stamp;
+    hg_fingerprint *fingerprint;
+} entry;
+
+typedef HG_VECTOR(hg_tensor) tensor_list;
+
+static hg_packed *packed_of(hg_parameter *parameter, bool backward)
+{
+    return backward ? &parameter->matrix.by_column : &parameter->matrix.by_row;
+}
+
+/* Lists what the file holds, over whatever memory the parameters now point to. */
+static void list_tensors(const entry *e, hg_arena *names, tensor_list *tensors)
+{
+    for (size_t i = 0; i < e->set->list.count; i++) {
+        hg_parameter *parameter = e->set->list.items[i];
+        const hg_matrix *matrix = &parameter->matrix;
+        if (parameter->role != HG_MATRIX_ROLE) {
+            if (!e->backward)
+                hg_push(tensors, hg_parameter_tensor(parameter));
+            continue;
+        }
+        size_t count = e->backward ? matrix->columns : matrix->rows;
+        size_t depth = e->backward ? matrix->rows : matrix->columns;
+        const hg_packed *packed = packed_of(parameter, e->backward);
+        char *scales = hg_arena_alloc(names, HG_MAX_NAME + sizeof ".scales", 1);
+        stpcpy(stpcpy(scales, parameter->name), ".scales");
+        hg_push(
+            tensors,
+            (hg_tensor){parameter->name, "I16", 1, {hg_packed_size(count, depth)}, packed->panels});
+        hg_push(tensors, (hg_tensor){scales, "F32", 1, {hg_packed_count(count)}, packed->scales});
+    }
+}
+
+static bool has_all(const hg_tensor_file *file, const tensor_list *wanted)
+{
+    bool fits = file->names.keys.count == wanted->count;
+    for (size_t i = 0; fits && i < wanted->count; i++)
+        fits = strcmp(file->tensors[i].name, wanted->items[i].name) == 0 &&
+               hg_tensor_bytes(&file->tensors[i]).size == hg_tensor_bytes(&wanted->items[i]).size &&
+               (uintptr_t)file->tensors[i].data % sizeof(float) == 0;
+    return fits;
+}
+
+static void point_into(const entry *e, const hg_tensor *next)
+{
+    for (size_t i = 0; i < e->set->list.count; i++) {
+        hg_parameter *parameter = e->set->list.items[i];
+        if (parameter->role == HG_MATRIX_ROLE) {
+            *packed_of(parameter, e->backward) =
+                (hg_packed){(int16_t *)next[0].data, (float *)next[1].data};
+            next += 2;
+        } else if (!e->backward) {
+            parameter->matrix.values = (float *)next++->data;
+        }
+    }
+}
+
+/* NULL unless the file is there, sound and up to date. */
+static hg_tensor_file *attach(const entry *e)
+{
+    hg_error ignored;
+    hg_tensor_file *file = hg_artefact_open(PACKED, e->path, &ignored);
+    hg_arena names = {0};
+    tensor_list wanted = {0};
+    list_tensors(e, &names, &wanted);
+    if (file && strcmp(hg_tensor_file_note(file, "stamp"), e->stamp.hex) == 0 &&
+        has_all(file, &wanted)) {
+        point_into(e, file->tensors);
+        snprintf(e->fingerprint->hex, sizeof e->fingerprint->hex, "%s",
+                 hg_tensor_file_note(file, "model"));
+    } else {
+        hg_tensor_file_close(file);
+        file = NULL;
+    }
+    free(wanted.items);
+    hg_arena_free(&names);
+    return file;
+}
+
+/* Each matrix is widened only while it is packed. What lasts belongs to `memory`. */
+static int pack_in_memory(const entry *e, hg_parameters *memory, hg_error *err)
+{
+    hg_compute *compute = hg_compute_new(HG_INT16);
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < e->set->list.count; i++) {
+        hg_parameter *parameter = e->set->list.items[i];
+        hg_parameters passing = {0};
+        if (parameter->role == HG_MATRIX_ROLE) {
+            rc = hg_checkpoint_load(e->checkpoint, &passing, parameter, err);
+            if (rc == 0)
+                hg_parameter_pack_side(memory, parameter, compute, e->backward);
+            parameter->matrix.values = NULL;
+        } else if (!e->backward) {
+            rc = hg_checkpoint_load(e->checkpoint, memory, parameter, err);
+        }
+        hg_parameters_free(&passing);
+    }
+    hg_compute_free(compute);
+    *e->fingerprint = hg_checkpoint_fingerprint(e->checkpoint);
+    return rc;
+}
+
+static int write_entry(const entry *e)
+{
+    hg_error ignored;
+    hg_arena names = {0};
+    tensor_list tensors = {0};
+    list_tensors(e, &names, &tensors);
+    json_t *notes = hg_artefact_notes(PACKED, NULL, e->fingerprint->hex);
+    json_object_set_new(notes, "stamp", json_string(e->stamp.hex));
+    json_object_set_new(notes, "source", json_string(e->source));
+    int rc = hg_artefact_write(e->path, tensors.items, tensors.count, notes, &ignored);
+    json_decref(notes);
+    free(tensors.items);
+    hg_arena_free(&names);
+    return rc;
+}
+
+/* Models come and go in a series of experiments, and each leaves hundreds of megabytes here. */
+static void remove_orphans(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    for (const struct dirent *item; listing && (item = readdir(listing));) {
+        hg_error ignored;
+        char *path = hg_format("%s/%s", folder, item->d_name);
+        hg_tensor_file *file = hg_tensor_file_open(path, &ignored);
+        if (file && strcmp(hg_tensor_file_note(file, "format"), PACKED.format) == 0 &&
+            access(hg_tensor_file_note(file, "source"), F_OK) < 0 && errno == ENOENT)
+            unlink(path);
+        hg_tensor_file_close(file);
+        free(path);
+    }
+    if (listing)
+        closedir(listing);
+}
+
+static int build(const entry *e, hg_tensor_file **file, hg_error *err)
+{
+    hg_parameters memory = {0};
+    int rc = pack_in_memory(e, &memory, err);
+    remove_orphans(e->folder);
+    if (rc == 0 && write_entry(e) == 0)
+        *file = attach(e);
+    while (!*file && memory.owned.count)
+        hg_push(&e->set->owned, memory.owned.items[--memory.owned.count]);
+    hg_parameters_free(&memory);
+    return rc;
+}
+
+static int open_entry(entry e, bool backward, hg_tensor_file **file, hg_error *err)
+{
+    e.backward = backward;
+    e.path = hg_format("%s/%s.%s.safetensors", e.folder,
+                       hg_fingerprint_of(hg_str_hash(hg_str_of(e.source), 0)).hex,
+                       backward ? "backward" : "forward");
+    int rc = 0;
+    if (!(*file = attach(&e))) {
+        /* The stages of a pipe start together: one packs while the others wait. */
+        hg_error ignored;
+        int lock = hg_make_folders(e.folder, &ignored) < 0 ? -1 : open(e.folder, O_CLOEXEC);
+        if (lock >= 0 && flock(lock, LOCK_EX) == 0)
+            *file = attach(&e);
+        if (!*file)
+            rc = build(&e, file, err);
+        if (lock >= 0)
+            close(lock);
+    }
+    free(e.path);
+    return rc;
+}
+
+/* Two shapes can take the same room, so a changed config.json must change the stamp too. */
+static hg_fingerprint stamp_of(const hg_checkpoint *checkpoint, const hg_parameters *set)
+{
+    uint64_t stamp = checkpoint->stamp;
+    for (size_t i = 0; i < set->list.count; i++) {
+        const hg_parameter *parameter = set->list.items[i];
+        stamp = hg_seed_for(hg_seed_for(stamp, parameter->matrix.rows), parameter->matrix.columns);
+    }
+    return hg_fingerprint_of(stamp);
+}
+
+int hg_weight_cache_open(hg_weight_cache *cache, const hg_checkpoint *checkpoint,
+                         hg_parameters *set, bool backward, hg_error *err)
+{
+    entry e = {.checkpoint = checkpoint,
+               .set = set,
+               .source = realpath(checkpoint->folder, NULL),
+               .stamp = stamp_of(checkpoint, set),
+               .fingerprint = &cache->fingerprint};
+    if (!e.source)
+        return hg_fail(err, "%s: %s", checkpoint->folder, strerror(errno));
+    e.folder = hg_cache_path("packed");
+    int rc = open_entry(e, false, &cache->forward, err);
+    if (rc == 0 && backward)
+        rc = open_entry(e, true, &cache->backward, err);
+    free(e.folder);
+    free(e.source);
+    return rc;
+}
+
+void hg_weight_cache_close(hg_weight_cache *cache)
+{
+    hg_tensor_file_close(cache->forward);
+    hg_tensor_file_close(cache->backward);
+}
