@@ -1,0 +1,44 @@
+/* AdvNet: two convolutions of width 3 with ReLU, two dense layers with sigmoids and dropout, and
+ * logits for "authentic" and "adversarial". Maps are held as [position][channel], so a convolution
+ * is a linear layer over windows, with weights [output][tap][channel]. */
+#ifndef HG_DETECT_ADVNET_H
+#define HG_DETECT_ADVNET_H
+
+#include "nn/linear.h"
+
+enum { HG_ADVNET_LAYERS = 5, HG_ADVNET_CLASSES = 2 };
+
+/* Start it zeroed. */
+typedef struct {
+    size_t width; /* of an input. One too short for the convolutions is padded with zeros. */
+    hg_parameters parameters;
+    hg_parameter *mean, *scale; /* applied to inputs first; no gradient reaches them */
+    hg_linear layers[HG_ADVNET_LAYERS];
+} hg_advnet;
+
+/* Gives the parameters their shapes, and no values. */
+void hg_advnet_shape(hg_advnet *net, size_t width);
+/* Draws weights as PyTorch does by default, and sets a scaling that changes nothing. */
+void hg_advnet_draw(hg_advnet *net, uint64_t seed);
+void hg_advnet_free(hg_advnet *net);
+
+/* One thread's activations. */
+typedef struct hg_advnet_pass hg_advnet_pass;
+
+hg_advnet_pass *hg_advnet_pass_new(const hg_advnet *net);
+hg_compute *hg_advnet_compute(hg_advnet_pass *pass);
+/* Accepts NULL. */
+void hg_advnet_pass_free(hg_advnet_pass *pass);
+
+/* From x[count][width] to logits[count][2], which last until the next pass. Dropout is on unless
+ * its seed is 0. */
+const float *hg_advnet_forward(hg_advnet_pass *pass, const float *x, size_t count,
+                               uint64_t dropout_seed);
+/* Adds to the gradients of the parameters, which must be unfrozen. */
+void hg_advnet_backward(hg_advnet_pass *pass, const float *dlogits);
+/* Cross-entropy of one row against a soft label, with a weight on each class. Sets dlogits[2]. */
+double hg_advnet_loss(const float *logits, double label, const double *weights, float *dlogits);
+/* The probability of "adversarial". Each vector runs alone, so no batch can change its rounding. */
+float hg_advnet_score(hg_advnet_pass *pass, const float *vector);
+
+#endif

@@ -1,0 +1,66 @@
+#include "detect/detector.h"
+
+#include <math.h>
+
+#include "detect/recipe.h"
+#include "nn/artefact.h"
+
+static const hg_artefact KIND = {"headgate-advnet", 1, "advnet-train"};
+
+int hg_detector_save(const hg_detector *detector, const hg_cli *cli, hg_error *err)
+{
+    const hg_features *features = &detector->features;
+    hg_str model = hg_str_of("");
+    for (size_t i = 0; !model.size && i < features->count; i++)
+        model = hg_recipe_model(features->items[i].recipe);
+    char *fingerprint = hg_format("%.*s", HG_SHOW(model));
+    json_t *notes = hg_artefact_notes(KIND, cli, fingerprint);
+    hg_features_note(features, notes);
+    json_object_set_new(notes, "threshold", json_sprintf("%.17g", detector->threshold));
+
+    const hg_parameters *set = &detector->net.parameters;
+    hg_tensor *tensors = hg_parameters_tensors(set);
+    int rc = hg_artefact_write(cli->output, tensors, set->list.count, notes, err);
+    free(tensors);
+    json_decref(notes);
+    free(fingerprint);
+    return rc;
+}
+
+static int load(hg_detector *detector, const hg_tensor_file *file, hg_error *err)
+{
+    if (!hg_str_to_real(hg_str_of(hg_tensor_file_note(file, "threshold")), &detector->threshold))
+        return hg_fail(err, "%s: the threshold is not a number", file->path);
+    if (hg_features_recall(&detector->features, file, err) < 0)
+        return -1;
+    hg_advnet_shape(&detector->net, detector->features.width);
+    return hg_parameters_load(&detector->net.parameters, file, err);
+}
+
+int hg_detector_load(hg_detector *detector, const char *path, hg_error *err)
+{
+    hg_tensor_file *file = hg_artefact_open(KIND, path, err);
+    int rc = file ? load(detector, file, err) : -1;
+    hg_tensor_file_close(file);
+    return rc;
+}
+
+int hg_detector_judge(const hg_detector *detector, hg_advnet_pass *pass, hg_record *rec,
+                      hg_error *err)
+{
+    float *vector = hg_arena_alloc(rec->arena, detector->features.width, sizeof *vector);
+    if (hg_features_get(&detector->features, rec, vector, err) < 0)
+        return -1;
+    float score = hg_advnet_score(pass, vector);
+    if (!isfinite(score))
+        return hg_fail(err, "the detector's score is not finite");
+    hg_record_set_float(rec, "score", score);
+    hg_record_set_bool(rec, "flagged", score >= (float)detector->threshold);
+    return 0;
+}
+
+void hg_detector_free(hg_detector *detector)
+{
+    hg_features_free(&detector->features);
+    hg_advnet_free(&detector->net);
+}
