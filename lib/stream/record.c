@@ -18,6 +18,8 @@ static const struct {
     {"confidence", "bert-predict"},
     {"gates", "bert-gate-opt"},
     {"mask", "bert-gate-opt"},
+    {"beta", "bert-gate-opt"},
+    {"trace", "bert-gate-opt --trace"},
     {"flip", "flip-features"},
     {"lw", "lw-features"},
     {"score", "advnet-predict"},
