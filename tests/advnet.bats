@@ -97,7 +97,7 @@ RATES='group_by(.adversarial) | map((map(select(.flagged)) | length) / length)'
     awk '{ total += $2 } END { exit !(total > 12 && total < 40) }' plain
     run -0 advnet-train --epochs 1 -o net < <(examples 2 1 2 1)
     [[ $output == *"will not stop early" ]]
-    run -0 advnet-train --epochs 1 --valid in.hgs -o net <in.hgs
+    run -0 advnet-train --epochs 1 --valid in.hgs -o net < <(examples 200 1 2 1)
     [[ $output == *"200 validation records share a source"* ]]
 }
 
@@ -119,7 +119,7 @@ RATES='group_by(.adversarial) | map((map(select(.flagged)) | length) / length)'
     [[ $output == *"training stream needs both originals and attacks, and has only attacks" ]]
     run -1 advnet-train --valid <(examples 5 1 9 1) -o net <in.hgs
     [[ $output == *"validation stream needs both"*"only originals" ]]
-    run -1 advnet-train --valid <(head -c -3 in.hgs) -o net <in.hgs
+    run -1 advnet-train --valid <(examples 9 50 2 1 | head -c -3) -o net <in.hgs
     [[ $output == *truncated* && ! -e net ]]
 }
 

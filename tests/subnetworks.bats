@@ -160,24 +160,26 @@ agrees_with_reference() {
     reviews 100 | lw-train --model "$M" -o lw.safetensors
     labelled_reviews | features >features.hgs
     cutmix <features.hgs | advnet-train --epochs 3 -o advnet.safetensors
-    score() { advnet-predict --detector advnet.safetensors "$@"; }
-    score <features.hgs | rec-export --fields score,flagged >wanted
+    score() { advnet-predict --detector advnet.safetensors -o scored.hgs; }
+    score <features.hgs
+    rec-export --fields score,flagged <scored.hgs >wanted
     [[ $(sort -u wanted | wc -l) -gt 70 ]]
     rec-export --format text <features.hgs | rec-import --format text | tokenize --model "$M" |
-        features | score | rec-export --fields score,flagged | diff wanted -
+        features | score
+    rec-export --fields score,flagged <scored.hgs | diff wanted -
 
-    run -1 score -o out < <(reviews 2 | bert-gate-opt --model "$M" --steps 5)
+    run -1 score < <(reviews 2 | bert-gate-opt --model "$M" --steps 5)
     [[ $output == *'"gates" was made with other settings: steps=5, but the detector has steps=10' ]]
-    run -1 score -o out < <(flip-features --model "$M" --layers 3 <features.hgs)
+    run -1 score < <(flip-features --model "$M" --layers 3 <features.hgs)
     [[ $output == *"layers=3, but the detector has layers=1,2" ]]
-    run -1 score -o out < <(reviews 2 "$OTHER" | bert-gate-opt --model "$OTHER")
+    run -1 score < <(reviews 2 "$OTHER" | bert-gate-opt --model "$OTHER")
     [[ $output == *'"gates" came from another model'* ]]
-    run -1 score -o out < <(reviews 2 | bert-gate-opt --model "$M")
+    run -1 score < <(reviews 2 | bert-gate-opt --model "$M")
     [[ $output == *'no "flip": pipe through flip-features first' ]]
     run -1 advnet-train -o out --valid <(reviews 2 | bert-gate-opt --model "$M" --alpha 3) <features.hgs
     [[ $output == *"alpha=3, but the training stream has alpha=6" ]]
     reviews 120 | lw-train --model "$M" -o lw.safetensors
-    run -1 score -o out < <(reviews 2 | features)
+    run -1 score < <(reviews 2 | features)
     [[ $output == *'"lw" was made with other settings: heads='* ]]
 }
 
