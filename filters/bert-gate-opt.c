@@ -32,6 +32,7 @@ static const hg_option mask_options[] = {
 
 static const hg_option options[] = {
     HG_MODEL_OPTION(&request, .required = true),
+    HG_TASK_OPTION(&request),
     HG_GROUP(gate_options),
     HG_GROUP(mask_options),
     HG_FLAG("trace", &settings.trace, "also write every p at every step"),

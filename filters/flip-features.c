@@ -7,6 +7,7 @@ static hg_flip flip;
 
 static const hg_option options[] = {
     HG_MODEL_OPTION(&request, .required = true),
+    HG_TASK_OPTION(&request),
     HG_STRING("layers", &layers, "LIST",
               "layers to flip, from 0, as in 0,4-7 (default: the middle third)"),
     HG_PRECISION_OPTION(&request.precision),

@@ -9,6 +9,7 @@ static hg_flip flip;
 
 static const hg_option options[] = {
     HG_MODEL_OPTION(&request, .required = true),
+    HG_TASK_OPTION(&request),
     HG_STRING("heads", &path, "FILE", "the heads that lw-train wrote", .required = true),
     HG_STRING("layers", &layers, "LIST",
               "layers to flip (default: as flip-features did, or else the middle third)"),

@@ -6,6 +6,7 @@ static double penalty = 0.01;
 
 static const hg_option options[] = {
     HG_MODEL_OPTION(&request, .required = true),
+    HG_TASK_OPTION(&request),
     HG_REAL("penalty", &penalty, 1e-6, 1e3, "strength of the L2 penalty on the weights"),
     HG_PRECISION_OPTION(&request.precision),
     HG_END,

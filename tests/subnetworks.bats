@@ -31,7 +31,7 @@ agrees_with_reference() {
     shift
     reviews 200 "$model" | lw-train --model "$model" --precision fp32 -o lw.safetensors
     reviews 240 "$model" | rec-select --where 'id>200' |
-        bert-gate-opt --model "$model" --precision fp32 --learning-rate 0.02 "$@" |
+        bert-gate-opt --model "$model" --precision fp32 --learning-rate 0.02 --beta 1 "$@" |
         flip-features --model "$model" --precision fp32 |
         lw-features --model "$model" --precision fp32 --heads lw.safetensors |
         records --slurpfile golden "$golden" '[., $golden[0]] | transpose
@@ -40,17 +40,17 @@ agrees_with_reference() {
             and (map(select(.[0].lw != .[1].lw)) | length <= 1)'
 }
 
-@test "features: the paper's settings agree with PyTorch and scikit-learn" {
+@test "features: the paper's gating and threshold agree with PyTorch and scikit-learn" {
     agrees_with_reference bert
 }
 
-@test "features: score gating and the displacement threshold agree too" {
-    agrees_with_reference distilbert --gating score --threshold displacement
+@test "features: so does the displacement threshold, where beta has to fall twice" {
+    jq -e 'map(.beta) | unique == [0.6, 0.8, 1]' "$DATA/detect/distilbert.json"
+    agrees_with_reference distilbert --threshold displacement
 }
 
-@test "features: so do three classes, where beta often has to fall" {
-    jq -e 'map(.beta) | unique | length > 2' "$DATA/detect/bert-pairs.json"
-    agrees_with_reference bert-pairs --threshold displacement
+@test "features: so does score gating, with three classes" {
+    agrees_with_reference bert-pairs --gating score --threshold displacement
 }
 
 @test "bert-gate-opt: predicts as bert-predict does, whatever the label says" {

@@ -27,8 +27,9 @@ def first_tokens(output):
 
 
 def settle(classifier, batch, target, p, gating, rule):
+    """From 1 down, since these small models nearly always settle at the usual 0.8."""
     strength = sharpened(p, 6) if rule == "gate" else p - 0.5
-    for beta in [0.8, 0.6, 0.4, 0.2, 0]:
+    for beta in [1, 0.8, 0.6, 0.4, 0.2, 0]:
         mask = (strength >= beta * strength.max()).double()
         for layer, heads in enumerate(mask[0]):
             if not heads.any():
@@ -123,8 +124,8 @@ if __name__ == "__main__":
     torch.set_num_threads(1)
     torch.manual_seed(1)
     features("bert", "outputs", "gate")
-    features("distilbert", "scores", "displacement")
-    features("bert-pairs", "outputs", "displacement")
+    features("distilbert", "outputs", "displacement")
+    features("bert-pairs", "scores", "displacement")
     tensors = advnet() | regression()
     tensors = {name: values.detach().float().contiguous() for name, values in tensors.items()}
     save_file(tensors, ROOT / "tests/data/detect/networks.safetensors")

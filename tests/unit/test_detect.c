@@ -191,7 +191,7 @@ static void advnet_matches_pytorch(void **state)
 /* Along the gradient itself, where the loss's slope must be the gradient's norm. */
 static void check_slope(hg_advnet_pass *pass, const float *x, const hg_parameter *parameter)
 {
-    const double step = 4e-3;
+    const double step = 1e-3;
     size_t size = hg_parameter_size(parameter);
     float *values = parameter->matrix.values, dlogits[2 * COUNT];
     float *kept = memcpy(hg_alloc(size, sizeof *kept), values, size * sizeof *kept);
@@ -220,6 +220,9 @@ static void advnet_gradients_match_finite_differences_under_dropout(void **state
         hg_advnet net = {0};
         hg_advnet_shape(&net, widths[i]);
         hg_advnet_draw(&net, i);
+        /* Fresh weights give the first layers slopes too slight for a float's digits. */
+        for (size_t j = 0; j < HG_ADVNET_LAYERS; j++)
+            hg_parameter_draw_uniform(&net.parameters, net.layers[j].weight, 0.5, j);
         hg_parameters_unfreeze(&net.parameters);
         hg_advnet_pass *pass = hg_advnet_pass_new(&net);
         double plain = loss_of(pass, x, 0, dlogits);
