@@ -205,7 +205,7 @@ static void check_slope(hg_advnet_pass *pass, const float *x, const hg_parameter
     }
     memcpy(values, kept, size * sizeof *kept);
     free(kept);
-    assert_near(rise / (2 * step * norm), 1, 0.02);
+    assert_near(rise / (2 * step * norm), 1, 0.01);
 }
 
 static void advnet_gradients_match_finite_differences_under_dropout(void **state)
