@@ -70,6 +70,10 @@ static int read_standard(const hg_config *config, const hg_checkpoint *checkpoin
     if (output->rank != 2 || output->shape[1] != config->shape.width || !count ||
         count > MAX_CLASSES)
         return hg_fail(err, "%s does not fit the encoder's width", output->name);
+    size_t named = json_object_size(json_object_get(config->tree, "id2label"));
+    if (named && named != count)
+        return hg_fail(err, "config.json names %zu classes, but %s has %zu", named, output->name,
+                       count);
     if (hg_str_is(problem, "multi_label_classification") ||
         (hg_str_is(problem, "regression") && count > 1))
         return hg_fail(err, "its problem_type, %s with %zu outputs, is not supported", problem.data,
