@@ -28,6 +28,7 @@ test-sanitized:
 
 test-real: TESTS = $(wildcard tests/real/*.bats)
 test-real: all
+	@$(MAKE) $(EACH) $(BUILD)/unit/test_session
 	for model in $(REAL_MODELS); do $(BUILD)/bin/bert-fetch $$model; done
 	+@$(MAKE) $(EACH) $(TESTS:%=run/%)
 
