@@ -7,7 +7,7 @@ typedef struct {
     size_t misfits;      /* broken, or with another number of columns */
     size_t bare;         /* a quote in a cell without quotes around it */
     size_t wrapped;      /* quotes around it */
-    size_t escaped;      /* and a need for them: doubled quotes, a CR or nothing inside */
+    size_t escaped;      /* and a need for them: doubled quotes, a tab, a CR or nothing */
     size_t spanning;     /* over several lines */
     size_t unlike_excel; /* which puts quotes around just those other cells that hold a comma */
 } evidence;
@@ -23,7 +23,7 @@ static void weigh_cell(evidence *found, hg_cell cell)
     found->bare += !cell.quoted && quote;
     found->wrapped += cell.quoted;
     found->escaped +=
-        cell.quoted && (quote || holds(cell.text, '\r') || !hg_str_trim(cell.text).size);
+        cell.quoted && (quote || holds(cell.text, '\t') || holds(cell.text, '\r') || !hg_str_trim(cell.text).size);
     found->unlike_excel += cell.quoted != holds(cell.text, ',');
 }
 

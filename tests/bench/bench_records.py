@@ -1,26 +1,36 @@
-"""rec-import and rec-export beside Miller and jq, which must both parse and print."""
+"""rec-import and rec-export beside Miller and jq, on SNLI's sentence pairs."""
 
-import json
-from itertools import cycle, islice
+import gzip
+import shutil
 from pathlib import Path
 
-from frame import Row
+from frame import MissingDataError, Row
+
+IMPORT = "rec-import --text sentence1,sentence2 --label gold_label"
 
 
 def rows(bench):
-    count = bench.count(300_000)
-    texts = islice(cycle(bench.sst2_test()), count)
-    lines = (json.dumps({"sentence": text, "label": i % 2}) + "\n" for i, text in enumerate(texts))
-    Path("in.jsonl").write_text("".join(lines))
-    bench.shell("mlr --ijsonl --ocsv cat in.jsonl > in.csv")
-    for work, source, target, name, peer in [
-        ("CSV to JSON Lines", "csv", "jsonl", "Miller", "mlr --icsv --ojsonl cat"),
-        ("JSON Lines to CSV", "jsonl", "csv", "Miller", "mlr --ijsonl --ocsv cat"),
-        ("JSON Lines to CSV", "jsonl", "csv", "jq", "jq -r '[.sentence, .label] | @csv'"),
+    if not shutil.which("mlr"):
+        raise MissingDataError("no mlr; install the package miller")
+    with gzip.open(bench.data("snli/train.tsv.gz"), "rt", encoding="utf-8") as file:
+        header, *lines = file
+    count = bench.count(1_000_000)
+    body = "".join(lines[i % len(lines)] for i in range(count))
+    Path("rows.tsv").write_text(header + body, encoding="utf-8")
+    bench.shell("mlr --itsv --ocsv cat rows.tsv >rows.csv")
+    bench.shell("mlr --itsv --ojsonl cat rows.tsv >rows.jsonl")
+
+    note = "import and export together, with id, seq and source added"
+    fields = "--fields text,text2,label"
+    for source, target, options, name, peer in [
+        ("csv", "JSON Lines", "", "Miller", "mlr --icsv --ojsonl cat"),
+        ("jsonl", "CSV", f"--format csv {fields}", "Miller", "mlr --ijsonl --ocsv cat"),
+        ("jsonl", "JSON Lines", "", "jq", "jq -c ."),
     ]:
-        ours = bench.command(
-            f"rec-import --text sentence --label label in.{source}"
-            f" | rec-export --format {target} --fields text,label > out"
+        yield Row(
+            f"{count:,} rows, {source} to {target}",
+            bench.command(f"{IMPORT} rows.{source} | rec-export {options} >/dev/null"),
+            name,
+            bench.command(f"{peer} rows.{source} >/dev/null"),
+            note,
         )
-        theirs = bench.command(f"{peer} in.{source} > out", repeat=2)
-        yield Row(f"`rec-import`, `rec-export`: {work}, {count:,} rows", ours, name, theirs)
