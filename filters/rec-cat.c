@@ -1,3 +1,4 @@
+/* rec-cat: joins record streams. */
 #include "stream/join.h"
 
 static hg_join_options chosen;

@@ -1,3 +1,4 @@
+/* rec-export: turns a record stream into JSON Lines, TSV, CSV or text. */
 #include "table/export.h"
 
 static hg_export_options chosen = {.header = true};

@@ -1,3 +1,4 @@
+/* rec-import: turns text, TSV, CSV or JSON Lines into a record stream. */
 #include "table/import.h"
 
 static hg_import_options chosen;

@@ -1,3 +1,4 @@
+/* rec-select: keeps some of a stream's records or fields. */
 #include "stream/select.h"
 #include "stream/split.h"
 

@@ -12,6 +12,7 @@ static const struct {
     {"tokens", "tokenize"},
     {"segments", "tokenize"},
     {"offsets", "tokenize"},
+    {"truncated", "tokenize"},
     {"logits", "bert-predict"},
     {"pred", "bert-predict"},
     {"pred_label", "bert-predict"},

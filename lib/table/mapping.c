@@ -103,7 +103,8 @@ static void keep_column(hg_mapping *m, size_t place)
     hg_str name = m->columns.items[place].name;
     bool restored = m->restoring && hg_str_is(name, "error");
     bool taken = !restored && is_among(name, "id seq source group text text2 label error");
-    bool typed = m->restoring && !m->format->typed && !is_among(name, "original pred_label error");
+    bool typed =
+        m->restoring && !m->format->typed && !is_among(name, "original original2 pred_label error");
     if (m->exported && (int)place == m->seq_place)
         return;
     hg_str kept = fresh_name(m, taken ? ASIDE : "", name, place);

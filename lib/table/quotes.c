@@ -22,8 +22,8 @@ static void weigh_cell(evidence *found, hg_cell cell)
     bool quote = holds(cell.text, '"');
     found->bare += !cell.quoted && quote;
     found->wrapped += cell.quoted;
-    found->escaped +=
-        cell.quoted && (quote || holds(cell.text, '\t') || holds(cell.text, '\r') || !hg_str_trim(cell.text).size);
+    found->escaped += cell.quoted && (quote || holds(cell.text, '\t') || holds(cell.text, '\r') ||
+                                      !hg_str_trim(cell.text).size);
     found->unlike_excel += cell.quoted != holds(cell.text, ',');
 }
 
