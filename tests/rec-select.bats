@@ -48,9 +48,9 @@ END
 @test "named parts and folds partition the stream, also within a part" {
     seq 3000 | rec-import | rec-select --split train -o a.hgs
     kept >all
-    kept --parts fit=1,check=2 --split fit >fit
-    kept --parts fit=1,check=2 --split check | sort -n - fit | cmp - all
-    (($(wc -l <fit) > 620 && $(wc -l <fit) < 780))
+    kept --parts fit=1,check=2 --split fit >ids
+    kept --parts fit=1,check=2 --split check | sort -n - ids | cmp - all
+    (($(wc -l <ids) > 620 && $(wc -l <ids) < 780))
     for fold in 0 1 2; do
         kept --fold $fold/3 >held$fold
         (($(wc -l <held$fold) > 620))

@@ -185,7 +185,7 @@ static int read_more(hg_input *input, bool wait, hg_error *err)
         return hg_fail(err, "the text is not valid %s", input->encoding);
     size_t start = input->kind == UNDECIDED ? 0 : input->plain.size;
     int got = read_bytes(input, wait && !input->on_pause, err);
-    if (got == 0 && wait)
+    if (got == 0 && wait && input->on_pause)
         got = input->on_pause(input->pause_context, err) < 0 ? -1 : read_bytes(input, true, err);
     if (got > 0 && input->encoding && input->kind != UNDECIDED)
         decode_from(input, start);

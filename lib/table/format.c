@@ -3,7 +3,7 @@
 #include "stream/frame.h"
 
 static const hg_table_format *const formats[] = {
-    &hg_text_format, &hg_tsv_format, &hg_csv_format, &hg_jsonl_format, &hg_label_text_format,
+    &hg_text_format, &hg_tsv_format, &hg_csv_format, &hg_jsonl_format, &hg_label_text_format, NULL,
 };
 
 #define PANDAS(reader)                                                                             \
@@ -43,7 +43,7 @@ static int refuse_foreign(const hg_rows *rows, hg_error *err)
 static const hg_table_format *by_suffix(hg_str path)
 {
     path.size -= hg_str_ends(path, ".gz") ? strlen(".gz") : 0;
-    for (size_t i = 0; i < HG_COUNT(formats); i++)
+    for (size_t i = 0; formats[i]; i++)
         for (hg_str rest = hg_str_of(formats[i]->suffixes), end; hg_str_split(&rest, '|', &end);)
             if (end.size && end.size < path.size &&
                 hg_str_alike(hg_str_slice(path, path.size - end.size, path.size), end))

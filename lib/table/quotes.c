@@ -53,7 +53,8 @@ hg_quote_verdict hg_judge_quotes(hg_str sample, bool last, size_t columns)
     evidence quoted = gather(sample, last, columns, true);
     if (quoted.misfits != plain.misfits)
         return (hg_quote_verdict){quoted.misfits < plain.misfits, false};
-    if (quoted.bare)
+    /* Two stray quotes can pair up across rows that are whole as they stand. */
+    if (quoted.bare || (quoted.spanning && !plain.misfits && columns > 1))
         return (hg_quote_verdict){false, quoted.escaped > 0};
     if (quoted.escaped)
         return (hg_quote_verdict){true, quoted.spanning > 0 && !plain.misfits};
