@@ -19,12 +19,12 @@ typedef enum {
 } hg_option_kind;
 
 typedef struct {
-    hg_option_kind kind;
     const char *name;
     void *value; /* holds the default; help shows it if it lies within range */
     const char *argument;
     double least, most;
     const char *help;
+    hg_option_kind kind;
     char letter;
     bool required;
     bool incidental; /* cannot change the result, so provenance leaves it out */
