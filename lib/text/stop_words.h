@@ -1,0 +1,12 @@
+/* Function words: those that hold a sentence together and carry little of its subject. */
+#ifndef HG_TEXT_STOP_WORDS_H
+#define HG_TEXT_STOP_WORDS_H
+
+#include "base/dictionary.h"
+
+/* Adds English ones, negations and the pieces of contractions included. */
+void hg_stop_words_add_english(hg_dictionary *stop_words);
+/* Ignores ASCII case and the shape of apostrophes. */
+bool hg_is_stop_word(const hg_dictionary *stop_words, hg_str word);
+
+#endif

@@ -1,0 +1,311 @@
+#include "text/wordnet.h"
+
+#include "base/file.h"
+
+static const char *const part_names[HG_PARTS] = {"noun", "verb", "adj", "adv"};
+
+static const char before_participles[] =
+    "be am is are was were been being has have had having get gets got a an the well";
+
+/* Numbered from 1, so that 0 ends a chain. */
+typedef struct {
+    int32_t word, lemma;
+    hg_part part;
+    uint32_t next_of_word, next_of_lemma;
+} irregular;
+
+typedef struct {
+    uint32_t senses[HG_PARTS];  /* where its index line goes on after the lemma, or 0 */
+    uint32_t as_word, as_lemma; /* its chains of irregular forms */
+} entry;
+
+struct hg_wordnet {
+    hg_str index[HG_PARTS], data[HG_PARTS];
+    hg_dictionary words;
+    HG_VECTOR(entry) entries;
+    HG_VECTOR(irregular) irregulars;
+};
+
+static hg_str next_item(hg_str *line)
+{
+    hg_str item;
+    return hg_str_split(line, ' ', &item) ? item : hg_str_of("");
+}
+
+static size_t next_number(hg_str *line, size_t base)
+{
+    hg_str item = next_item(line);
+    size_t number = 0;
+    for (size_t i = 0; i < item.size; i++)
+        number = number * base + (item.data[i] & 0xf) + (item.data[i] > '9' ? 9 : 0);
+    return number;
+}
+
+static hg_str line_at(hg_str file, size_t offset)
+{
+    hg_str line = {0}, rest = hg_str_slice(file, HG_MIN(offset, file.size), file.size);
+    hg_str_split(&rest, '\n', &line);
+    return line;
+}
+
+static bool is_single(hg_str lemma)
+{
+    return lemma.size && !memchr(lemma.data, '_', lemma.size);
+}
+
+static int32_t add_word(hg_wordnet *wordnet, hg_str word)
+{
+    int32_t number = hg_dictionary_add(&wordnet->words, word);
+    if ((size_t)number == wordnet->entries.count)
+        hg_push(&wordnet->entries, (entry){0});
+    return number;
+}
+
+static const entry *entry_of(const hg_wordnet *wordnet, hg_str word)
+{
+    static const entry unknown;
+    int32_t number = hg_dictionary_find(&wordnet->words, word);
+    return number < 0 ? &unknown : &wordnet->entries.items[number];
+}
+
+static void read_index(hg_wordnet *wordnet, hg_part part)
+{
+    for (hg_str rest = wordnet->index[part], line; hg_str_split(&rest, '\n', &line);) {
+        hg_str lemma = next_item(&line);
+        if (!is_single(lemma) || !line.data)
+            continue;
+        int32_t number = add_word(wordnet, lemma);
+        wordnet->entries.items[number].senses[part] =
+            (uint32_t)(line.data - wordnet->index[part].data);
+    }
+}
+
+static void read_irregulars(hg_wordnet *wordnet, hg_part part, hg_str file)
+{
+    for (hg_str line; hg_str_split(&file, '\n', &line);) {
+        hg_str word = next_item(&line);
+        for (hg_str lemma; is_single(word) && is_single(lemma = next_item(&line));) {
+            if (hg_str_equal(word, lemma))
+                continue;
+            irregular form = {.word = add_word(wordnet, word), .part = part};
+            form.lemma = add_word(wordnet, lemma);
+            entry *entries = wordnet->entries.items;
+            form.next_of_word = entries[form.word].as_word;
+            form.next_of_lemma = entries[form.lemma].as_lemma;
+            hg_push(&wordnet->irregulars, form);
+            entries[form.word].as_word = entries[form.lemma].as_lemma =
+                (uint32_t)wordnet->irregulars.count;
+        }
+    }
+}
+
+static int map_file(const char *folder, const char *stem, const char *ending, hg_str *contents,
+                    hg_error *err)
+{
+    char *path = hg_format("%s/%s.%s", folder, stem, ending);
+    int rc = hg_file_map(path, contents, err);
+    if (rc == 0 && hg_str_valid_utf8(*contents) != contents->size)
+        rc = hg_fail(err, "%s: not a text file", path);
+    free(path);
+    return rc;
+}
+
+static int read_part(hg_wordnet *wordnet, const char *folder, hg_part part, hg_error *err)
+{
+    hg_str exceptions = {0};
+    bool mapped = map_file(folder, "index", part_names[part], &wordnet->index[part], err) == 0 &&
+                  map_file(folder, "data", part_names[part], &wordnet->data[part], err) == 0 &&
+                  map_file(folder, part_names[part], "exc", &exceptions, err) == 0;
+    if (mapped) {
+        read_index(wordnet, part);
+        read_irregulars(wordnet, part, exceptions);
+    }
+    hg_file_unmap(exceptions);
+    return mapped ? 0 : -1;
+}
+
+hg_wordnet *hg_wordnet_load(const char *folder, hg_error *err)
+{
+    if (!folder && !(folder = hg_environment("WNSEARCHDIR")))
+        folder = "/usr/share/wordnet";
+    hg_wordnet *wordnet = hg_alloc(1, sizeof *wordnet);
+    for (hg_part part = 0; part < HG_PARTS; part++)
+        if (read_part(wordnet, folder, part, err) < 0) {
+            hg_context(err, "cannot read WordNet (install wordnet-base, or set WNSEARCHDIR)");
+            hg_wordnet_free(wordnet);
+            return NULL;
+        }
+    return wordnet;
+}
+
+void hg_wordnet_free(hg_wordnet *wordnet)
+{
+    if (!wordnet)
+        return;
+    for (hg_part part = 0; part < HG_PARTS; part++) {
+        hg_file_unmap(wordnet->index[part]);
+        hg_file_unmap(wordnet->data[part]);
+    }
+    hg_dictionary_free(&wordnet->words);
+    free(wordnet->entries.items);
+    free(wordnet->irregulars.items);
+    free(wordnet);
+}
+
+size_t hg_wordnet_readings(const hg_wordnet *wordnet, hg_arena *arena, hg_str word,
+                           hg_word_reading readings[HG_MAX_READINGS])
+{
+    const entry *known = entry_of(wordnet, word);
+    size_t count = 0;
+    for (hg_part part = 0; part < HG_PARTS; part++)
+        if (known->senses[part])
+            readings[count++] = (hg_word_reading){word, part, HG_BASE_FORM};
+    for (uint32_t at = known->as_word; at && count < HG_MAX_READINGS;) {
+        const irregular *form = &wordnet->irregulars.items[at - 1];
+        if (wordnet->entries.items[form->lemma].senses[form->part])
+            readings[count++] = (hg_word_reading){wordnet->words.keys.items[form->lemma],
+                                                  form->part, hg_irregular_form(word, form->part)};
+        at = form->next_of_word;
+    }
+    hg_word_reading guesses[HG_MAX_READINGS];
+    size_t guess_count = hg_strip_endings(arena, word, guesses);
+    for (size_t i = 0; i < guess_count && count < HG_MAX_READINGS; i++)
+        if (entry_of(wordnet, guesses[i].lemma)->senses[guesses[i].part])
+            readings[count++] = guesses[i];
+    return count;
+}
+
+static hg_str inflect(const hg_wordnet *wordnet, hg_arena *arena, hg_word_reading reading)
+{
+    if (reading.form == HG_BASE_FORM)
+        return reading.lemma;
+    if (hg_str_is(reading.lemma, "be")) /* its forms depend on the subject */
+        return hg_str_of("");
+    hg_str past = {0};
+    for (uint32_t at = entry_of(wordnet, reading.lemma)->as_lemma; at;) {
+        const irregular *candidate = &wordnet->irregulars.items[at - 1];
+        at = candidate->next_of_lemma;
+        if (candidate->part != reading.part)
+            continue;
+        hg_str word = wordnet->words.keys.items[candidate->word];
+        hg_form form = hg_irregular_form(word, reading.part);
+        if (form == reading.form)
+            return word;
+        if (form == HG_PAST_FORM)
+            past = word;
+    }
+    return reading.form == HG_PARTICIPLE && past.data ? past : hg_add_ending(arena, reading);
+}
+
+typedef struct {
+    const hg_wordnet *wordnet;
+    hg_arena *arena;
+    hg_word_reading reading;
+    hg_dictionary *found;
+} lookup;
+
+typedef struct {
+    bool satellite; /* an adjective that hangs from a more basic, similar one */
+    size_t word_count, pointer_count;
+    hg_str words, pointers;
+} synset;
+
+static synset synset_at(const lookup *l, size_t offset)
+{
+    hg_str line = line_at(l->wordnet->data[l->reading.part], offset);
+    synset set = {0};
+    if (next_number(&line, 10) != offset)
+        return set;
+    next_item(&line);
+    set.satellite = hg_str_is(next_item(&line), "s");
+    set.word_count = next_number(&line, 16) & 0xff;
+    set.words = line;
+    for (size_t i = 0; i < 2 * set.word_count; i++)
+        next_item(&line);
+    set.pointer_count = next_number(&line, 10) % 1000;
+    set.pointers = line;
+    return set;
+}
+
+/* Moves on to the next pointer with this symbol. */
+static bool follow(const lookup *l, synset *from, const char *symbol, synset *to)
+{
+    while (from->pointer_count) {
+        from->pointer_count--;
+        bool wanted = hg_str_is(next_item(&from->pointers), symbol);
+        size_t offset = next_number(&from->pointers, 10);
+        next_item(&from->pointers);
+        next_item(&from->pointers);
+        if (wanted) {
+            *to = synset_at(l, offset);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_common_word(hg_str lemma)
+{
+    for (size_t i = 0; i < lemma.size; i++)
+        if ((lemma.data[i] < 'a' || lemma.data[i] > 'z') && lemma.data[i] != '-')
+            return false;
+    return lemma.size > 0;
+}
+
+static void add_words(const lookup *l, synset set)
+{
+    for (size_t i = 0; i < set.word_count; i++) {
+        hg_str marked = next_item(&set.words); /* such as "galore(ip)" */
+        next_item(&set.words);
+        hg_word_reading other = l->reading;
+        hg_str_split(&marked, '(', &other.lemma);
+        if (!is_common_word(other.lemma) || hg_str_equal(other.lemma, l->reading.lemma))
+            continue;
+        hg_str word = inflect(l->wordnet, l->arena, other);
+        if (word.size)
+            hg_dictionary_add(l->found, word);
+    }
+}
+
+static void add_antonyms(const lookup *l, synset set, bool with_similar)
+{
+    synset opposite, similar;
+    if (set.satellite && follow(l, &set, "&", &similar))
+        set = similar;
+    while (follow(l, &set, "!", &opposite)) {
+        add_words(l, opposite);
+        while (with_similar && follow(l, &opposite, "&", &similar))
+            add_words(l, similar);
+    }
+}
+
+static void add_related(const lookup *l, hg_relation relation)
+{
+    hg_part part = l->reading.part;
+    hg_str line =
+        line_at(l->wordnet->index[part], entry_of(l->wordnet, l->reading.lemma)->senses[part]);
+    next_item(&line);
+    size_t senses = next_number(&line, 10);
+    for (size_t skipped = next_number(&line, 10) + 2; skipped && line.data; skipped--)
+        next_item(&line);
+    for (; senses && line.data; senses--) {
+        synset set = synset_at(l, next_number(&line, 10));
+        if (relation == HG_SYNONYMS)
+            add_words(l, set);
+        else
+            add_antonyms(l, set, relation == HG_OPPOSITES);
+    }
+}
+
+void hg_wordnet_related(const hg_wordnet *wordnet, hg_arena *arena, hg_str previous, hg_str word,
+                        hg_relation relation, hg_dictionary *found)
+{
+    hg_word_reading readings[HG_MAX_READINGS];
+    size_t count = hg_wordnet_readings(wordnet, arena, word, readings);
+    for (size_t i = 0; i < count; i++) {
+        lookup l = {wordnet, arena, readings[i], found};
+        if (l.reading.form == HG_PAST_FORM && hg_word_among(previous, before_participles))
+            l.reading.form = HG_PARTICIPLE;
+        add_related(&l, relation);
+    }
+}

@@ -1,0 +1,32 @@
+/* WordNet's single words, read straight from its files. Words go in and come out in lower case. */
+#ifndef HG_TEXT_WORDNET_H
+#define HG_TEXT_WORDNET_H
+
+#include "base/dictionary.h"
+#include "base/error.h"
+#include "text/inflection.h"
+
+typedef struct hg_wordnet hg_wordnet;
+
+/* A NULL folder is $WNSEARCHDIR, or else where Debian's wordnet-base puts the files. NULL on
+ * failure. Any number of threads may share the result. */
+HG_MUST_USE hg_wordnet *hg_wordnet_load(const char *folder, hg_error *err);
+/* Accepts NULL. */
+void hg_wordnet_free(hg_wordnet *wordnet);
+
+/* The lemmas that the word is, or is a form of. `arena` is scratch memory, here and below. */
+size_t hg_wordnet_readings(const hg_wordnet *wordnet, hg_arena *arena, hg_str word,
+                           hg_word_reading readings[HG_MAX_READINGS]);
+
+typedef enum {
+    HG_SYNONYMS,  /* in any sense; one of them may be an antonym in another */
+    HG_ANTONYMS,  /* an adjective with none borrows those of the one it is similar to */
+    HG_OPPOSITES, /* the antonyms, and all that are similar to them */
+} hg_relation;
+
+/* Adds related words to `found`, inflected as `word` is, the commonest senses first and names left
+ * out. `previous`, the word before it or "", tells "took" from "taken". */
+void hg_wordnet_related(const hg_wordnet *wordnet, hg_arena *arena, hg_str previous, hg_str word,
+                        hg_relation relation, hg_dictionary *found);
+
+#endif

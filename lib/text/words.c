@@ -1,0 +1,147 @@
+#include "text/words.h"
+
+#include <utf8proc.h>
+
+#include "text/typing.h"
+
+typedef enum { OUTSIDE, JOINER, ACCENT, DIGIT, LETTER } role;
+
+static const uint8_t ascii_roles[128] = {
+    ['a' ... 'z'] = LETTER, ['A' ... 'Z'] = LETTER, ['0' ... '9'] = DIGIT,
+    ['\''] = JOINER,        ['`'] = JOINER,         ['-'] = JOINER,
+    ['_'] = JOINER,         ['*'] = JOINER,         ['@'] = JOINER,
+};
+
+static int32_t next_code(hg_str text, size_t *at)
+{
+    int32_t code;
+    utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)text.data + *at,
+                                             (utf8proc_ssize_t)(text.size - *at), &code);
+    *at += size > 0 ? (size_t)size : 1;
+    return size > 0 ? code : 0xfffd;
+}
+
+static role role_beyond_ascii(int32_t code)
+{
+    utf8proc_category_t category = utf8proc_category(code);
+    if (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO)
+        return LETTER;
+    if (category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_ME)
+        return ACCENT;
+    char imitated = hg_lookalike_source(code);
+    if (imitated)
+        return ascii_roles[(uint8_t)imitated];
+    if (category == UTF8PROC_CATEGORY_ND)
+        return DIGIT;
+    return code == 0x2019 || hg_is_invisible(code) ? JOINER : OUTSIDE;
+}
+
+static inline role next_role(hg_str text, size_t *at)
+{
+    uint8_t byte = (uint8_t)text.data[*at];
+    if (byte >= 0x80)
+        return role_beyond_ascii(next_code(text, at));
+    ++*at;
+    return ascii_roles[byte];
+}
+
+/* Empty once there are no more. */
+static inline hg_str next_word(hg_str text, size_t *at)
+{
+    size_t begin = *at;
+    while (*at < text.size && next_role(text, at) < DIGIT)
+        begin = *at;
+    size_t end = *at;
+    for (role next; *at < text.size && (next = next_role(text, at)) != OUTSIDE;)
+        if (next != JOINER)
+            end = *at;
+    return hg_str_slice(text, begin, end);
+}
+
+void hg_words_split(hg_str text, hg_words *words)
+{
+    size_t at = 0;
+    for (hg_str word; at < text.size && (word = next_word(text, &at)).size;)
+        hg_push(words, word);
+}
+
+bool hg_is_word(hg_str text)
+{
+    size_t at = 0;
+    return text.size && next_word(text, &at).size == text.size;
+}
+
+bool hg_has_letter(hg_str word)
+{
+    for (size_t at = 0; at < word.size;)
+        if (next_role(word, &at) == LETTER)
+            return true;
+    return false;
+}
+
+size_t hg_word_characters(hg_str word, uint8_t starts[HG_LONGEST_WORD + 1])
+{
+    size_t count = 0;
+    if (word.size > HG_LONGEST_WORD)
+        return 0;
+    for (size_t at = 0; at < word.size;) {
+        size_t start = at;
+        int32_t code = (uint8_t)word.data[at] < 0x80 ? word.data[at++] : next_code(word, &at);
+        if (code < 0x80 || !count || (role_beyond_ascii(code) != ACCENT && !hg_is_invisible(code)))
+            starts[count++] = (uint8_t)start;
+    }
+    starts[count] = (uint8_t)word.size;
+    return count;
+}
+
+size_t hg_word_distance(hg_str a, hg_str b)
+{
+    if (HG_MAX(a.size, b.size) > HG_LONGEST_WORD)
+        return HG_MAX(a.size, b.size);
+    int32_t codes[HG_LONGEST_WORD];
+    size_t row[HG_LONGEST_WORD + 1] = {0}, length = 0;
+    for (size_t at = 0; at < b.size; length++) {
+        codes[length] = next_code(b, &at);
+        row[length + 1] = length + 1;
+    }
+    for (size_t at = 0; at < a.size;) {
+        int32_t code = next_code(a, &at);
+        size_t diagonal = row[0]++;
+        for (size_t j = 0; j < length; j++) {
+            size_t replaced = diagonal + (code != codes[j]);
+            diagonal = row[j + 1];
+            row[j + 1] = HG_MIN(replaced, HG_MIN(row[j], diagonal) + 1);
+        }
+    }
+    return row[length];
+}
+
+hg_case hg_case_of(hg_str word)
+{
+    size_t capitals = 0, small = 0;
+    bool opens_with_capital = false;
+    for (size_t at = 0; at < word.size;) {
+        bool first = at == 0;
+        utf8proc_category_t category = utf8proc_category(next_code(word, &at));
+        capitals += category == UTF8PROC_CATEGORY_LU;
+        small += category == UTF8PROC_CATEGORY_LL;
+        opens_with_capital |= first && capitals;
+    }
+    if (capitals > 1 && !small)
+        return HG_UPPER_CASE;
+    return opens_with_capital ? HG_TITLE_CASE : HG_LOWER_CASE;
+}
+
+hg_str hg_word_in_case(hg_arena *arena, hg_str word, hg_case wanted)
+{
+    enum { MOST_GROWTH = 3 };
+    uint8_t *bytes = hg_arena_alloc(arena, word.size + 1, MOST_GROWTH);
+    size_t size = 0;
+    for (size_t at = 0; at < word.size;) {
+        bool capital = wanted == HG_UPPER_CASE || (wanted == HG_TITLE_CASE && at == 0);
+        int32_t code = next_code(word, &at);
+        code = capital ? utf8proc_toupper(code) : utf8proc_tolower(code);
+        size += (size_t)utf8proc_encode_char(code, bytes + size);
+    }
+    return (hg_str){(const char *)bytes, size};
+}

@@ -1,0 +1,30 @@
+/* Words as a reader sees them, whatever a tokenizer makes of them. All text is valid UTF-8. */
+#ifndef HG_TEXT_WORDS_H
+#define HG_TEXT_WORDS_H
+
+#include "base/buffer.h"
+
+/* In bytes. Nothing longer is a word of any language, so callers may leave it alone. */
+enum { HG_LONGEST_WORD = 128 };
+
+typedef HG_VECTOR(hg_str) hg_words;
+
+/* Appends the words of `text`, as slices of it. A word is a run of letters, digits and look-alike
+ * characters, with any of ' ’ - _ * @ and invisible characters between them. */
+void hg_words_split(hg_str text, hg_words *words);
+/* Whether all of `text` is one word. */
+bool hg_is_word(hg_str text);
+bool hg_has_letter(hg_str word);
+/* Sets where each character starts, and the word's size after the last. Accents and invisible
+ * characters stay with the one before. Returns their number, or 0 if the word is too long. */
+size_t hg_word_characters(hg_str word, uint8_t starts[HG_LONGEST_WORD + 1]);
+/* Levenshtein's, in characters. Of words that are too long, the larger size. */
+size_t hg_word_distance(hg_str a, hg_str b);
+
+typedef enum { HG_LOWER_CASE, HG_TITLE_CASE, HG_UPPER_CASE } hg_case;
+
+/* A single capital is title case. */
+hg_case hg_case_of(hg_str word);
+hg_str hg_word_in_case(hg_arena *arena, hg_str word, hg_case wanted);
+
+#endif
