@@ -1,0 +1,22 @@
+/* Runs a list of attacks over a stream, and writes a record for each text and attack. */
+#ifndef HG_ATTACK_CAMPAIGN_H
+#define HG_ATTACK_CAMPAIGN_H
+
+#include "attack/editor.h"
+
+typedef struct {
+    const hg_recipes *recipes;
+    const hg_resources *resources;
+    const hg_victim *victim; /* NULL to edit blindly */
+    hg_edited_field field;
+    size_t budget;
+    bool keep_originals;
+} hg_campaign;
+
+/* In bytes, of a text or pair that is searched. Blind edits take any text. */
+enum { HG_LONGEST_SEARCHED_TEXT = 1 << 18 };
+
+/* From stdin to cli->output. */
+HG_MUST_USE int hg_campaign_run(const hg_campaign *campaign, const hg_cli *cli, hg_error *err);
+
+#endif

@@ -1,0 +1,127 @@
+#include "attack/draft.h"
+
+void hg_subject_set(hg_subject *subject, hg_query original)
+{
+    subject->original = original;
+    subject->words.count = 0;
+    for (size_t side = 0; side < 2; side++) {
+        hg_words_split(original.texts[side], &subject->words);
+        subject->bounds[side + 1] = subject->words.count;
+    }
+}
+
+hg_draft hg_draft_new(const hg_subject *subject, hg_arena *arena)
+{
+    hg_str *forms = hg_arena_alloc(arena, subject->words.count, sizeof *forms);
+    memset(forms, 0, subject->words.count * sizeof *forms);
+    return (hg_draft){.subject = subject, .forms = forms};
+}
+
+void hg_draft_assign(hg_draft *draft, const hg_draft *from)
+{
+    hg_str *forms = draft->forms;
+    *draft = *from;
+    draft->forms = memmove(forms, from->forms, from->subject->words.count * sizeof *forms);
+}
+
+static void count_form(hg_draft *draft, size_t word, hg_str form)
+{
+    hg_str original = draft->subject->words.items[word], old = draft->forms[word];
+    if (old.data) {
+        draft->words_changed -= !hg_str_equal(old, original);
+        draft->distance -= hg_word_distance(old, original);
+    }
+    draft->words_changed += !hg_str_equal(form, original);
+    draft->distance += hg_word_distance(form, original);
+    draft->words_deleted[hg_side_of(draft->subject, word)] += !form.size;
+}
+
+hg_draft hg_draft_preview(const hg_draft *draft, const hg_change *change)
+{
+    hg_draft after = *draft;
+    after.edits++;
+    count_form(&after, change->word, change->form);
+    if (change->partner != change->word)
+        count_form(&after, change->partner, hg_draft_word(draft, change->word));
+    return after;
+}
+
+void hg_draft_apply(hg_draft *draft, const hg_change *change)
+{
+    *draft = hg_draft_preview(draft, change);
+    draft->forms[change->partner] = hg_draft_word(draft, change->word);
+    draft->forms[change->word] = change->form;
+}
+
+typedef struct {
+    const hg_draft *draft;
+    const hg_change *change;
+    hg_str text;
+    size_t word, last_word;
+    size_t begin, end; /* of the bytes that the present edit replaces */
+    hg_str form;
+} edit_walk;
+
+static edit_walk start_walk(const hg_draft *draft, const hg_change *change, size_t side)
+{
+    const hg_subject *subject = draft->subject;
+    return (edit_walk){.draft = draft,
+                       .change = change,
+                       .text = subject->original.texts[side],
+                       .word = subject->bounds[side],
+                       .last_word = subject->bounds[side + 1]};
+}
+
+static hg_str form_after(const hg_draft *draft, const hg_change *change, size_t word)
+{
+    if (change && word == change->word)
+        return change->form;
+    if (change && word == change->partner)
+        return hg_draft_word(draft, change->word);
+    return draft->forms[word];
+}
+
+static bool next_edit(edit_walk *walk)
+{
+    while (walk->word < walk->last_word) {
+        hg_str old = walk->draft->subject->words.items[walk->word];
+        walk->form = form_after(walk->draft, walk->change, walk->word++);
+        if (!walk->form.data || hg_str_equal(walk->form, old))
+            continue;
+        size_t done = walk->end;
+        walk->begin = (size_t)(old.data - walk->text.data);
+        walk->end = walk->begin + old.size;
+        /* A deleted word takes one space with it. */
+        if (!walk->form.size && walk->begin > done && old.data[-1] == ' ')
+            walk->begin--;
+        else if (!walk->form.size && walk->end < walk->text.size && old.data[old.size] == ' ')
+            walk->end++;
+        return true;
+    }
+    return false;
+}
+
+void hg_draft_write(const hg_draft *draft, const hg_change *change, size_t side, hg_buffer *text)
+{
+    edit_walk walk = start_walk(draft, change, side);
+    size_t done = 0;
+    for (; next_edit(&walk); done = walk.end) {
+        hg_buffer_add(text, hg_str_slice(walk.text, done, walk.begin));
+        hg_buffer_add(text, walk.form);
+    }
+    hg_buffer_add(text, hg_str_slice(walk.text, done, walk.text.size));
+}
+
+void hg_draft_pack_edits(const hg_draft *draft, size_t side, hg_buffer *packed)
+{
+    size_t count = 0;
+    for (edit_walk walk = start_walk(draft, NULL, side); next_edit(&walk);)
+        count++;
+    hg_pack_array(packed, count);
+    for (edit_walk walk = start_walk(draft, NULL, side); count-- && next_edit(&walk);) {
+        hg_pack_array(packed, 3);
+        hg_pack_int(packed, (int64_t)walk.begin);
+        hg_pack_text(packed, hg_str_slice(walk.text, walk.begin, walk.end));
+        hg_pack_text(packed, walk.form);
+    }
+}

@@ -1,0 +1,187 @@
+#include "attack/judge.h"
+
+#include <math.h>
+
+#include "nn/loss.h"
+
+/* Larger batches are no faster, and waste queries after a success. */
+enum { BATCH = 4 };
+
+struct hg_judge_memo {
+    hg_answer answer;
+    size_t counted_in; /* the last attack that paid for it */
+};
+
+void hg_judge_free(hg_judge *judge)
+{
+    hg_dictionary_free(&judge->asked);
+    free(judge->memos.items);
+    hg_arena_free(&judge->answers);
+    hg_arena_free(&judge->texts);
+    hg_buffer_free(&judge->text);
+}
+
+static double log_odds_against(const float *logits, size_t classes, size_t target)
+{
+    double log_p = hg_log_probability(logits, classes, target);
+    return log(fmax(-expm1(log_p), 1e-300)) - log_p;
+}
+
+static hg_verdict verdict_on(const hg_judge *judge, size_t memo)
+{
+    hg_answer answer = judge->memos.items[memo].answer;
+    size_t classes = judge->victim->labels.count;
+    hg_verdict verdict = {.pred = hg_top_class(answer.logits, classes)};
+    verdict.confidence = hg_probability(answer.logits, classes, verdict.pred);
+    verdict.score = log_odds_against(answer.logits, classes, judge->true_class);
+    verdict.fooled = verdict.pred != judge->true_class && answer.alarm <= 0;
+    if (answer.alarm > 0) /* going further past the boundary earns nothing while it is flagged */
+        verdict.score = fmin(verdict.score, 0) - answer.alarm;
+    return verdict;
+}
+
+static hg_query write_query(hg_judge *judge, const hg_draft *draft, const hg_change *change)
+{
+    hg_query query = {0};
+    for (size_t side = 0; side < 2 && draft->subject->original.texts[side].data; side++) {
+        judge->text.size = 0;
+        hg_draft_write(draft, change, side, &judge->text);
+        query.texts[side] = hg_str_copy(&judge->texts, hg_buffer_str(&judge->text));
+    }
+    return query;
+}
+
+/* 128 bits stand for the texts, so that memory does not grow with their length. */
+static hg_str key_of(hg_query query, uint64_t hashes[2])
+{
+    for (uint64_t i = 0; i < 2; i++)
+        hashes[i] = hg_str_hash(query.texts[1], hg_str_hash(query.texts[0], i));
+    return (hg_str){(const char *)hashes, 2 * sizeof *hashes};
+}
+
+typedef struct {
+    hg_query queries[BATCH];
+    size_t count;
+} waiting;
+
+/* Finds or makes the query's memo. False if the budget cannot pay for it. */
+static bool enrol(hg_judge *judge, hg_query query, waiting *unasked, size_t *memo)
+{
+    uint64_t hashes[2];
+    hg_str key = key_of(query, hashes);
+    int32_t found = hg_dictionary_find(&judge->asked, key);
+    bool paid = found >= 0 && judge->memos.items[found].counted_in == judge->attack_number;
+    if (!paid && judge->queries >= judge->budget)
+        return false;
+    if (found < 0) {
+        found = hg_dictionary_add(&judge->asked, key);
+        hg_push(&judge->memos, (struct hg_judge_memo){0});
+        unasked->queries[unasked->count++] = query;
+    }
+    judge->queries += !paid;
+    judge->memos.items[found].counted_in = judge->attack_number;
+    *memo = (size_t)found;
+    return true;
+}
+
+static int ask(hg_judge *judge, const waiting *unasked)
+{
+    hg_answer answers[BATCH];
+    if (unasked->count && judge->victim->ask(judge->victim, unasked->queries, unasked->count,
+                                             &judge->answers, answers, judge->err) < 0) {
+        judge->status = HG_ATTACK_ERROR;
+        return -1;
+    }
+    for (size_t i = 0; i < unasked->count; i++)
+        judge->memos.items[judge->memos.count - unasked->count + i].answer = answers[i];
+    hg_arena_reset(&judge->texts);
+    return 0;
+}
+
+int hg_judge_meet(hg_judge *judge, const hg_subject *subject, hg_error *err)
+{
+    hg_dictionary_clear(&judge->asked);
+    hg_arena_reset(&judge->answers);
+    judge->memos.count = judge->queries = 0;
+    judge->err = err;
+    waiting unasked = {0};
+    size_t memo;
+    if (!enrol(judge, subject->original, &unasked, &memo))
+        return hg_fail(err, "the budget allows no query");
+    if (ask(judge, &unasked) < 0)
+        return -1;
+    judge->true_class =
+        hg_top_class(judge->memos.items[memo].answer.logits, judge->victim->labels.count);
+    return 0;
+}
+
+void hg_judge_begin(hg_judge *judge, const hg_subject *subject, hg_arena *arena)
+{
+    judge->memos.items[0].counted_in = ++judge->attack_number;
+    judge->queries = 1;
+    judge->original = judge->verdict = verdict_on(judge, 0);
+    judge->best = hg_draft_new(subject, arena);
+    judge->status =
+        judge->original.pred == judge->true_class ? HG_ATTACK_RUNNING : HG_ATTACK_SKIPPED;
+}
+
+static void consider(hg_judge *judge, const hg_trial *trial, hg_verdict verdict)
+{
+    if (!hg_judge_is_running(judge) || (!verdict.fooled && verdict.score <= judge->verdict.score))
+        return;
+    hg_draft_assign(&judge->best, trial->base);
+    hg_draft_apply(&judge->best, &trial->change);
+    judge->verdict = verdict;
+    if (verdict.fooled)
+        judge->status = HG_ATTACK_SUCCESS;
+}
+
+static void score_batch(hg_judge *judge, hg_trial *trials, size_t count, bool probing)
+{
+    waiting unasked = {0};
+    size_t memos[BATCH], paid = 0;
+    while (paid < count && enrol(judge, write_query(judge, trials[paid].base, &trials[paid].change),
+                                 &unasked, &memos[paid]))
+        paid++;
+    if (ask(judge, &unasked) < 0)
+        return;
+    for (size_t i = 0; i < paid; i++) {
+        hg_verdict verdict = verdict_on(judge, memos[i]);
+        trials[i].score = verdict.score;
+        if (!probing)
+            consider(judge, &trials[i], verdict);
+    }
+    if (paid < count && hg_judge_is_running(judge))
+        judge->status = HG_ATTACK_BUDGET;
+}
+
+static void score(hg_judge *judge, hg_trial *trials, size_t count, bool probing)
+{
+    for (size_t i = 0; i < count; i++)
+        trials[i].score = -INFINITY;
+    for (size_t done = 0; done < count && hg_judge_is_running(judge); done += BATCH)
+        score_batch(judge, trials + done, HG_MIN(count - done, BATCH), probing);
+}
+
+void hg_judge_try(hg_judge *judge, hg_trial *trials, size_t count)
+{
+    score(judge, trials, count, false);
+}
+
+void hg_judge_probe(hg_judge *judge, hg_trial *trials, size_t count)
+{
+    score(judge, trials, count, true);
+}
+
+void hg_judge_settle(hg_judge *judge, const hg_draft *draft)
+{
+    waiting unasked = {0};
+    size_t memo;
+    if (!enrol(judge, write_query(judge, draft, NULL), &unasked, &memo)) {
+        judge->status = HG_ATTACK_BUDGET;
+    } else if (ask(judge, &unasked) == 0) {
+        hg_draft_assign(&judge->best, draft);
+        judge->verdict = verdict_on(judge, memo);
+        judge->status = judge->verdict.fooled ? HG_ATTACK_SUCCESS : HG_ATTACK_FAILED;
+    }
+}

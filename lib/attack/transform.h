@@ -1,0 +1,34 @@
+/* Transformations: each proposes other forms for one word, and knows nothing of limits or searches.
+ */
+#ifndef HG_ATTACK_TRANSFORM_H
+#define HG_ATTACK_TRANSFORM_H
+
+#include "attack/editor.h"
+
+typedef struct {
+    hg_editor *editor;
+    const hg_draft *draft;
+    size_t place; /* among the subject's words */
+    hg_str word;  /* as it now stands */
+    hg_random *random;
+    size_t places; /* how many random places in the word to edit; 0 for all */
+} hg_proposal;
+
+/* Adds to editor->changes, unless the form is there already or breaks a limit. It must last as
+ * long as the editor's arena. */
+void hg_propose(hg_proposal *proposal, hg_str form);
+
+typedef struct hg_transform {
+    const char *name, *summary;
+    void (*propose)(hg_proposal *proposal);
+    unsigned needs;
+    bool alters_meaning;
+} hg_transform;
+
+/* Each ends with an entry that has no name. */
+extern const hg_transform hg_character_transforms[], hg_word_transforms[];
+
+/* NULL if there is none of that name. */
+const hg_transform *hg_transform_find(hg_str name);
+
+#endif
