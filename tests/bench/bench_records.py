@@ -24,6 +24,7 @@ def rows(bench):
     fields = "--fields text,text2,label"
     for source, target, options, name, peer in [
         ("csv", "JSON Lines", "", "Miller", "mlr --icsv --ojsonl cat"),
+        ("csv", "CSV", f"--format csv {fields}", "Miller", "mlr --csv cat"),
         ("jsonl", "CSV", f"--format csv {fields}", "Miller", "mlr --ijsonl --ocsv cat"),
         ("jsonl", "JSON Lines", "", "jq", "jq -c ."),
     ]:
