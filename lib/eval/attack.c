@@ -71,7 +71,8 @@ static int observe(void *context, const hg_record *rec, void *item, hg_error *er
     if (t->attack >= HG_MAX_GROUPS)
         return hg_fail(err, "more than %d kinds of attack", HG_MAX_GROUPS);
     a->alters_meaning[t->attack] |= hg_record_is_true(rec, "alters_meaning");
-    a->labelled |= hg_record_has(rec, "label");
+    hg_value label = hg_record_value(rec, "label");
+    a->labelled |= hg_value_is_number(label) || hg_str_trim(label.text).size;
     a->has_misses |= t->outcome != SUCCESS;
     t->input = hg_seed_for(t->base.source, hg_record_seq(rec).row);
     double share = real_or_nan(rec, "words_changed") / real_or_nan(rec, "words");

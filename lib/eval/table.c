@@ -133,8 +133,9 @@ static void put_block(block *b)
 static bool joins_block(const block *b, const hg_column *column)
 {
     const hg_column *first = b->columns[0];
-    bool same_group =
-        !first->group.data == !column->group.data && hg_str_equal(first->group, column->group);
+    bool same_group = first->group.data && column->group.data
+                          ? hg_str_equal(first->group, column->group)
+                          : first->group.data == column->group.data;
     return b->count < BLOCK_COLUMNS && !column->apart && (same_group || !column->name.data);
 }
 
