@@ -31,7 +31,7 @@ PROGRAMS := $(patsubst filters/%.c,$(BUILD)/bin/%,$(wildcard filters/*.c))
 UNIT_SUPPORT := $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-.PHONY: all programs deps clean
+.PHONY: all programs demo deps clean
 all programs: | $(filter deps,$(MAKECMDGOALS))
 
 all:
@@ -85,6 +85,9 @@ $(BUILD)/bin/%: $(BUILD)/obj/filters/%.o $(BUILD)/lib/libheadgate.a
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(UNIT_SUPPORT)) $(BUILD)/lib/libheadgate.a
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(HG_LIBS) -o $@
+
+demo: all
+	HEADGATE_BUILD=$(abspath $(BUILD)) pipelines/headgate demo OUT=$(BUILD)/demo
 
 include tests/checks.mk
 

@@ -1,0 +1,60 @@
+## detection   attack a model on your texts, train a detector and measure it on held-out ones
+##
+##   MODEL=         a model's folder, or its name on the hub (required)
+##   DATA=          a file of texts, with or without labels (required)
+##   OUT=           the folder for the results (default: headgate-detection)
+##   TEXT=, LABEL=  the columns, where rec-import does not find them by itself
+##   SAMPLE=        use this many texts, drawn at random (default: all)
+##   ATTACKS=       as perturb --list names them (default: char-swap,synonym)
+##   BUDGET=        most queries for one attack on one text (default: 100)
+##   SEED=          seed of the sample, the attacks and the training (default: 1)
+##   THREADS=       threads for each filter (default: one a core)
+##   IMPORT_FLAGS=, ATTACK_FLAGS=, GATE_FLAGS=, CUTMIX_FLAGS=, TRAIN_FLAGS=
+##                  more options for rec-import, perturb, bert-gate-opt, cutmix and advnet-train
+SETTINGS += MODEL DATA TEXT LABEL SAMPLE ATTACKS BUDGET SEED THREADS \
+	IMPORT_FLAGS ATTACK_FLAGS GATE_FLAGS CUTMIX_FLAGS TRAIN_FLAGS
+REQUIRED := MODEL DATA ATTACKS BUDGET SEED
+ATTACKS.default ?= char-swap,synonym
+BUDGET.default ?= 100
+SEED.default ?= 1
+include pipelines/common.mk
+
+# With int16 the threads cannot change a result, so no rule depends on them.
+WITH_MODEL = --model "$$MODEL"$(if $(THREADS), --threads "$$THREADS")
+
+all: metrics.txt metrics.json
+	@cat metrics.txt
+
+clean.hgs: $(call settings,DATA TEXT LABEL IMPORT_FLAGS SAMPLE) $(if $(SAMPLE),.settings/SEED)
+	rec-import $(if $(TEXT),--text "$$TEXT" )$(if $(LABEL),--label "$$LABEL" )$$IMPORT_FLAGS "$$DATA" \
+	| rec-select $(if $(SAMPLE),--sample "$$SAMPLE" --seed "$$SEED" )-o $@
+
+attacked.hgs: clean.hgs $(call settings,MODEL ATTACKS BUDGET SEED ATTACK_FLAGS)
+	perturb $(WITH_MODEL) --attack "$$ATTACKS" --budget "$$BUDGET" --seed "$$SEED" \
+		--keep-originals $$ATTACK_FLAGS -o $@ < $<
+
+gates.hgs: attacked.hgs $(call settings,MODEL GATE_FLAGS)
+	tokenize $(WITH_MODEL) < $< | bert-gate-opt $(WITH_MODEL) $$GATE_FLAGS -o $@
+
+lw.safetensors: clean.hgs $(call settings,MODEL)
+	rec-select --split train < $< | tokenize $(WITH_MODEL) | lw-train $(WITH_MODEL) -o $@
+
+features.hgs: gates.hgs lw.safetensors
+	flip-features $(WITH_MODEL) < $< | lw-features $(WITH_MODEL) --heads lw.safetensors -o $@
+
+# The split goes by source, so an attack stays with its original.
+train.hgs valid.hgs test.hgs: %.hgs: features.hgs
+	rec-select --split $* -o $@ < $<
+
+advnet.safetensors: train.hgs valid.hgs $(call settings,SEED CUTMIX_FLAGS TRAIN_FLAGS)
+	cutmix --seed "$$SEED" $$CUTMIX_FLAGS < $< \
+	| advnet-train --valid valid.hgs --seed "$$SEED" $$TRAIN_FLAGS -o $@
+
+valid-scored.hgs test-scored.hgs: %-scored.hgs: %.hgs advnet.safetensors
+	advnet-predict --detector advnet.safetensors -o $@ < $<
+
+metrics.txt: test-scored.hgs valid-scored.hgs
+	rec-eval detection --valid valid-scored.hgs -o $@ < $<
+
+metrics.json: test-scored.hgs valid-scored.hgs
+	rec-eval detection --valid valid-scored.hgs --by attack --format json -o $@ < $<

@@ -1,0 +1,135 @@
+load helpers
+
+M=$DATA/models/bert
+QUICK=(SAMPLE=120 BUDGET=30 'TRAIN_FLAGS=--epochs 2')
+
+detect() { headgate detection MODEL="$M" DATA=reviews.tsv OUT=out "${QUICK[@]}" "$@"; }
+
+setup_file() {
+    export HEADGATE_CACHE=$BATS_FILE_TMPDIR/cache
+    cd "$BATS_FILE_TMPDIR" || return
+    cp "$ROOT/examples/reviews.tsv" .
+    detect >first-run
+}
+
+finished_run() { cp -a "$BATS_FILE_TMPDIR"/{out,reviews.tsv} .; }
+
+# The files that a run with these arguments writes anew.
+rebuilt() {
+    touch -d '1 minute ago' mark
+    find out -exec touch --reference=mark {} +
+    detect "$@" >log
+    find out -maxdepth 1 -type f -newer mark -printf '%f\n' | LC_ALL=C sort | xargs
+}
+
+@test "headgate detection: measures the detector beside confidence, on held-out sources" {
+    finished_run
+    grep -E '^ +score +confidence +score - confidence$' "$BATS_FILE_TMPDIR/first-run"
+    jq -e '.warnings == [] and (.results[0] | .threshold == "from validation" and .clean > 5
+        and .adversarial > 5 and .auroc.value != null)' out/metrics.json
+    for part in train valid test; do
+        rec-export --format tsv --fields source --no-header <out/$part.hgs | sort -u
+    done | sort | uniq -d >shared
+    [ ! -s shared ]
+}
+
+@test "headgate detection: a second run does nothing, whatever the threads or the data's date" {
+    finished_run
+    [ "$(rebuilt)" = "" ]
+    cmp log out/metrics.txt
+    touch reviews.tsv
+    [ "$(LABEL=ambient SEED=9 rebuilt THREADS=1)" = "" ]
+}
+
+@test "headgate detection: a change rebuilds what depends on it, and no more" {
+    finished_run
+    [ "$(rebuilt 'TRAIN_FLAGS=--epochs 1')" = \
+        "advnet.safetensors metrics.json metrics.txt test-scored.hgs valid-scored.hgs" ]
+    [ "$(rebuilt 'GATE_FLAGS=--steps 2' features.hgs)" = "features.hgs gates.hgs" ]
+    [ "$(rebuilt BUDGET=5 attacked.hgs lw.safetensors)" = "attacked.hgs" ]
+    cp -r "$M" model
+    [ "$(rebuilt MODEL=model lw.safetensors)" = "" ]
+    cp "$DATA"/models/distilbert/* model
+    [ "$(rebuilt MODEL=model lw.safetensors)" = "lw.safetensors" ]
+    sed -i 2d reviews.tsv
+    [ "$(rebuilt clean.hgs)" = "clean.hgs" ]
+}
+
+@test "headgate detection: a parallel make gives the same results" {
+    cp "$ROOT/examples/reviews.tsv" .
+    detect -j4 THREADS=1
+    cmp out/metrics.json "$BATS_FILE_TMPDIR/out/metrics.json"
+    cmp out/advnet.safetensors "$BATS_FILE_TMPDIR/out/advnet.safetensors"
+}
+
+@test "headgate detection: a failed stage leaves no target, and the next run recovers" {
+    finished_run
+    rm out/advnet.safetensors
+    run -2 detect CUTMIX_FLAGS=--no-such-option
+    [[ $output == *"cutmix: there is no option"* ]]
+    [ ! -e out/advnet.safetensors ]
+    detect
+    diff -r out "$BATS_FILE_TMPDIR/out"
+}
+
+@test "headgate: spaces, quotes and substitutions in values stay text" {
+    odd=$'a b\'c" $(shell touch ran) $(touch ran) `touch ran`;touch ran #%*\\'
+    printf 'label\t%s\npositive\ta fine film\n' 'the $(words) "here"' >"$odd.tsv"
+    ln -s "$M" "$odd.model"
+    headgate detection MODEL="$odd.model" DATA="$odd.tsv" TEXT='the $(words) "here"' \
+        OUT="$odd" attacked.hgs
+    [ "$(rec-export --format text <"$odd/clean.hgs")" = "a fine film" ]
+    for name in LABEL SAMPLE ATTACKS BUDGET THREADS ATTACK_FLAGS; do
+        run -2 headgate detection MODEL="$M" DATA="$ROOT/examples/reviews.tsv" "$name=$odd" attacked.hgs
+    done
+    run -2 headgate detection MODEL="$M" DATA="$odd.tsv" "UNKNOWN=$odd"
+    run -2 headgate detection MODEL="$M" DATA="$odd.tsv" 'TEXT!=touch ran'
+    [ -z "$(find . -name ran)" ]
+}
+
+@test "headgate: wrong usage is named, and makes no folder" {
+    run -2 headgate
+    run -2 headgate common
+    run -2 headgate detection DATA=a.tsv
+    [ "$output" = "headgate: MODEL= is required (see detection --help)" ]
+    run -2 headgate detection MODEL="$M" DATA=a.tsv BUGDET=3
+    [[ $output == *"no setting BUGDET"* ]]
+    [ ! -e headgate-detection ]
+    run -2 headgate detection MODEL="$M" DATA=a.tsv
+    [[ $output == *"no readable file: $PWD/a.tsv"* ]]
+    run -1 flock headgate-detection headgate detection MODEL="$M" DATA=a.tsv
+    [[ $output == *"another run"* ]]
+}
+
+@test "headgate: the help and the manual name every pipeline and setting" {
+    headgate --help >help
+    grep '^  demo ' help
+    grep '^  detection ' help
+    headgate detection --help >help
+    headgate detection MODEL=m DATA=d --eval='names: ; @echo $(SETTINGS)' names >settings
+    read -ra names <settings
+    [ "${#names[@]}" -gt 10 ]
+    for name in "${names[@]}"; do
+        grep -F " $name=" help
+        grep -F "\`$name=" "$ROOT/man/headgate.1.md"
+    done
+}
+
+@test "headgate demo: runs installed, from any folder, and shows flagged texts" {
+    mkdir -p 'my prefix'/{bin,share/headgate}
+    cp -r "$ROOT"/{pipelines,examples} 'my prefix/share/headgate'
+    mv 'my prefix/share/headgate/pipelines/headgate' 'my prefix/bin'
+    ln -s "$(dirname "$(command -v rec-import)")"/* 'my prefix/bin'
+    env -u HEADGATE_BUILD PATH=/usr/bin:/bin 'my prefix/bin/headgate' demo MODEL="$M" "${QUICK[@]}" >log
+    grep '^auroc ' log
+    grep -E $'^(char-swap|synonym)\t' log
+    [ -s headgate-demo/advnet.safetensors ]
+}
+
+@test "examples/sst2.sh: takes the two files together" {
+    awk -F'\t' 'NR > 1 { print ($2 == "positive"), $1 }' "$ROOT/examples/reviews.tsv" >all
+    head -n 40 all >dev.txt
+    tail -n 60 all | gzip >test.txt.gz
+    "$ROOT/examples/sst2.sh" dev.txt test.txt.gz MODEL="$M" clean.hgs
+    [ "$(rec-export <headgate-sst2/clean.hgs | wc -l)" = 100 ]
+}
