@@ -17,4 +17,4 @@ gzip -dcf -- "$1" "$2" >"$sentences"
 
 headgate detection MODEL=distilbert/distilbert-base-uncased-finetuned-sst-2-english \
     DATA="$sentences" IMPORT_FLAGS='--format label-text' ATTACKS=char-swap,synonym \
-    SAMPLE=500 BUDGET=40 OUT=headgate-sst2 "${@:3}"
+    SAMPLE=1700 BUDGET=40 OUT=headgate-sst2 "${@:3}"

@@ -3,10 +3,9 @@
 ## It takes the settings of `headgate detection`, with these defaults:
 ##
 ##   MODEL=distilbert/distilbert-base-uncased-finetuned-sst-2-english
-##   DATA=examples/reviews.tsv  SAMPLE=300  BUDGET=40  OUT=headgate-demo
+##   DATA=examples/reviews.tsv  BUDGET=40  OUT=headgate-demo
 MODEL.default := distilbert/distilbert-base-uncased-finetuned-sst-2-english
 DATA.default := $(value HEADGATE_SHARE)/examples/reviews.tsv
-SAMPLE.default := 300
 BUDGET.default := 40
 include pipelines/detection.mk
 
