@@ -1,14 +1,19 @@
 #include "nn/artefact.h"
 
 #include "base/fingerprint.h"
+#include "base/random.h"
 
 /* A sum, so that tools which reorder tensors or notes do not break it. */
 static hg_fingerprint checksum(const hg_tensor *tensors, size_t count, json_t *notes)
 {
     uint64_t sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum +=
-            hg_str_hash(hg_tensor_bytes(&tensors[i]), hg_str_hash(hg_str_of(tensors[i].name), 0));
+    for (const hg_tensor *tensor = tensors; tensor < tensors + count; tensor++) {
+        uint64_t hash =
+            hg_str_hash(hg_str_of(tensor->name), hg_str_hash(hg_str_of(tensor->type), 0));
+        for (size_t axis = 0; axis < tensor->rank; axis++)
+            hash = hg_seed_for(hash, tensor->shape[axis]);
+        sum += hg_str_hash(hg_tensor_bytes(tensor), hash);
+    }
     const char *key;
     json_t *note;
     json_object_foreach(notes, key, note)
