@@ -42,8 +42,9 @@ static const hg_option options[] = {
 
 static int start(const hg_model *model, hg_header *header, hg_error *err)
 {
+    (void)err;
     hg_declare_subnetwork(header, model, gate_options, mask_options, settings.trace);
-    return hg_expect_classifier(model, err);
+    return 0;
 }
 
 static int step(const hg_model_batch *batch, hg_error *err)

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "detect/recipe.h"
-#include "detect/subnetwork.h"
 #include "nn/loss.h"
 
 static bool parse_layer(hg_str text, size_t count, size_t *layer)
@@ -47,8 +46,7 @@ int hg_flip_start(hg_flip *flip, const hg_model *model, const hg_header *header,
     if (!hg_str_equal(hg_recipe_model(masks), ours))
         return hg_recipe_expect(header, "mask", ours, "--model", err);
     flip->layers = hg_alloc(model->shape.layers, sizeof *flip->layers);
-    if (hg_expect_classifier(model, err) < 0 ||
-        hg_header_expect(header, "pred", ours.data, err) < 0 ||
+    if (hg_header_expect(header, "pred", ours.data, err) < 0 ||
         choose_layers(flip->layers, model->shape.layers, layers, err) < 0)
         return -1;
     bool scores = hg_str_is(hg_recipe_setting(masks, "gating"), "score");
@@ -105,7 +103,10 @@ int hg_flip_run(const hg_flip *flip, const hg_model_batch *batch, float *first_t
         for (size_t j = 0; j < width; j++)
             gates[i * width + j] = flip->layers[j / model->shape.heads] ? 1 - mask[j] : mask[j];
     }
-    hg_pass pass = {batch->sequences, batch->count, gates, .gating = flip->gating};
+    hg_pass pass = {.sequences = batch->sequences,
+                    .count = batch->count,
+                    .gates = gates,
+                    .gating = flip->gating};
     pass.first_tokens = first_tokens;
     *result = (hg_flipped){hg_session_forward(batch->session, &pass), targets};
     for (size_t i = 0; i < batch->count * classes; i++)

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "detect/subnetwork.h"
 #include "nn/artefact.h"
 
 static const hg_artefact KIND = {"headgate-layer-heads", 1, "lw-train"};
@@ -14,7 +13,7 @@ int hg_layer_heads_shape(hg_layer_heads *heads, const hg_model *model, hg_error 
     for (size_t i = 0; i + 1 < model->shape.layers; i++)
         hg_push(&heads->layers, hg_linear_add(&heads->parameters, model->shape.width,
                                               model->labels.count, "layer.%zu", i));
-    return hg_expect_classifier(model, err);
+    return 0;
 }
 
 int hg_layer_heads_save(const hg_layer_heads *heads, const hg_model *model, const hg_cli *cli,

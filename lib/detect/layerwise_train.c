@@ -51,7 +51,8 @@ static void encode_pass(const training *t, hg_session *session, size_t first, si
     size_t layers = t->model->shape.layers, width = t->model->shape.width;
     size_t classes = t->model->labels.count;
     float *first_tokens = hg_alloc(count * layers * width, sizeof *first_tokens);
-    hg_pass pass = {t->sequences.items + first, count, .first_tokens = first_tokens};
+    hg_pass pass = {
+        .sequences = t->sequences.items + first, .count = count, .first_tokens = first_tokens};
     const float *logits = hg_session_forward(session, &pass);
     for (size_t i = 0; i < count; i++) {
         t->targets[first + i] = hg_top_class(logits + i * classes, classes);

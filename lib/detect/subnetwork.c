@@ -35,13 +35,6 @@ void hg_mask_of(const hg_subnetwork_settings *settings, const hg_shape *shape, c
         mask[first + hg_top_class(p + first, shape->heads)] = 1;
 }
 
-int hg_expect_classifier(const hg_model *model, hg_error *err)
-{
-    if (model->labels.count < 2)
-        return hg_fail(err, "the model has one output, and this stage needs two classes or more");
-    return 0;
-}
-
 void hg_declare_subnetwork(hg_header *header, const hg_model *model, const hg_option *gate_options,
                            const hg_option *mask_options, bool trace)
 {
@@ -86,7 +79,10 @@ static size_t try_beta(const subnetworks *found, double beta, size_t *pending, s
         hg_mask_of(found->settings, &batch->model->shape, found->p + pending[i] * width, beta,
                    masks + i * width);
     }
-    hg_pass pass = {sequences, count, masks, found->settings->gates.gating,
+    hg_pass pass = {.sequences = sequences,
+                    .count = count,
+                    .gates = masks,
+                    .gating = found->settings->gates.gating,
                     .same_sequences = same_sequences};
     const float *logits = hg_session_forward(batch->session, &pass);
     for (size_t i = 0; i < count; i++) {

@@ -20,8 +20,6 @@ typedef struct {
 void hg_mask_of(const hg_subnetwork_settings *settings, const hg_shape *shape, const float *p,
                 double beta, float *mask);
 
-/* Refuses a model with no classes to choose between. */
-HG_MUST_USE int hg_expect_classifier(const hg_model *model, hg_error *err);
 /* Declares the fields below. The tables hold the options that shape `gates` and `mask`. */
 void hg_declare_subnetwork(hg_header *header, const hg_model *model, const hg_option *gate_options,
                            const hg_option *mask_options, bool trace);
