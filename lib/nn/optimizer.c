@@ -23,7 +23,8 @@ static update update_for(const hg_adam *adam, double rate, uint64_t step, double
                     1 / sqrt(1 - pow(adam->beta2, (double)step))};
 }
 
-/* Moments that would decay into subnormal numbers, which are slow, become zero instead. */
+/* The rule is chosen by weights of 0 and 1, because a branch would keep the loop from vectorising.
+ * Moments that would decay into subnormal numbers, which are slow, become zero instead. */
 #define DEFINE_UPDATE(name, real)                                                                  \
     typedef real name##_real;                                                                      \
     HG_VECTORISED static void name(                                                                \
@@ -34,12 +35,12 @@ static update update_for(const hg_adam *adam, double rate, uint64_t step, double
         const real beta2 = (real)u->beta2, epsilon = (real)u->epsilon, kept = (real)u->kept;       \
         const real scale = (real)u->gradient_scale, step_size = (real)u->step_size;                \
         const real root_correction = (real)u->root_correction, negligible = (real)1e-30;           \
-        const bool adamax = u->adamax;                                                             \
+        const real adamax = u->adamax, adam = 1 - adamax;                                          \
         for (size_t i = 0; i < count; i++) {                                                       \
             real g = gradient[i] * scale, mean = first[i] + rest1 * (g - first[i]);                \
-            real decayed = beta2 * second[i], size = fabs(g) + epsilon;                            \
-            real spread = adamax ? HG_MAX(decayed, size) : decayed + rest2 * g * g;                \
-            real divisor = adamax ? spread : sqrt(spread) * root_correction + epsilon;             \
+            real decayed = beta2 * second[i] + adam * rest2 * g * g;                               \
+            real least = adamax * (fabs(g) + epsilon), spread = HG_MAX(decayed, least);            \
+            real divisor = adamax * spread + adam * (sqrt(spread) * root_correction + epsilon);    \
             first[i] = fabs(mean) < negligible ? 0 : mean;                                         \
             second[i] = spread < negligible ? 0 : spread;                                          \
             values[i] = values[i] * kept - step_size * mean / divisor;                             \
