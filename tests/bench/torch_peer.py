@@ -1,5 +1,6 @@
 """The SST-2 model in PyTorch. Import this only inside a peer function."""
 
+import logging
 import warnings
 
 import torch
@@ -72,4 +73,5 @@ def export_onnx():
     fused = optimize_model("plain.onnx", "bert", model.config.n_heads, model.config.dim)
     fused.save_model_to_file("fp32.onnx")
     options = {"DefaultTensorType": TensorProto.FLOAT}
+    logging.disable(logging.WARNING)  # it advises the optimising that was just done
     quantize_dynamic("fp32.onnx", "int8.onnx", extra_options=options)
