@@ -115,6 +115,34 @@ del(.model)|no vocabulary
 END
 }
 
+@test "tokenize: byte pairs: merges in either form, and RoBERTa's positions" {
+    copy roberta-saved tokenizer.json '.model.merges |= map(join(" "))'
+    encode model | diff "$CASES/roberta-saved.golden" -
+    copy roberta
+    sed -i 's/$/\r/' model/merges.txt
+    encode model | diff "$CASES/roberta.golden" -
+    echo '{"model_type": "roberta", "max_position_embeddings": 66}' >model/config.json
+    [[ $(length) == 64 ]]
+}
+
+@test "tokenize: byte pairs: refuses what it cannot reproduce" {
+    while IFS='|' read -r change message; do
+        copy roberta-saved tokenizer.json "$change"
+        refuses "$message"
+    done <<'END'
+.normalizer = {type: "NFC"}|the normalizer NFC
+.pre_tokenizer.type = "Metaspace"|the pre_tokenizer Metaspace
+.model.dropout = 0.1|dropout
+.model.ignore_merges = true|ignore_merges
+.model.merges[2] = ["q", "z"]|merge 3: the vocabulary lacks "qz"
+.model.merges[2] = 7|merge 3 is neither
+END
+    copy roberta tokenizer_config.json '.tokenizer_class = "BertTokenizer"'
+    refuses "vocab.json is not a BertTokenizer's"
+    rm model/merges.txt
+    refuses "needs merges.txt"
+}
+
 @test "tokenize: says what is wrong with a folder" {
     copy uncased
     echo '<html>' >model/vocab.txt

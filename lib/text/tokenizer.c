@@ -5,6 +5,7 @@
 
 struct hg_token_scratch {
     hg_normal_text normal;
+    hg_bpe_scratch bpe;
     hg_pieces pieces[2];
 };
 
@@ -56,6 +57,49 @@ static void encode_normalized(const encoder *e, hg_str text)
     }
 }
 
+static void encode_byte_pairs(const encoder *e, hg_str text)
+{
+    hg_bpe_encode(&e->tokenizer->bpe, text, e->enough, &e->scratch->bpe, e->pieces);
+}
+
+static void encode_unnormalized(const encoder *e, hg_str text)
+{
+    encode_around(e, &e->tokenizer->normal_added, text, encode_byte_pairs);
+}
+
+/* Empty if the table has no such id. */
+static hg_str text_in(const hg_token_table *table, int32_t id)
+{
+    return (size_t)id < table->texts.count ? table->texts.items[id] : (hg_str){"", 0};
+}
+
+static bool spells_space(hg_str token, size_t at)
+{
+    int32_t point = hg_utf8_char_at(token, at).point;
+    return point == HG_BPE_SPACE || hg_is_white_space(point);
+}
+
+/* Narrows a piece by as many characters as its token has spaces at either end. */
+static hg_piece trim(const hg_tokenizer *tokenizer, hg_str text, hg_piece piece, bool first)
+{
+    hg_str token = text_in(&tokenizer->added_table, piece.id).size
+                       ? hg_str_slice(text, piece.begin, piece.end)
+                       : text_in(&tokenizer->table, piece.id);
+    size_t leading = 0;
+    for (size_t at = 0; at < token.size && spells_space(token, at); leading++)
+        at += hg_utf8_char_at(token, at).size;
+    if (leading == 1 && tokenizer->keep_first_space && (first || piece.begin == 0))
+        leading = 0;
+    for (; leading > 0 && piece.begin < piece.end; leading--)
+        piece.begin = HG_MIN(piece.end, piece.begin + hg_utf8_char_at(text, piece.begin).size);
+    for (size_t at = token.size; at > 0 && piece.begin < piece.end;) {
+        if (!spells_space(token, at = hg_utf8_back(token, at)))
+            break;
+        piece.end = HG_MAX(piece.begin, (uint32_t)hg_utf8_back(text, piece.end));
+    }
+    return piece;
+}
+
 /* The reference's "longest first": the shorter text keeps up to half of the room. */
 static void share_room(size_t kept[2], size_t room)
 {
@@ -88,13 +132,14 @@ void hg_tokenize(const hg_tokenizer *tokenizer, const hg_str texts[2], size_t li
         tokens->scratch = hg_alloc(1, sizeof *tokens->scratch);
     hg_pieces *pieces = tokens->scratch->pieces;
     bool pair = texts[1].data != NULL;
-    size_t sides = pair ? 2 : 1, around = 1 + sides;
+    size_t sides = pair ? 2 : 1, around = 1 + sides + (pair && tokenizer->byte_level);
     size_t room = limit > around ? limit - around : 0, kept[2] = {0};
     for (size_t side = 0; side < sides; side++) {
         encoder e = {tokenizer, tokens->scratch, &pieces[side],
                      pair || tokenizer->cut_left ? SIZE_MAX : room};
         pieces[side].count = 0;
-        encode_around(&e, &tokenizer->raw_added, texts[side], encode_normalized);
+        encode_around(&e, &tokenizer->raw_added, texts[side],
+                      tokenizer->byte_level ? encode_unnormalized : encode_normalized);
         kept[side] = pieces[side].count;
     }
     tokens->truncated = kept[0] + kept[1] > room;
@@ -104,10 +149,18 @@ void hg_tokenize(const hg_tokenizer *tokenizer, const hg_str texts[2], size_t li
     empty_with_room(tokens, kept[0] + kept[1] + around);
     append(tokens, (hg_piece){.id = tokenizer->roles[HG_CLS]}, 0);
     for (size_t side = 0; side < sides; side++) {
+        hg_piece separator = {.id = tokenizer->roles[HG_SEP]};
+        int32_t segment = side && !tokenizer->byte_level;
+        if (side && tokenizer->byte_level)
+            append(tokens, separator, segment);
         size_t first = tokenizer->cut_left ? pieces[side].count - kept[side] : 0;
-        for (size_t i = 0; i < kept[side]; i++)
-            append(tokens, pieces[side].items[first + i], (int32_t)side);
-        append(tokens, (hg_piece){.id = tokenizer->roles[HG_SEP]}, (int32_t)side);
+        for (size_t i = 0; i < kept[side]; i++) {
+            hg_piece piece = pieces[side].items[first + i];
+            if (tokenizer->trim_offsets)
+                piece = trim(tokenizer, texts[side], piece, i == 0);
+            append(tokens, piece, segment);
+        }
+        append(tokens, separator, segment);
     }
 }
 
@@ -115,6 +168,7 @@ void hg_tokens_free(hg_tokens *tokens)
 {
     if (tokens->scratch) {
         hg_normal_text_free(&tokens->scratch->normal);
+        hg_bpe_scratch_free(&tokens->scratch->bpe);
         free(tokens->scratch->pieces[0].items);
         free(tokens->scratch->pieces[1].items);
     }
@@ -130,6 +184,54 @@ size_t hg_tokenizer_limit(const hg_tokenizer *tokenizer)
     return tokenizer->limit;
 }
 
+size_t hg_tokenizer_size(const hg_tokenizer *tokenizer)
+{
+    return HG_MAX(tokenizer->table.texts.count, tokenizer->added_table.texts.count);
+}
+
+int32_t hg_tokenizer_mask(const hg_tokenizer *tokenizer)
+{
+    return tokenizer->roles[HG_MASK];
+}
+
+int32_t hg_tokenizer_unknown(const hg_tokenizer *tokenizer)
+{
+    return tokenizer->roles[HG_UNKNOWN];
+}
+
+bool hg_token_is_special(const hg_tokenizer *tokenizer, int32_t id)
+{
+    for (size_t i = 0; i < tokenizer->special.count; i++)
+        if (tokenizer->special.items[i] == id)
+            return true;
+    return false;
+}
+
+/* The size of the "##" or the space that a token of the vocabulary starts with, or 0. */
+static size_t mark_size(const hg_tokenizer *tokenizer, hg_str token)
+{
+    if (tokenizer->byte_level)
+        return token.size && spells_space(token, 0) ? hg_utf8_char_at(token, 0).size : 0;
+    size_t size = strlen(HG_CONTINUATION);
+    return token.size > size && hg_str_starts(token, HG_CONTINUATION) ? size : 0;
+}
+
+bool hg_token_begins_word(const hg_tokenizer *tokenizer, int32_t id)
+{
+    bool marked = mark_size(tokenizer, text_in(&tokenizer->table, id)) > 0;
+    return text_in(&tokenizer->added_table, id).size || marked == tokenizer->byte_level;
+}
+
+void hg_token_text(const hg_tokenizer *tokenizer, int32_t id, hg_buffer *text)
+{
+    hg_str added = text_in(&tokenizer->added_table, id), token = text_in(&tokenizer->table, id);
+    token = hg_str_slice(token, mark_size(tokenizer, token), token.size);
+    if (!added.size && tokenizer->byte_level)
+        hg_bpe_decode(token, text);
+    else
+        hg_buffer_add(text, added.size ? added : token);
+}
+
 void hg_tokenizer_free(hg_tokenizer *tokenizer)
 {
     if (!tokenizer)
@@ -138,5 +240,7 @@ void hg_tokenizer_free(hg_tokenizer *tokenizer)
     hg_token_table_free(&tokenizer->added_table);
     hg_added_tokens_free(&tokenizer->raw_added);
     hg_added_tokens_free(&tokenizer->normal_added);
+    hg_bpe_free(&tokenizer->bpe);
+    free(tokenizer->special.items);
     free(tokenizer);
 }

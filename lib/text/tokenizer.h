@@ -2,9 +2,8 @@
 #ifndef HG_TEXT_TOKENIZER_H
 #define HG_TEXT_TOKENIZER_H
 
-#include "base/error.h"
+#include "base/buffer.h"
 #include "base/fingerprint.h"
-#include "base/str.h"
 
 typedef struct hg_tokenizer hg_tokenizer;
 
@@ -29,6 +28,22 @@ HG_MUST_USE int hg_tokenizer_fingerprint(const char *folder, hg_fingerprint *fin
                                          hg_error *err);
 /* The most tokens the folder's model takes, special ones included. */
 size_t hg_tokenizer_limit(const hg_tokenizer *tokenizer);
+
+/* One more than the highest id, added tokens included. */
+size_t hg_tokenizer_size(const hg_tokenizer *tokenizer);
+/* -1 if it has no mask token. */
+int32_t hg_tokenizer_mask(const hg_tokenizer *tokenizer);
+int32_t hg_tokenizer_unknown(const hg_tokenizer *tokenizer);
+
+/* These three take any id below hg_tokenizer_size. Special tokens, such as the mask, the unknown
+ * token and those put around the texts, stand for no text of their own. */
+bool hg_token_is_special(const hg_tokenizer *tokenizer, int32_t id);
+/* False for WordPiece's "##" pieces. With byte pairs, true only for added tokens and those that
+ * start with a space, which a text's first word usually lacks. */
+bool hg_token_begins_word(const hg_tokenizer *tokenizer, int32_t id);
+/* Adds the token's text, without its "##" or leading space. A byte-pair token may be only a part
+ * of a UTF-8 character. */
+void hg_token_text(const hg_tokenizer *tokenizer, int32_t id, hg_buffer *text);
 
 /* Encodes one UTF-8 text, or a pair unless texts[1] is a NULL string, into at most `limit` tokens.
  * The tokens put around the texts are never cut. Each text is under 2 GiB. */

@@ -9,6 +9,7 @@ enum { DEFAULT_LONGEST_WORD = 100, MAX_LONGEST_WORD = 1000 };
 static const char *const role_keys[] = {"cls_token", "sep_token", "unk_token", "pad_token",
                                         "mask_token"};
 static const char *const bert_roles[] = {"[CLS]", "[SEP]", "[UNK]", "[PAD]", "[MASK]"};
+static const char *const roberta_roles[] = {"<s>", "</s>", "<unk>", "<pad>", "<mask>"};
 
 typedef struct {
     hg_tokenizer *tokenizer;
@@ -42,10 +43,18 @@ static int check_class(loader *l, hg_error *err)
     hg_str stem = hg_str_slice(class, 0, class.size - (hg_str_ends(class, "Fast") ? 4 : 0));
     l->generic = l->source.pipeline &&
                  (hg_str_is(stem, "PreTrainedTokenizer") || hg_str_is(stem, "TokenizersBackend"));
-    bool found = !class.size || l->generic;
+    bool roberta = hg_str_is(stem, "RobertaTokenizer"), found = roberta;
     for (size_t i = 0; i < HG_COUNT(known); i++)
         found |= hg_str_is(stem, known[i]);
-    return found ? 0 : hg_fail(err, "tokenizer_class %.*s is not supported", HG_BRIEF(class));
+    l->tokenizer->byte_level = l->source.merges.data != NULL;
+    if (!class.size || l->generic)
+        return 0;
+    if (!found)
+        return hg_fail(err, "tokenizer_class %.*s is not supported", HG_BRIEF(class));
+    if (roberta != l->tokenizer->byte_level)
+        return hg_fail(err, "%s is not a %.*s's", hg_tokenizer_files[l->source.vocabulary_file],
+                       HG_BRIEF(class));
+    return 0;
 }
 
 /* Fails unless that part of tokenizer.json is of the given type, where "" means absent. */
@@ -59,17 +68,24 @@ static int expect_part(const loader *l, const char *name, const char *type, hg_e
     return hg_fail(err, "tokenizer.json: the %s %.*s is not supported", name, HG_BRIEF(found));
 }
 
-/* A normaliser setting, which has one name in tokenizer_config.json and one in tokenizer.json. */
-static bool normalizer_setting(const loader *l, const char *key, const char *member, bool otherwise)
+/* A setting that is `key` in tokenizer_config.json, and `fallback` in tokenizer.json. */
+static bool switched_on(const loader *l, const char *key, const json_t *fallback, bool otherwise)
 {
     const json_t *chosen = l->generic ? NULL : setting(l, key);
-    return truth(chosen ? chosen : part(l, "normalizer", member), otherwise);
+    return truth(chosen ? chosen : fallback, otherwise);
+}
+
+static int read_vocabulary(loader *l, hg_error *err)
+{
+    const hg_tokenizer_source *source = &l->source;
+    int rc = source->vocabulary_file == HG_VOCAB_TXT
+                 ? hg_token_table_read_lines(&l->tokenizer->table, source->vocabulary, err)
+                 : hg_token_table_read_json(&l->tokenizer->table, source->vocabulary, err);
+    return rc < 0 ? hg_context(err, "%s", hg_tokenizer_files[source->vocabulary_file]) : 0;
 }
 
 static int set_up_wordpiece(loader *l, hg_error *err)
 {
-    if (l->source.merges.data)
-        return hg_fail(err, "byte-pair encoding is not supported");
     if ((part(l, "model", "type") && expect_part(l, "model", "WordPiece", err) < 0) ||
         expect_part(l, "normalizer", "BertNormalizer", err) < 0 ||
         expect_part(l, "pre_tokenizer", "BertPreTokenizer", err) < 0)
@@ -84,25 +100,53 @@ static int set_up_wordpiece(loader *l, hg_error *err)
                        MAX_LONGEST_WORD);
 
     hg_tokenizer *t = l->tokenizer;
-    bool lowercase = normalizer_setting(l, "do_lower_case", "lowercase", true);
+    bool lowercase = switched_on(l, "do_lower_case", part(l, "normalizer", "lowercase"), true);
     t->wordpiece = (hg_wordpiece){.table = &t->table, .longest_word = (size_t)longest_word};
     t->normalizer = (hg_bert_normalizer){
         .clean = !l->generic || truth(part(l, "normalizer", "clean_text"), true),
-        .pad_chinese =
-            normalizer_setting(l, "tokenize_chinese_chars", "handle_chinese_chars", true),
-        .strip_accents = normalizer_setting(l, "strip_accents", "strip_accents", lowercase),
+        .pad_chinese = switched_on(l, "tokenize_chinese_chars",
+                                   part(l, "normalizer", "handle_chinese_chars"), true),
+        .strip_accents =
+            switched_on(l, "strip_accents", part(l, "normalizer", "strip_accents"), lowercase),
         .lowercase = lowercase,
     };
+    return read_vocabulary(l, err);
+}
+
+static int check_byte_pair_settings(const loader *l, hg_error *err)
+{
+    static const char *const unused[] = {"dropout", "continuing_subword_prefix",
+                                         "end_of_word_suffix", "byte_fallback", "ignore_merges"};
+    if ((part(l, "model", "type") && expect_part(l, "model", "BPE", err) < 0) ||
+        expect_part(l, "normalizer", "", err) < 0 ||
+        expect_part(l, "pre_tokenizer", "ByteLevel", err) < 0)
+        return -1;
+    for (size_t i = 0; i < HG_COUNT(unused); i++) {
+        const json_t *value = part(l, "model", unused[i]);
+        if (json_is_true(value) || json_number_value(value) > 0 || hg_json_str(value).size)
+            return hg_fail(err, "tokenizer.json: %s is not supported", unused[i]);
+    }
+    if (json_is_false(part(l, "pre_tokenizer", "use_regex")))
+        return hg_fail(err, "tokenizer.json: use_regex must be true");
     return 0;
 }
 
-static int read_vocabulary(loader *l, hg_error *err)
+static int set_up_byte_pairs(loader *l, hg_error *err)
 {
-    const hg_tokenizer_source *source = &l->source;
-    int rc = source->vocabulary_file == HG_VOCAB_TXT
-                 ? hg_token_table_read_lines(&l->tokenizer->table, source->vocabulary, err)
-                 : hg_token_table_read_json(&l->tokenizer->table, source->vocabulary, err);
-    return rc < 0 ? hg_context(err, "%s", hg_tokenizer_files[source->vocabulary_file]) : 0;
+    if (check_byte_pair_settings(l, err) < 0 || read_vocabulary(l, err) < 0)
+        return -1;
+    hg_tokenizer *t = l->tokenizer;
+    hg_bpe_init(&t->bpe, &t->table);
+    const char *prefix = "add_prefix_space";
+    t->bpe.add_prefix_space = switched_on(l, prefix, part(l, "pre_tokenizer", prefix), false);
+    t->keep_first_space =
+        l->generic ? truth(part(l, "post_processor", prefix), true) : t->bpe.add_prefix_space;
+    t->trim_offsets =
+        switched_on(l, "trim_offsets", part(l, "post_processor", "trim_offsets"), true);
+    int rc = l->source.merges_file == HG_MERGES_TXT
+                 ? hg_bpe_read_lines(&t->bpe, l->source.merges, err)
+                 : hg_bpe_read_json(&t->bpe, l->source.merges, err);
+    return rc < 0 ? hg_context(err, "%s", hg_tokenizer_files[l->source.merges_file]) : 0;
 }
 
 /* A token is written as its text, or as an object with its text and how it is matched. */
@@ -186,7 +230,8 @@ static int add_role_tokens(loader *l, hg_error *err)
         const json_t *token = token_setting(l, role_keys[role]);
         if (l->generic && role == HG_UNKNOWN && content_of(part(l, "model", "unk_token")).size)
             token = part(l, "model", "unk_token");
-        hg_str content = token ? content_of(token) : hg_str_of(bert_roles[role]);
+        hg_str content = token ? content_of(token)
+                               : hg_str_of((t->byte_level ? roberta_roles : bert_roles)[role]);
         if (add_special_token(l, content, token, err) < 0)
             return -1;
         t->roles[role] = hg_token_table_find(&t->added_table, content);
@@ -236,9 +281,11 @@ static void index_added_tokens(loader *l)
     for (size_t i = 0; i < l->added.count; i++) {
         hg_added_token token = l->added.items[i];
         hg_str pattern = t->added_table.tokens.keys.items[i];
+        if (token.special)
+            hg_push(&t->special, token.id);
         if (token.special && split_special)
             continue;
-        if (token.normalized) {
+        if (token.normalized && !t->byte_level) {
             hg_bert_normalize(t->normalizer, pattern, &normal);
             pattern = hg_buffer_str(&normal.text);
         }
@@ -264,23 +311,45 @@ static bool is_bert_template(const loader *l, const json_t *template, size_t cou
     return same;
 }
 
+/* Whether the post-processor is of that type, and names the same two tokens as the settings. */
+static bool is_processor(const loader *l, const char *type)
+{
+    const int32_t *roles = l->tokenizer->roles;
+    return hg_str_is(hg_json_str(part(l, "post_processor", "type")), type) &&
+           id_in(json_array_get(part(l, "post_processor", "cls"), 1)) == roles[HG_CLS] &&
+           id_in(json_array_get(part(l, "post_processor", "sep"), 1)) == roles[HG_SEP];
+}
+
 static int check_layout(const loader *l, hg_error *err)
 {
-    if (!l->generic || hg_str_is(hg_json_str(part(l, "post_processor", "type")), "BertProcessing"))
+    bool roberta = l->tokenizer->byte_level;
+    if (!l->generic || is_processor(l, roberta ? "RobertaProcessing" : "BertProcessing"))
         return 0;
-    if (is_bert_template(l, part(l, "post_processor", "single"), 3) &&
+    if (!roberta && is_bert_template(l, part(l, "post_processor", "single"), 3) &&
         is_bert_template(l, part(l, "post_processor", "pair"), 5))
         return 0;
-    return hg_fail(err, "tokenizer.json: the post_processor must give [CLS] A [SEP] B [SEP]");
+    return hg_fail(err, "tokenizer.json: the post_processor must %s",
+                   roberta ? "be RobertaProcessing" : "give [CLS] A [SEP] B [SEP]");
+}
+
+static double usable_positions(const json_t *config)
+{
+    const json_t *positions = json_object_get(config, "max_position_embeddings");
+    if (!json_is_number(positions))
+        return DEFAULT_LIMIT;
+    if (!hg_str_is(hg_json_str(json_object_get(config, "model_type")), "roberta"))
+        return json_number_value(positions);
+    /* RoBERTa numbers its positions from one past the padding token's id. */
+    const json_t *padding = json_object_get(config, "pad_token_id");
+    return json_number_value(positions) - (json_is_number(padding) ? id_in(padding) : 1) - 1;
 }
 
 static int set_truncation(loader *l, hg_error *err)
 {
-    const json_t *positions = json_object_get(l->source.model_config, "max_position_embeddings");
     const json_t *stated = setting(l, "model_max_length");
     if (!stated)
         stated = setting(l, "max_len");
-    double limit = json_is_number(positions) ? json_number_value(positions) : DEFAULT_LIMIT;
+    double limit = usable_positions(l->source.model_config);
     if (json_is_number(stated))
         limit = HG_MIN(limit, json_number_value(stated));
     if (limit < LEAST_LIMIT || limit > MAX_LIMIT)
@@ -296,7 +365,8 @@ static int set_truncation(loader *l, hg_error *err)
 
 static int build(loader *l, hg_error *err)
 {
-    if (check_class(l, err) < 0 || set_up_wordpiece(l, err) < 0 || read_vocabulary(l, err) < 0 ||
+    if (check_class(l, err) < 0 ||
+        (l->tokenizer->byte_level ? set_up_byte_pairs : set_up_wordpiece)(l, err) < 0 ||
         add_numbered_tokens(l, err) < 0 || add_role_tokens(l, err) < 0 ||
         add_other_tokens(l, err) < 0 || check_layout(l, err) < 0)
         return -1;

@@ -4,6 +4,7 @@
 
 #include "text/added_tokens.h"
 #include "text/bert_normalizer.h"
+#include "text/bpe.h"
 #include "text/tokenizer.h"
 #include "text/wordpiece.h"
 
@@ -14,10 +15,16 @@ struct hg_tokenizer {
     hg_token_table added_table;
     hg_added_tokens raw_added, normal_added; /* found before and after normalisation */
     int32_t roles[HG_TOKEN_ROLES];           /* ids; -1 for one that is not needed and not there */
-    hg_bert_normalizer normalizer;
-    hg_wordpiece wordpiece;
+    HG_VECTOR(int32_t) special;
     size_t limit;
     bool cut_left;
+
+    hg_bert_normalizer normalizer;
+    hg_wordpiece wordpiece;
+
+    bool byte_level; /* RoBERTa's way: these members apply instead of the two above */
+    hg_bpe bpe;
+    bool trim_offsets, keep_first_space;
 };
 
 #endif

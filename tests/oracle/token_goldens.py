@@ -8,7 +8,7 @@ from itertools import product
 from string import ascii_lowercase
 
 from token_reference import ROOT, encode, line
-from tokenizers import AddedToken
+from tokenizers import AddedToken, ByteLevelBPETokenizer
 from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
 FOLDER = ROOT / "tests/data/tokenizers"
@@ -92,10 +92,24 @@ def write_wordpiece_folders():
     generic.save_pretrained(FOLDER / "generic")
 
 
+def write_byte_pair_folders():
+    plain = write("roberta", {"tokenizer_config.json": {"tokenizer_class": "RobertaTokenizer"}})
+    trained = ByteLevelBPETokenizer()
+    special = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    trained.train_from_iterator(SINGLES * 2, 340, show_progress=False, special_tokens=special)
+    trained.save_model(str(plain))
+
+    mask = AddedToken("<mask>", lstrip=True, special=True)
+    saved = AutoTokenizer.from_pretrained(plain, add_prefix_space=True, mask_token=mask)
+    saved.add_tokens(ADDED)
+    saved.save_pretrained(FOLDER / "roberta-saved")
+
+
 def main():
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir(parents=True)
     write_wordpiece_folders()
+    write_byte_pair_folders()
     singles = [{"text": text} for text in SINGLES]
     pairs = [{"text": first, "text2": second} for first, second in PAIRS]
     for folder in [path for path in FOLDER.iterdir() if path.is_dir()]:

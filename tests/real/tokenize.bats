@@ -40,6 +40,14 @@ matches_digests() {
     matches_digests bert-base-cased
 }
 
+@test "tokenize: RoBERTa's ids and offsets equal the reference's on every text" {
+    [[ -d $CORPORA ]] || skip "no data in $CORPORA"
+    mkdir model
+    cp "$(bert-fetch FacebookAI/roberta-base)/tokenizer.json" model
+    echo '{"max_position_embeddings": 1000000}' >model/config.json
+    matches_digests roberta-base
+}
+
 @test "tokenize: pairs equal the ids that MT-DNN published for SNLI" {
     bert uncased
     rec-import --text sentence2,sentence1 "$CORPORA/snli/test.tsv.gz" | tokenize --model model |

@@ -1,0 +1,54 @@
+/* Byte-level byte-pair encoding, as in GPT-2 and RoBERTa. Its vocabulary spells each byte as a
+ * printable character. */
+#ifndef HG_TEXT_BPE_H
+#define HG_TEXT_BPE_H
+
+#include <stdatomic.h>
+
+#include "base/buffer.h"
+#include "text/pieces.h"
+#include "text/token_table.h"
+
+enum { HG_BPE_SPACE = 0x120 }; /* the character that spells a space */
+
+/* Start it zeroed, then call hg_bpe_init. */
+typedef struct {
+    const hg_token_table *table;
+    bool add_prefix_space;
+    struct {
+        char text[2];
+        uint8_t size;
+        int32_t id; /* -1 if the vocabulary lacks it: the byte is then left out */
+    } bytes[256];
+    hg_dictionary pairs;                   /* of two ids */
+    HG_VECTOR(struct hg_bpe_merge) merges; /* by number in `pairs` */
+    uint32_t ranks;
+    /* By id: its spelling is known to merge into just that token. Learnt on the way, by any thread.
+     */
+    atomic_bool *merges_whole;
+} hg_bpe;
+
+/* One thread's. Start it zeroed. */
+typedef struct {
+    HG_VECTOR(struct hg_bpe_symbol) symbols;
+    HG_VECTOR(uint64_t) queue;
+    hg_buffer prefixed;
+} hg_bpe_scratch;
+
+/* Borrows the table, which must be complete. */
+void hg_bpe_init(hg_bpe *model, const hg_token_table *table);
+/* merges.txt: two tokens a line, in order of rank. */
+HG_MUST_USE int hg_bpe_read_lines(hg_bpe *model, hg_str text, hg_error *err);
+/* A JSON array of such lines, or of pairs. */
+HG_MUST_USE int hg_bpe_read_json(hg_bpe *model, hg_str text, hg_error *err);
+void hg_bpe_free(hg_bpe *model);
+
+/* Appends the pieces of `text`, each widened to whole characters. May stop once there are more than
+ * `enough` in all. */
+void hg_bpe_encode(const hg_bpe *model, hg_str text, size_t enough, hg_bpe_scratch *scratch,
+                   hg_pieces *pieces);
+/* Adds the bytes that a token of the vocabulary spells. */
+void hg_bpe_decode(hg_str token, hg_buffer *bytes);
+void hg_bpe_scratch_free(hg_bpe_scratch *scratch);
+
+#endif
