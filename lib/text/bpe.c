@@ -12,6 +12,11 @@ struct hg_bpe_merge {
     int32_t id;
 };
 
+struct hg_bpe_rule {
+    uint64_t pair; /* 0 marks an empty slot */
+    struct hg_bpe_merge merge;
+};
+
 /* A word is a linked list of these, in an array by first byte. */
 struct hg_bpe_symbol {
     int32_t id;
@@ -24,16 +29,45 @@ static bool spells_itself(int32_t byte)
     return (byte > ' ' && byte <= '~') || (byte > 0xa0 && byte <= 0xff && byte != 0xad);
 }
 
+static uint64_t pair_of(int32_t left, int32_t right)
+{
+    return ((uint64_t)left + 1) << 32 | (uint32_t)right;
+}
+
+/* The pair's slot, or the empty one where it belongs. */
+static struct hg_bpe_rule *rule_for(const hg_bpe *model, uint64_t pair)
+{
+    for (size_t at = (pair * 0x9e3779b97f4a7c15U) >> 32;; at++) {
+        struct hg_bpe_rule *rule = &model->rules[at & (model->rule_slots - 1)];
+        if (!rule->pair || rule->pair == pair)
+            return rule;
+    }
+}
+
+static void make_room_for_rules(hg_bpe *model, size_t count)
+{
+    struct hg_bpe_rule *old = model->rules;
+    size_t old_slots = model->rule_slots;
+    if (2 * count < old_slots)
+        return;
+    for (model->rule_slots = 64; model->rule_slots <= 2 * count;)
+        model->rule_slots *= 2;
+    model->rules = hg_alloc(model->rule_slots, sizeof *old);
+    for (size_t i = 0; i < old_slots; i++)
+        if (old[i].pair)
+            *rule_for(model, old[i].pair) = old[i];
+    free(old);
+}
+
 void hg_bpe_init(hg_bpe *model, const hg_token_table *table)
 {
     model->table = table;
-    model->merges_whole = hg_alloc(table->texts.count, sizeof *model->merges_whole);
+    make_room_for_rules(model, table->ids.count);
     for (int32_t byte = 0, stand_in = FIRST_STAND_IN; byte < 256; byte++) {
-        char *text = model->bytes[byte].text;
+        char text[4];
         size_t size =
             (size_t)utf8proc_encode_char(spells_itself(byte) ? byte : stand_in++, (uint8_t *)text);
-        model->bytes[byte].size = (uint8_t)size;
-        model->bytes[byte].id = hg_token_table_find(table, (hg_str){text, size});
+        model->byte_ids[byte] = hg_token_table_find(table, (hg_str){text, size});
     }
 }
 
@@ -64,10 +98,9 @@ static int add_merge(hg_bpe *model, hg_str joined, size_t split, hg_error *err)
     if (pair[0] < 0 || pair[1] < 0 || merge.id < 0)
         return hg_fail(err, "merge %u: the vocabulary lacks \"%.*s\" or a part of it", model->ranks,
                        HG_BRIEF(joined));
-    size_t number = (size_t)hg_dictionary_add(&model->pairs, (hg_str){(char *)pair, sizeof pair});
-    hg_reserve(&model->merges, number + 1);
-    model->merges.count = model->pairs.keys.count;
-    model->merges.items[number] = merge;
+    make_room_for_rules(model, model->ranks);
+    uint64_t key = pair_of(pair[0], pair[1]);
+    *rule_for(model, key) = (struct hg_bpe_rule){key, merge};
     return 0;
 }
 
@@ -129,9 +162,7 @@ int hg_bpe_read_json(hg_bpe *model, hg_str text, hg_error *err)
 
 void hg_bpe_free(hg_bpe *model)
 {
-    hg_dictionary_free(&model->pairs);
-    free(model->merges.items);
-    free(model->merges_whole);
+    free(model->rules);
 }
 
 /* A binary heap of rank and place, so that a word of any length merges in n log n. */
@@ -165,10 +196,9 @@ static void consider_merge(const hg_bpe *model, hg_bpe_scratch *scratch, uint32_
     symbol->with_next.rank = NONE;
     if (symbol->next == NONE)
         return;
-    int32_t pair[2] = {symbol->id, symbols[symbol->next].id};
-    int32_t number = hg_dictionary_find(&model->pairs, (hg_str){(char *)pair, sizeof pair});
-    if (number >= 0) {
-        symbol->with_next = model->merges.items[number];
+    const struct hg_bpe_rule *rule = rule_for(model, pair_of(symbol->id, symbols[symbol->next].id));
+    if (rule->pair) {
+        symbol->with_next = rule->merge;
         enqueue(scratch, (uint64_t)symbol->with_next.rank << 32 | place);
     }
 }
@@ -180,7 +210,7 @@ static uint32_t merge_word(const hg_bpe *model, hg_str word, hg_bpe_scratch *scr
     struct hg_bpe_symbol *symbols = scratch->symbols.items;
     uint32_t first = NONE;
     for (uint32_t place = (uint32_t)word.size; place-- > 0;) {
-        int32_t id = model->bytes[(uint8_t)word.data[place]].id;
+        int32_t id = model->byte_ids[(uint8_t)word.data[place]];
         if (id < 0)
             continue;
         symbols[place] = (struct hg_bpe_symbol){id, place + 1, NONE, first, {0}};
@@ -208,34 +238,12 @@ static uint32_t merge_word(const hg_bpe *model, hg_str word, hg_bpe_scratch *scr
     return first;
 }
 
-/* The token that spells the whole word, or -1. */
-static int32_t whole_token(const hg_bpe *model, hg_str word)
-{
-    if (word.size > model->table->longest)
-        return -1;
-    char spelling[2 * HG_MAX_TOKEN_BYTES];
-    size_t size = 0;
-    for (size_t i = 0; i < word.size; i++) {
-        uint8_t byte = (uint8_t)word.data[i];
-        memcpy(spelling + size, model->bytes[byte].text, 2);
-        size += model->bytes[byte].size;
-    }
-    return hg_token_table_find(model->table, (hg_str){spelling, size});
-}
-
 static void add_word(const hg_bpe *model, hg_str text, uint32_t begin, uint32_t end,
                      hg_bpe_scratch *scratch, hg_pieces *pieces)
 {
     hg_str word = hg_str_slice(text, begin, end);
-    int32_t whole = whole_token(model, word);
-    if (whole >= 0 && atomic_load_explicit(&model->merges_whole[whole], memory_order_relaxed)) {
-        hg_push(pieces, (hg_piece){whole, begin, end});
-        return;
-    }
     for (uint32_t place = merge_word(model, word, scratch); place != NONE;) {
         const struct hg_bpe_symbol *symbol = &scratch->symbols.items[place];
-        if (symbol->id == whole && place == 0 && symbol->end == word.size)
-            atomic_store_explicit(&model->merges_whole[whole], true, memory_order_relaxed);
         hg_piece piece = {symbol->id, begin + (uint32_t)hg_utf8_back(word, place + 1),
                           begin + symbol->end};
         while (piece.end < end && hg_utf8_continues(text.data[piece.end]))
@@ -247,12 +255,17 @@ static void add_word(const hg_bpe *model, hg_str text, uint32_t begin, uint32_t 
 
 typedef enum { LETTER, NUMBER, SPACE, OTHER } kind;
 
+static bool is_ascii_letter(int32_t point)
+{
+    return (unsigned)((point | 0x20) - 'a') < 26;
+}
+
 /* Of the character at *at, which it moves past. */
 static inline kind take_kind(hg_str text, size_t *at)
 {
     hg_utf8_char c = hg_utf8_char_at(text, *at);
     *at += c.size;
-    if ((unsigned)((c.point | 0x20) - 'a') < 26)
+    if (is_ascii_letter(c.point))
         return LETTER;
     if (hg_is_white_space(c.point))
         return SPACE;
@@ -270,14 +283,16 @@ static size_t word_end(hg_str text, size_t begin)
 
     size_t last = begin + (text.data[begin] == ' ' && begin + 1 < text.size), end = last;
     kind run = take_kind(text, &end);
+    while (run == LETTER && end < text.size && is_ascii_letter((uint8_t)text.data[end]))
+        end++;
     for (size_t next = end; end < text.size && take_kind(text, &next) == run; end = next)
         last = end;
     /* White space leaves its last character to what follows. */
     return run == SPACE && end < text.size && last > begin ? last : end;
 }
 
-void hg_bpe_encode(const hg_bpe *model, hg_str text, size_t enough, hg_bpe_scratch *scratch,
-                   hg_pieces *pieces)
+void hg_bpe_encode(const hg_bpe *model, hg_str text, size_t enough, hg_word_cache *cache,
+                   hg_bpe_scratch *scratch, hg_pieces *pieces)
 {
     size_t first = pieces->count;
     hg_str spaced = text;
@@ -287,9 +302,13 @@ void hg_bpe_encode(const hg_bpe *model, hg_str text, size_t enough, hg_bpe_scrat
         hg_buffer_add(&scratch->prefixed, text);
         spaced = hg_buffer_str(&scratch->prefixed);
     }
-    for (size_t begin = 0, end; begin < spaced.size && pieces->count <= enough; begin = end) {
-        end = word_end(spaced, begin);
-        add_word(model, spaced, (uint32_t)begin, (uint32_t)end, scratch, pieces);
+    for (uint32_t begin = 0, end; begin < spaced.size && pieces->count <= enough; begin = end) {
+        end = (uint32_t)word_end(spaced, begin);
+        hg_word_place place;
+        if (hg_word_cache_recall(cache, spaced, begin, end, pieces, &place))
+            continue;
+        add_word(model, spaced, begin, end, scratch, pieces);
+        hg_word_cache_keep(&place, pieces);
     }
     /* A space that was put in front counts as part of the first character. */
     for (size_t i = first; spaced.size > text.size && i < pieces->count; i++) {

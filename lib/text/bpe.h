@@ -3,11 +3,9 @@
 #ifndef HG_TEXT_BPE_H
 #define HG_TEXT_BPE_H
 
-#include <stdatomic.h>
-
 #include "base/buffer.h"
-#include "text/pieces.h"
 #include "text/token_table.h"
+#include "text/word_cache.h"
 
 enum { HG_BPE_SPACE = 0x120 }; /* the character that spells a space */
 
@@ -15,17 +13,11 @@ enum { HG_BPE_SPACE = 0x120 }; /* the character that spells a space */
 typedef struct {
     const hg_token_table *table;
     bool add_prefix_space;
-    struct {
-        char text[2];
-        uint8_t size;
-        int32_t id; /* -1 if the vocabulary lacks it: the byte is then left out */
-    } bytes[256];
-    hg_dictionary pairs;                   /* of two ids */
-    HG_VECTOR(struct hg_bpe_merge) merges; /* by number in `pairs` */
+    int32_t byte_ids[256]; /* -1 if the vocabulary lacks the byte, which is then left out */
+    /* A hash table that holds its keys itself: looking up pairs is most of the work. */
+    struct hg_bpe_rule *rules;
+    size_t rule_slots;
     uint32_t ranks;
-    /* By id: its spelling is known to merge into just that token. Learnt on the way, by any thread.
-     */
-    atomic_bool *merges_whole;
 } hg_bpe;
 
 /* One thread's. Start it zeroed. */
@@ -45,8 +37,8 @@ void hg_bpe_free(hg_bpe *model);
 
 /* Appends the pieces of `text`, each widened to whole characters. May stop once there are more than
  * `enough` in all. */
-void hg_bpe_encode(const hg_bpe *model, hg_str text, size_t enough, hg_bpe_scratch *scratch,
-                   hg_pieces *pieces);
+void hg_bpe_encode(const hg_bpe *model, hg_str text, size_t enough, hg_word_cache *cache,
+                   hg_bpe_scratch *scratch, hg_pieces *pieces);
 /* Adds the bytes that a token of the vocabulary spells. */
 void hg_bpe_decode(hg_str token, hg_buffer *bytes);
 void hg_bpe_scratch_free(hg_bpe_scratch *scratch);

@@ -4,6 +4,8 @@
 #include "text/token_characters.h"
 
 struct hg_token_scratch {
+    hg_word_cache *cache;
+    uint64_t cached_for; /* a tokenizer's serial */
     hg_normal_text normal;
     hg_bpe_scratch bpe;
     hg_pieces pieces[2];
@@ -40,7 +42,7 @@ static void encode_around(const encoder *e, const hg_added_tokens *added, hg_str
 
 static void encode_words(const encoder *e, hg_str text)
 {
-    hg_wordpiece_encode(&e->tokenizer->wordpiece, text, e->enough, e->pieces);
+    hg_wordpiece_encode(&e->tokenizer->wordpiece, text, e->enough, e->scratch->cache, e->pieces);
 }
 
 static void encode_normalized(const encoder *e, hg_str text)
@@ -59,7 +61,8 @@ static void encode_normalized(const encoder *e, hg_str text)
 
 static void encode_byte_pairs(const encoder *e, hg_str text)
 {
-    hg_bpe_encode(&e->tokenizer->bpe, text, e->enough, &e->scratch->bpe, e->pieces);
+    hg_bpe_encode(&e->tokenizer->bpe, text, e->enough, e->scratch->cache, &e->scratch->bpe,
+                  e->pieces);
 }
 
 static void encode_unnormalized(const encoder *e, hg_str text)
@@ -79,9 +82,20 @@ static bool spells_space(hg_str token, size_t at)
     return point == HG_BPE_SPACE || hg_is_white_space(point);
 }
 
+static bool is_visible_ascii(char byte)
+{
+    return byte > ' ' && byte <= '~';
+}
+
 /* Narrows a piece by as many characters as its token has spaces at either end. */
 static hg_piece trim(const hg_tokenizer *tokenizer, hg_str text, hg_piece piece, bool first)
 {
+    /* Most pieces settle it without a look at the vocabulary. */
+    uint32_t visible = piece.begin + (text.data[piece.begin] == ' ');
+    if (!tokenizer->bpe.add_prefix_space && !tokenizer->keep_first_space && visible < piece.end &&
+        is_visible_ascii(text.data[visible]) && is_visible_ascii(text.data[piece.end - 1]))
+        return (hg_piece){piece.id, visible, piece.end};
+
     hg_str token = text_in(&tokenizer->added_table, piece.id).size
                        ? hg_str_slice(text, piece.begin, piece.end)
                        : text_in(&tokenizer->table, piece.id);
@@ -125,11 +139,21 @@ static void empty_with_room(hg_tokens *tokens, size_t count)
     hg_reserve(&tokens->offsets, 2 * count);
 }
 
+static void prepare_scratch(hg_tokens *tokens, const hg_tokenizer *tokenizer)
+{
+    if (!tokens->scratch) {
+        tokens->scratch = hg_alloc(1, sizeof *tokens->scratch);
+        tokens->scratch->cache = hg_alloc_aligned(1, sizeof(hg_word_cache));
+    }
+    if (tokens->scratch->cached_for != tokenizer->serial)
+        memset(tokens->scratch->cache, 0, sizeof(hg_word_cache));
+    tokens->scratch->cached_for = tokenizer->serial;
+}
+
 void hg_tokenize(const hg_tokenizer *tokenizer, const hg_str texts[2], size_t limit,
                  hg_tokens *tokens)
 {
-    if (!tokens->scratch)
-        tokens->scratch = hg_alloc(1, sizeof *tokens->scratch);
+    prepare_scratch(tokens, tokenizer);
     hg_pieces *pieces = tokens->scratch->pieces;
     bool pair = texts[1].data != NULL;
     size_t sides = pair ? 2 : 1, around = 1 + sides + (pair && tokenizer->byte_level);
@@ -167,6 +191,7 @@ void hg_tokenize(const hg_tokenizer *tokenizer, const hg_str texts[2], size_t li
 void hg_tokens_free(hg_tokens *tokens)
 {
     if (tokens->scratch) {
+        free(tokens->scratch->cache);
         hg_normal_text_free(&tokens->scratch->normal);
         hg_bpe_scratch_free(&tokens->scratch->bpe);
         free(tokens->scratch->pieces[0].items);

@@ -7,7 +7,7 @@
 
 typedef struct hg_tokenizer hg_tokenizer;
 
-/* One thread's result and scratch memory. Start it zeroed and reuse it. */
+/* One thread's result and scratch memory. Start it zeroed and reuse it: it remembers words. */
 typedef struct {
     HG_VECTOR(int32_t) ids, segments;
     /* The begin and end byte of each token in its own text; 0, 0 for those put around the texts. */

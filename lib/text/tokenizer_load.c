@@ -1,5 +1,7 @@
 /* Builds a tokenizer from a folder's settings as transformers would, or says which one it cannot
  * follow. tokenizer_config.json outranks tokenizer.json, unless it names the generic class. */
+#include <stdatomic.h>
+
 #include "text/tokenizer_files.h"
 #include "text/tokenizer_private.h"
 
@@ -376,7 +378,9 @@ static int build(loader *l, hg_error *err)
 
 hg_tokenizer *hg_tokenizer_load(const char *folder, hg_error *err)
 {
+    static _Atomic uint64_t loaded;
     loader l = {.tokenizer = hg_alloc(1, sizeof(hg_tokenizer))};
+    l.tokenizer->serial = ++loaded;
     int rc = hg_tokenizer_source_read(&l.source, folder, err);
     if (rc == 0 && build(&l, err) < 0)
         rc = hg_context(err, "%s", folder);

@@ -11,6 +11,7 @@
 typedef enum { HG_CLS, HG_SEP, HG_UNKNOWN, HG_PAD, HG_MASK, HG_TOKEN_ROLES } hg_token_role;
 
 struct hg_tokenizer {
+    uint64_t serial;      /* no other tokenizer of this process has had it */
     hg_token_table table; /* without the added tokens */
     hg_token_table added_table;
     hg_added_tokens raw_added, normal_added; /* found before and after normalisation */

@@ -25,9 +25,11 @@ static hg_piece longest_piece(const hg_token_table *table, hg_str rest, bool con
 }
 
 static void add_word(const hg_wordpiece *model, hg_str text, uint32_t begin, uint32_t end,
-                     size_t characters, hg_pieces *pieces)
+                     size_t characters, hg_word_cache *cache, hg_pieces *pieces)
 {
-    size_t before = pieces->count;
+    hg_word_place place;
+    if (begin == end || hg_word_cache_recall(cache, text, begin, end, pieces, &place))
+        return;
     uint32_t at = begin;
     while (at < end && characters <= model->longest_word) {
         hg_piece piece = longest_piece(model->table, hg_str_slice(text, at, end), at > begin);
@@ -37,9 +39,10 @@ static void add_word(const hg_wordpiece *model, hg_str text, uint32_t begin, uin
         at += piece.end;
     }
     if (at < end) {
-        pieces->count = before;
+        pieces->count = place.first_piece;
         hg_push(pieces, (hg_piece){model->unknown, begin, end});
     }
+    hg_word_cache_keep(&place, pieces);
 }
 
 static bool is_ascii_alphanumeric(char byte)
@@ -47,7 +50,8 @@ static bool is_ascii_alphanumeric(char byte)
     return (unsigned)((byte | 0x20) - 'a') < 26 || (unsigned)(byte - '0') < 10;
 }
 
-void hg_wordpiece_encode(const hg_wordpiece *model, hg_str text, size_t enough, hg_pieces *pieces)
+void hg_wordpiece_encode(const hg_wordpiece *model, hg_str text, size_t enough,
+                         hg_word_cache *cache, hg_pieces *pieces)
 {
     uint32_t begin = 0, at = 0;
     size_t later_bytes = 0; /* in this word, those that do not begin a character */
@@ -57,11 +61,11 @@ void hg_wordpiece_encode(const hg_wordpiece *model, hg_str text, size_t enough, 
         hg_utf8_char c = at < text.size ? hg_utf8_char_at(text, at) : (hg_utf8_char){' ', 1};
         bool space = hg_is_white_space(c.point);
         if (space || (hg_char_flags(c.point) & HG_CHAR_PUNCTUATION)) {
-            add_word(model, text, begin, at, at - begin - later_bytes, pieces);
+            add_word(model, text, begin, at, at - begin - later_bytes, cache, pieces);
             if (at == text.size)
                 return;
             if (!space)
-                add_word(model, text, at, at + c.size, 1, pieces);
+                add_word(model, text, at, at + c.size, 1, cache, pieces);
             begin = at + c.size;
             later_bytes = 0;
         } else {

@@ -2,8 +2,8 @@
 #ifndef HG_TEXT_WORDPIECE_H
 #define HG_TEXT_WORDPIECE_H
 
-#include "text/pieces.h"
 #include "text/token_table.h"
+#include "text/word_cache.h"
 
 /* Marks every piece of a word but the first. */
 #define HG_CONTINUATION "##"
@@ -15,6 +15,7 @@ typedef struct {
 } hg_wordpiece;
 
 /* Appends the pieces of `text`. May stop once there are more than `enough` in all. */
-void hg_wordpiece_encode(const hg_wordpiece *model, hg_str text, size_t enough, hg_pieces *pieces);
+void hg_wordpiece_encode(const hg_wordpiece *model, hg_str text, size_t enough,
+                         hg_word_cache *cache, hg_pieces *pieces);
 
 #endif
