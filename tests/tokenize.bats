@@ -139,6 +139,9 @@ END
 END
     copy roberta tokenizer_config.json '.tokenizer_class = "BertTokenizer"'
     refuses "vocab.json is not a BertTokenizer's"
+    copy roberta
+    : >model/merges.txt
+    refuses "merges.txt: it lists no merges"
     rm model/merges.txt
     refuses "needs merges.txt"
 }

@@ -148,6 +148,8 @@ static int set_up_byte_pairs(loader *l, hg_error *err)
     int rc = l->source.merges_file == HG_MERGES_TXT
                  ? hg_bpe_read_lines(&t->bpe, l->source.merges, err)
                  : hg_bpe_read_json(&t->bpe, l->source.merges, err);
+    if (rc == 0 && !t->bpe.ranks)
+        rc = hg_fail(err, "it lists no merges");
     return rc < 0 ? hg_context(err, "%s", hg_tokenizer_files[l->source.merges_file]) : 0;
 }
 
