@@ -33,6 +33,13 @@ size_t hg_second_text_start(hg_sequence sequence)
     return separator + 1;
 }
 
+int hg_answer_network_check(hg_sequence sequence, hg_error *err)
+{
+    if (hg_second_text_start(sequence) == sequence.length)
+        return hg_fail(err, "an answer network needs a pair: use rec-import --text A,B");
+    return 0;
+}
+
 static size_t width_of(const hg_head_run *run)
 {
     return run->head->encoder->config->shape.width;

@@ -133,7 +133,7 @@ hg_head *hg_head_add(hg_parameters *set, const hg_encoder *encoder, hg_linear *p
                       .outputs = scores ? 1 : task.labels.count,
                       .encoder = encoder,
                       .first_parameter = set->list.count};
-    char *prefix = *task.name ? hg_format("tasks.%s.", task.name) : hg_format("%s", "");
+    char *prefix = hg_task_prefix(task.name);
     if (pooled) {
         head->type = &on_first_token;
         head->hidden = *pooler;
@@ -153,6 +153,11 @@ hg_head *hg_head_add(hg_parameters *set, const hg_encoder *encoder, hg_linear *p
     free(prefix);
     head->end_parameter = set->list.count;
     return head;
+}
+
+char *hg_task_prefix(const char *task)
+{
+    return *task ? hg_format("tasks.%s.", task) : hg_format("%s", "");
 }
 
 const char *hg_task_kind_name(hg_task_kind kind)

@@ -66,11 +66,18 @@ typedef struct hg_head_type {
  * share `pooler`, as in MT-DNN: it is added if it has no weight yet. Borrows the task's strings. */
 hg_head *hg_head_add(hg_parameters *set, const hg_encoder *encoder, hg_linear *pooler,
                      hg_task_spec task);
+/* What the names of a task's tensors start with. The caller frees it. */
+char *hg_task_prefix(const char *task);
 const char *hg_task_kind_name(hg_task_kind kind);
 
 static inline bool hg_kind_classifies(hg_task_kind kind)
 {
     return kind == HG_CLASSIFICATION || kind == HG_ANSWER_NETWORK;
+}
+
+static inline bool hg_kind_has_labels(hg_task_kind kind)
+{
+    return hg_kind_classifies(kind) || kind == HG_TAGGING;
 }
 
 /* For the heads themselves. */

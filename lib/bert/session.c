@@ -90,8 +90,7 @@ int hg_model_check_sequence(const hg_model *model, hg_sequence sequence, hg_erro
         if (shape->segment_types && (size_t)sequence.segments[i] >= shape->segment_types)
             return hg_fail(err, "the model has no segment %d", sequence.segments[i]);
     }
-    if (model->head && model->head->task.kind == HG_ANSWER_NETWORK &&
-        hg_second_text_start(sequence) == sequence.length)
-        return hg_fail(err, "an answer network needs a pair: use rec-import --text A,B");
+    if (model->head && model->head->task.kind == HG_ANSWER_NETWORK)
+        return hg_answer_network_check(sequence, err);
     return 0;
 }

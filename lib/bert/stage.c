@@ -1,7 +1,5 @@
 #include "bert/stage.h"
 
-#include <math.h>
-
 #include "nn/loss.h"
 #include "text/tokenizer.h"
 
@@ -51,10 +49,8 @@ int hg_record_set_prediction(hg_record *rec, const hg_model *model, const float 
     hg_task_kind kind = model->head->task.kind;
     size_t classes = model->head->outputs;
     size_t rows = kind == HG_TAGGING ? hg_record_value(rec, "tokens").count : 1;
-    for (size_t i = 0; i < rows * classes; i++)
-        if (!isfinite(logits[i]))
-            return hg_fail(err, "record %" PRIu64 ": the model's output is not finite",
-                           rec->position);
+    if (!hg_all_finite(logits, rows * classes))
+        return hg_fail(err, "record %" PRIu64 ": the model's output is not finite", rec->position);
     hg_record_set_floats(rec, "logits", logits, rows * classes);
     if (hg_kind_classifies(kind)) {
         size_t top = hg_top_class(logits, classes);

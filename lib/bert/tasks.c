@@ -28,7 +28,7 @@ static int read_listed(const json_t *entry, hg_arena *arena, hg_task_spec *task,
         err->misuse = false;
         return -1;
     }
-    if ((hg_kind_classifies(task->kind) || task->kind == HG_TAGGING) && task->labels.count < 2)
+    if (hg_kind_has_labels(task->kind) && task->labels.count < 2)
         return hg_fail(err, "a task with classes needs two \"labels\" or more");
     return 0;
 }

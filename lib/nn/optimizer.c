@@ -78,7 +78,7 @@ typedef struct {
     double *block_sums;
 } stepping;
 
-HG_VECTORISED static double sum_of_squares(const float *x, size_t count)
+HG_VECTORISED double hg_sum_of_squares(const float *x, size_t count)
 {
     enum { WAYS = 16 };
     double sums[WAYS] = {0}, sum = 0;
@@ -98,7 +98,7 @@ static HG_TASK(measure_blocks)
     const stepping *s = context;
     for (size_t at = begin; at < end; at += BLOCK)
         s->block_sums[at / BLOCK] =
-            sum_of_squares(s->parameter->gradient + at, HG_MIN(end - at, BLOCK));
+            hg_sum_of_squares(s->parameter->gradient + at, HG_MIN(end - at, BLOCK));
 }
 
 static double gradient_norm(const hg_optimizer *optimizer, hg_compute *compute)

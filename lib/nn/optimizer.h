@@ -19,6 +19,8 @@ typedef struct {
 void hg_adam_step(const hg_adam *adam, double rate, uint64_t step, double *values,
                   const double *gradient, double *first, double *second, size_t count);
 
+double hg_sum_of_squares(const float *x, size_t count);
+
 typedef struct {
     uint64_t steps;
     float *first, *second;

@@ -48,6 +48,14 @@ static float from_half(uint32_t half)
     return half & 0x8000 ? -size : size;
 }
 
+bool hg_all_finite(const float *values, size_t count)
+{
+    int faults = 0; /* no early exit, so that the loop vectorises */
+    for (size_t i = 0; i < count; i++)
+        faults |= !isfinite(values[i]);
+    return !faults;
+}
+
 int hg_tensor_to_floats(const hg_tensor *tensor, float *values, hg_error *err)
 {
     size_t count = hg_tensor_elements(tensor);
@@ -64,9 +72,8 @@ int hg_tensor_to_floats(const hg_tensor *tensor, float *values, hg_error *err)
         return hg_fail(err, "%s is %s: only F32, F16 and BF16 weights are supported", tensor->name,
                        tensor->type);
     }
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(values[i]))
-            return hg_fail(err, "%s holds NaN or infinity: the weights are damaged", tensor->name);
+    if (!hg_all_finite(values, count))
+        return hg_fail(err, "%s holds NaN or infinity: the weights are damaged", tensor->name);
     return 0;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
 
 size_t hg_tensor_elements(const hg_tensor *tensor);
 hg_str hg_tensor_bytes(const hg_tensor *tensor);
+bool hg_all_finite(const float *values, size_t count);
 /* Widens F32, F16 or BF16 into `values`. Fails on other types, and on NaN or infinity. */
 HG_MUST_USE int hg_tensor_to_floats(const hg_tensor *tensor, float *values, hg_error *err);
 

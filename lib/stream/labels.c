@@ -23,26 +23,34 @@ static bool find_class(hg_labels labels, hg_str label, size_t *class_index)
     return number == floor(number);
 }
 
+int hg_labels_find(hg_labels labels, hg_str label, size_t *class_index, hg_error *err)
+{
+    label = hg_str_trim(label);
+    if (find_class(labels, label, class_index))
+        return 0;
+    bool is_true = hg_str_alike(label, hg_str_of("true"));
+    if (labels.count == 2 && (is_true || hg_str_alike(label, hg_str_of("false"))) &&
+        find_class(labels, hg_str_of(is_true ? "1" : "0"), class_index))
+        return 0;
+    hg_buffer names = {0};
+    for (size_t i = 0; i < labels.count; i++)
+        hg_buffer_printf(&names, "%s%zu %.*s", i ? ", " : "", i, HG_BRIEF(labels.names[i]));
+    hg_fail(err, "the label \"%.*s\" is not one of the model's: %.*s", HG_BRIEF(label),
+            HG_SHOW(hg_buffer_str(&names)));
+    hg_buffer_free(&names);
+    return -1;
+}
+
 int hg_labels_match(hg_labels labels, const hg_record *rec, size_t *class_index, hg_error *err)
 {
     hg_value label = hg_record_value(rec, "label");
     if (label.type == HG_NIL)
         return hg_fail(err, "no \"label\": pipe through rec-import --label first");
-    hg_buffer shown = {0}, names = {0};
+    hg_buffer shown = {0};
     hg_value_show(label, &shown);
-    hg_str text = hg_str_trim(hg_buffer_str(&shown));
-    bool found = find_class(labels, text, class_index) ||
-                 (label.type == HG_BOOL && labels.count == 2 &&
-                  find_class(labels, hg_str_of(label.integer ? "1" : "0"), class_index));
-    if (!found) {
-        for (size_t i = 0; i < labels.count; i++)
-            hg_buffer_printf(&names, "%s%zu %.*s", i ? ", " : "", i, HG_BRIEF(labels.names[i]));
-        hg_fail(err, "the label \"%.*s\" is not one of the model's: %.*s", HG_BRIEF(text),
-                HG_SHOW(hg_buffer_str(&names)));
-    }
+    int rc = hg_labels_find(labels, hg_buffer_str(&shown), class_index, err);
     hg_buffer_free(&shown);
-    hg_buffer_free(&names);
-    return found ? 0 : -1;
+    return rc;
 }
 
 void hg_labels_note(hg_header *header, hg_labels labels)

@@ -13,6 +13,8 @@ typedef struct {
  * or else by index where the names are not numbers themselves. The error lists the names. */
 HG_MUST_USE int hg_labels_match(hg_labels labels, const hg_record *rec, size_t *class_index,
                                 hg_error *err);
+/* The same, for a label already in hand. */
+HG_MUST_USE int hg_labels_find(hg_labels labels, hg_str label, size_t *class_index, hg_error *err);
 /* Tells later stages, which may have no model, what `pred` counts. */
 void hg_labels_note(hg_header *header, hg_labels labels);
 /* What was noted, living as long as the header. The count is 0 if nothing was. */

@@ -1,0 +1,103 @@
+#include "bert/save.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/output.h"
+#include "nn/artefact.h"
+#include "text/tokenizer.h"
+
+/* transformers insists on its own name for the format. */
+static const hg_artefact WEIGHTS = {"pt", 1, "bert-train"};
+
+int hg_model_check_destination(const hg_model *model, const char *folder, hg_error *err)
+{
+    struct stat from, to;
+    if (stat(folder, &to) < 0)
+        return 0;
+    if (!S_ISDIR(to.st_mode))
+        return hg_misuse(err, "%s is not a folder", folder);
+    if (stat(model->folder, &from) == 0 && from.st_dev == to.st_dev && from.st_ino == to.st_ino)
+        return hg_misuse(err, "%s is the model being trained: write to another folder", folder);
+    return access(folder, W_OK) < 0 ? hg_fail(err, "%s: %s", folder, strerror(errno)) : 0;
+}
+
+static int write_weights(const hg_model *model, const hg_cli *cli, const char *path, hg_error *err)
+{
+    const hg_parameters *set = &model->parameters;
+    for (size_t i = 0; i < set->list.count; i++) {
+        const hg_parameter *parameter = set->list.items[i];
+        if (!hg_all_finite(parameter->matrix.values, hg_parameter_size(parameter)))
+            return hg_fail(err, "%s is not finite: try a lower --learning-rate", parameter->name);
+    }
+    hg_tensor *tensors = hg_parameters_tensors(set);
+    json_t *notes = hg_artefact_notes(WEIGHTS, cli, model->fingerprint.hex);
+    int rc = hg_tensor_file_write(path, tensors, set->list.count, notes, err);
+    json_decref(notes);
+    free(tensors);
+    return rc;
+}
+
+/* Unlinking first also keeps a write from following a link into the download cache. */
+static int replace_file(const char *folder, const char *name, const hg_str *contents, hg_error *err)
+{
+    char *path = hg_format("%s/%s", folder, name);
+    int rc =
+        unlink(path) < 0 && errno != ENOENT ? hg_fail(err, "%s: %s", path, strerror(errno)) : 0;
+    if (rc == 0 && contents)
+        rc = hg_output_whole(path, *contents, err);
+    free(path);
+    return rc;
+}
+
+static int copy_tokenizer(const char *from, const char *to, hg_error *err)
+{
+    int rc = 0;
+    for (const char *const *name = hg_tokenizer_files; rc == 0 && *name; name++) {
+        char *path = hg_format("%s/%s", from, *name);
+        hg_str contents = {0};
+        if (hg_is_file(path))
+            rc = hg_file_map(path, &contents, err);
+        if (rc == 0)
+            rc = replace_file(to, *name, contents.data ? &contents : NULL, err);
+        hg_file_unmap(contents);
+        free(path);
+    }
+    return rc;
+}
+
+static int write_config(const hg_model *model, hg_head *const *heads, size_t head_count,
+                        const char *folder, hg_error *err)
+{
+    json_t *tree = hg_tasks_config(&model->config, heads, head_count);
+    char *text = json_dumps(tree, JSON_INDENT(2) | JSON_SORT_KEYS | JSON_REAL_PRECISION(15));
+    char *line = hg_format("%s\n", text);
+    hg_str contents = hg_str_of(line);
+    int rc = replace_file(folder, "config.json", &contents, err);
+    free(line);
+    free(text);
+    json_decref(tree);
+    return rc;
+}
+
+int hg_model_save(const hg_model *model, hg_head *const *heads, size_t head_count,
+                  const hg_cli *cli, hg_error *err)
+{
+    const char *folder = cli->output;
+    char *weights = hg_format("%s/model.safetensors", folder),
+         *draft = hg_format("%s.new", weights);
+    /* The large write comes first, so that a full disk leaves an earlier model whole. */
+    int rc = hg_make_folders(folder, err) < 0 || write_weights(model, cli, draft, err) < 0 ||
+                     replace_file(folder, "config.json", NULL, err) < 0
+                 ? -1
+                 : 0;
+    if (rc == 0 && rename(draft, weights) < 0)
+        rc = hg_fail(err, "%s: %s", weights, strerror(errno));
+    free(draft);
+    free(weights);
+    if (rc < 0 || copy_tokenizer(model->folder, folder, err) < 0)
+        return -1;
+    return write_config(model, heads, head_count, folder, err);
+}
