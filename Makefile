@@ -31,7 +31,7 @@ PROGRAMS := $(patsubst filters/%.c,$(BUILD)/bin/%,$(wildcard filters/*.c))
 UNIT_SUPPORT := $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-.PHONY: all programs demo deps clean
+.PHONY: all programs demo bert-base-sst2 deps clean
 all programs: | $(filter deps,$(MAKECMDGOALS))
 
 all:
@@ -88,6 +88,20 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(UNIT_SUPPORT)) $(B
 
 demo: all
 	HEADGATE_BUILD=$(abspath $(BUILD)) pipelines/headgate demo OUT=$(BUILD)/demo
+
+# The BERT-base classifier of headgate-results(7). An interrupted run resumes.
+DATA_DIR ?= ../shared/data
+BASE := google-bert/bert-base-uncased
+sst2_tokens = rec-import --format label-text "$$DATA_DIR/sst2-sentences/$(1).txt.gz" | tokenize --model $(BASE)
+
+bert-base-sst2: export DATA_DIR := $(DATA_DIR)
+bert-base-sst2: export MODEL := $(CACHE)/models/bert-base-sst2
+bert-base-sst2: export PATH := $(abspath $(BUILD))/bin:$(PATH)
+bert-base-sst2: all
+	[ -f "$$MODEL/config.json" ] || { bert-fetch $(BASE); $(call sst2_tokens,train) | \
+		bert-train --model $(BASE) --labels negative,positive --epochs 2 --learning-rate 3e-5 \
+			--valid <($(call sst2_tokens,dev)) -o "$$MODEL"; }
+	$(call sst2_tokens,test) | bert-predict --model "$$MODEL" | rec-eval accuracy
 
 include tests/checks.mk
 

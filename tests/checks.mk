@@ -14,7 +14,7 @@ EACH = --silent --keep-going --output-sync=target $(PARALLEL)
 # Tests
 
 TESTS = $(wildcard tests/unit/test_*.c tests/*.bats)
-REAL_MODELS := distilbert/distilbert-base-uncased-finetuned-sst-2-english
+REAL_MODELS := distilbert/distilbert-base-uncased-finetuned-sst-2-english FacebookAI/roberta-base
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Tests start makes of their own, which must not inherit this one's flags.
@@ -28,7 +28,7 @@ test-sanitized:
 
 test-real: TESTS = $(wildcard tests/real/*.bats)
 test-real: all
-	@$(MAKE) $(EACH) $(BUILD)/unit/test_session
+	@$(MAKE) $(EACH) $(BUILD)/unit/test_session $(BUILD)/unit/test_states
 	for model in $(REAL_MODELS); do $(BUILD)/bin/bert-fetch $$model; done
 	+@$(MAKE) $(EACH) $(TESTS:%=run/%)
 

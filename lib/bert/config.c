@@ -55,16 +55,14 @@ static int read_shape(hg_config *config, hg_error *err)
     if (shape->width % shape->heads)
         return hg_fail(err, "\"%s\" is not a multiple of \"%s\"", keys->width, keys->heads);
 
-    config->padding_token = -1;
-    if (config->family->positions_follow_padding) {
-        const json_t *given = json_object_get(tree, "pad_token_id");
-        json_int_t padding = json_is_integer(given) ? json_integer_value(given) : 1;
-        if (padding < 0 || (size_t)padding + 1 >= shape->positions)
-            return hg_fail(err, "\"pad_token_id\" leaves no positions for text");
-        config->padding_token = (int32_t)padding;
-        shape->positions -= (size_t)padding + 1;
-    }
-    config->first_position = config->padding_token + 1;
+    bool offset = config->family->positions_follow_padding;
+    const json_t *given = json_object_get(tree, "pad_token_id");
+    json_int_t padding = json_is_integer(given) ? json_integer_value(given) : offset;
+    if (padding > MAX_ROWS || (offset && (padding < 0 || (size_t)padding + 1 >= shape->positions)))
+        return hg_fail(err, "\"pad_token_id\" is out of range");
+    config->padding_token = (int32_t)HG_MAX(padding, -1);
+    config->first_position = offset ? config->padding_token + 1 : 0;
+    shape->positions -= (size_t)config->first_position;
     return 0;
 }
 

@@ -84,12 +84,19 @@ static float *layer_back(hg_encoder_run *run, size_t number, float *d, float *dg
     return d;
 }
 
+/* As in transformers, the padding token's row learns nothing from being looked up. */
 static void table_back(hg_encoder_run *run, hg_parameter *table, const hg_indices *indices,
-                       const float *d)
+                       int32_t padding_row, const float *d)
 {
-    if (table && table->gradient)
-        hg_scatter_rows(run->compute, d, table->matrix.columns, indices->items, indices->count,
+    if (!table || !table->gradient)
+        return;
+    size_t width = table->matrix.columns;
+    for (size_t begin = 0, end = 0; begin < indices->count; begin = ++end) {
+        while (end < indices->count && indices->items[end] != padding_row)
+            end++;
+        hg_scatter_rows(run->compute, d + begin * width, width, indices->items + begin, end - begin,
                         table->gradient);
+    }
 }
 
 static void embed_back(hg_encoder_run *run, float *d)
@@ -100,9 +107,9 @@ static void embed_back(hg_encoder_run *run, float *d)
             rows * encoder->config->shape.width);
     hg_layer_norm_backward(run->compute, encoder->embedding_norm, run->shared[HG_EMBEDDED].data,
                            rows, d);
-    table_back(run, encoder->words, &run->tokens, d);
-    table_back(run, encoder->positions, &run->positions, d);
-    table_back(run, encoder->segments, &run->segments, d);
+    table_back(run, encoder->words, &run->tokens, encoder->config->padding_token, d);
+    table_back(run, encoder->positions, &run->positions, encoder->config->first_position - 1, d);
+    table_back(run, encoder->segments, &run->segments, -1, d);
 }
 
 const float *hg_encoder_backward(hg_encoder_run *run, const float *dstates, float *dgates)

@@ -7,7 +7,8 @@ static void index_sequence(hg_encoder_run *run, hg_sequence sequence)
     for (size_t i = 0; i < sequence.length; i++) {
         int32_t token = sequence.tokens[i];
         hg_push(&run->tokens, token);
-        hg_push(&run->positions, token == config->padding_token ? token : position++);
+        bool unplaced = config->family->positions_follow_padding && token == config->padding_token;
+        hg_push(&run->positions, unplaced ? token : position++);
         hg_push(&run->segments, sequence.segments[i]);
     }
     if (run->reading == HG_READS_FIRST)

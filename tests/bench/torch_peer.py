@@ -32,6 +32,28 @@ def use_onednn(layer, backward):
     layer.forward = lambda rows: PackedProduct.apply(rows, layer)
 
 
+class TrainedProduct(torch.autograd.Function):
+    """oneDNN for all three products of a layer whose weights change."""
+
+    @staticmethod
+    def forward(context, rows, weight, bias):
+        context.save_for_backward(rows, weight)
+        return onednn_product(rows, weight, bias)
+
+    @staticmethod
+    def backward(context, gradient):
+        rows, weight = context.saved_tensors
+        flat = gradient.flatten(0, -2)
+        by_weight = onednn_product(flat.T, rows.flatten(0, -2).T, None)
+        return onednn_product(gradient.contiguous(), weight.T, None), by_weight, flat.sum(0)
+
+
+def train_on_onednn(model):
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.Linear):
+            layer.forward = lambda rows, x=layer: TrainedProduct.apply(rows, x.weight, x.bias)
+
+
 def load(onednn, backward=False):
     torch.set_num_threads(THREADS)
     classifier = GatedClassifier(SST2_MODEL)
