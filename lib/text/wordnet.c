@@ -7,6 +7,9 @@ static const char *const part_names[HG_PARTS] = {"noun", "verb", "adj", "adv"};
 static const char before_participles[] =
     "be am is are was were been being has have had having get gets got a an the well";
 
+static const char before_verbs[] = "i we you he she they will would can could must should n't";
+static const char never_before_verbs[] = "a an the my your his its our their very too most of";
+
 /* Numbered from 1, so that 0 ends a chain. */
 typedef struct {
     int32_t word, lemma;
@@ -16,6 +19,7 @@ typedef struct {
 
 typedef struct {
     uint32_t senses[HG_PARTS];  /* where its index line goes on after the lemma, or 0 */
+    uint32_t uses[HG_PARTS];    /* in the tagged corpus */
     uint32_t as_word, as_lemma; /* its chains of irregular forms */
 } entry;
 
@@ -124,18 +128,38 @@ static int read_part(hg_wordnet *wordnet, const char *folder, hg_part part, hg_e
     return mapped ? 0 : -1;
 }
 
+/* Lines are "lemma%type:… sense count", with the types from 1: the parts, then satellites. */
+static int read_uses(hg_wordnet *wordnet, const char *folder, hg_error *err)
+{
+    hg_str file = {0};
+    int rc = map_file(folder, "cntlist", "rev", &file, err);
+    for (hg_str rest = file, line, lemma; hg_str_split(&rest, '\n', &line);) {
+        hg_str_split(&line, '%', &lemma);
+        int32_t number = hg_dictionary_find(&wordnet->words, lemma);
+        if (number < 0 || !line.size || line.data[0] < '1' || line.data[0] > '5')
+            continue;
+        int part = line.data[0] == '5' ? HG_ADJECTIVE : line.data[0] - '1';
+        next_item(&line);
+        next_item(&line);
+        wordnet->entries.items[number].uses[part] += (uint32_t)next_number(&line, 10);
+    }
+    hg_file_unmap(file);
+    return rc;
+}
+
 hg_wordnet *hg_wordnet_load(const char *folder, hg_error *err)
 {
     if (!folder && !(folder = hg_environment("WNSEARCHDIR")))
         folder = "/usr/share/wordnet";
     hg_wordnet *wordnet = hg_alloc(1, sizeof *wordnet);
-    for (hg_part part = 0; part < HG_PARTS; part++)
-        if (read_part(wordnet, folder, part, err) < 0) {
-            hg_context(err, "cannot read WordNet (install wordnet-base, or set WNSEARCHDIR)");
-            hg_wordnet_free(wordnet);
-            return NULL;
-        }
-    return wordnet;
+    int rc = 0;
+    for (hg_part part = 0; rc == 0 && part < HG_PARTS; part++)
+        rc = read_part(wordnet, folder, part, err);
+    if (rc == 0 && read_uses(wordnet, folder, err) == 0)
+        return wordnet;
+    hg_context(err, "cannot read WordNet (install wordnet-base, or set WNSEARCHDIR)");
+    hg_wordnet_free(wordnet);
+    return NULL;
 }
 
 void hg_wordnet_free(hg_wordnet *wordnet)
@@ -173,6 +197,32 @@ size_t hg_wordnet_readings(const hg_wordnet *wordnet, hg_arena *arena, hg_str wo
         if (entry_of(wordnet, guesses[i].lemma)->senses[guesses[i].part])
             readings[count++] = guesses[i];
     return count;
+}
+
+hg_part hg_wordnet_part(const hg_wordnet *wordnet, hg_arena *arena, hg_str previous, hg_str word)
+{
+    double verb_odds = 1;
+    if (hg_word_among(previous, before_verbs))
+        verb_odds = 20;
+    else if (hg_word_among(previous, never_before_verbs))
+        verb_odds = 0.02;
+    hg_word_reading readings[HG_MAX_READINGS];
+    hg_part likeliest = HG_PARTS;
+    double most = 0;
+    for (size_t i = 0, count = hg_wordnet_readings(wordnet, arena, word, readings); i < count;
+         i++) {
+        hg_part part = readings[i].part;
+        double weight = 1.0 + entry_of(wordnet, readings[i].lemma)->uses[part];
+        if (readings[i].form != HG_BASE_FORM) /* the count covers all of the lemma's forms */
+            weight /= 4;
+        if (part == HG_VERB)
+            weight *= verb_odds;
+        if (weight > most) {
+            most = weight;
+            likeliest = part;
+        }
+    }
+    return likeliest;
 }
 
 static hg_str inflect(const hg_wordnet *wordnet, hg_arena *arena, hg_word_reading reading)

@@ -18,6 +18,10 @@ void hg_wordnet_free(hg_wordnet *wordnet);
 size_t hg_wordnet_readings(const hg_wordnet *wordnet, hg_arena *arena, hg_str word,
                            hg_word_reading readings[HG_MAX_READINGS]);
 
+/* A guess at the word's part of speech, from how often it is each and from the word before, which
+ * may be "". HG_PARTS if it is unknown. */
+hg_part hg_wordnet_part(const hg_wordnet *wordnet, hg_arena *arena, hg_str previous, hg_str word);
+
 typedef enum {
     HG_SYNONYMS,  /* in any sense; one of them may be an antonym in another */
     HG_ANTONYMS,  /* an adjective with none borrows those of the one it is similar to */

@@ -96,13 +96,24 @@ size_t hg_word_characters(hg_str word, uint8_t starts[HG_LONGEST_WORD + 1])
 
 size_t hg_word_distance(hg_str a, hg_str b)
 {
+    /* What both start or end with costs nothing, and is most of a typo. */
+    for (; a.size && b.size && *a.data == *b.data && !(*a.data & 0x80); a.size--, b.size--) {
+        a.data++;
+        b.data++;
+    }
+    while (a.size && b.size && a.data[a.size - 1] == b.data[b.size - 1] &&
+           !(a.data[a.size - 1] & 0x80)) {
+        a.size--;
+        b.size--;
+    }
     if (HG_MAX(a.size, b.size) > HG_LONGEST_WORD)
         return HG_MAX(a.size, b.size);
     int32_t codes[HG_LONGEST_WORD];
-    size_t row[HG_LONGEST_WORD + 1] = {0}, length = 0;
+    uint8_t row[HG_LONGEST_WORD + 1] = {0};
+    size_t length = 0;
     for (size_t at = 0; at < b.size; length++) {
         codes[length] = next_code(b, &at);
-        row[length + 1] = length + 1;
+        row[length + 1] = (uint8_t)(length + 1);
     }
     for (size_t at = 0; at < a.size;) {
         int32_t code = next_code(a, &at);
@@ -110,7 +121,7 @@ size_t hg_word_distance(hg_str a, hg_str b)
         for (size_t j = 0; j < length; j++) {
             size_t replaced = diagonal + (code != codes[j]);
             diagonal = row[j + 1];
-            row[j + 1] = HG_MIN(replaced, HG_MIN(row[j], diagonal) + 1);
+            row[j + 1] = (uint8_t)HG_MIN(replaced, HG_MIN(row[j], diagonal) + 1);
         }
     }
     return row[length];

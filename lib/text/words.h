@@ -18,7 +18,8 @@ bool hg_has_letter(hg_str word);
 /* Sets where each character starts, and the word's size after the last. Accents and invisible
  * characters stay with the one before. Returns their number, or 0 if the word is too long. */
 size_t hg_word_characters(hg_str word, uint8_t starts[HG_LONGEST_WORD + 1]);
-/* Levenshtein's, in characters. Of words that are too long, the larger size. */
+/* Levenshtein's, in characters. Where they differ over more than a word's length, a bound from
+ * above. */
 size_t hg_word_distance(hg_str a, hg_str b);
 
 typedef enum { HG_LOWER_CASE, HG_TITLE_CASE, HG_UPPER_CASE } hg_case;
