@@ -3,7 +3,8 @@
 #include "stream/frame.h"
 
 static const hg_table_format *const formats[] = {
-    &hg_text_format, &hg_tsv_format, &hg_csv_format, &hg_jsonl_format, &hg_label_text_format, NULL,
+    &hg_text_format,       &hg_tsv_format,        &hg_csv_format, &hg_jsonl_format,
+    &hg_label_text_format, &hg_textattack_format, NULL,
 };
 
 #define PANDAS(reader)                                                                             \

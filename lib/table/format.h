@@ -20,7 +20,7 @@ typedef struct {
 } hg_table_format;
 
 extern const hg_table_format hg_text_format, hg_tsv_format, hg_csv_format, hg_jsonl_format,
-    hg_label_text_format;
+    hg_label_text_format, hg_textattack_format;
 
 /* The format asked for, or else the one that the file's name or first line implies. Refuses
  * Parquet, workbooks and the like, saying how to convert them. NULL on failure. */
