@@ -6,7 +6,7 @@
 #   make test-real [TESTS=...]                             real models, and data from DATA_DIR
 #   make lint [FILES='lib/base/str.c man/perturb.1.md'] [VERBOSE=1]
 #   make bench [ONLY=predict,gates] [SCALE=0.1]
-.PHONY: test test-sanitized test-real lint peers bench
+.PHONY: test test-sanitized test-real lint peers textattack-peer bench
 test test-sanitized test-real lint peers bench: | $(filter deps,$(MAKECMDGOALS))
 
 EACH = --silent --keep-going --output-sync=target $(PARALLEL)
@@ -16,6 +16,7 @@ EACH = --silent --keep-going --output-sync=target $(PARALLEL)
 TESTS = $(wildcard tests/unit/test_*.c tests/*.bats)
 REAL_MODELS := distilbert/distilbert-base-uncased-finetuned-sst-2-english FacebookAI/roberta-base
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+REAL_MODELS += sentence-transformers/all-MiniLM-L6-v2 google-bert/bert-base-uncased
 
 # Tests start makes of their own, which must not inherit this one's flags.
 TEST_ENV = env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL HEADGATE_BUILD=$(abspath $(BUILD))
@@ -89,6 +90,20 @@ $(LINTED)/%.ok: % .shellcheckrc
 peers:
 	$(call python_environment,$(CACHE)/peers,tests/bench/requirements.txt)
 
-bench: all peers
-	@$(TEST_ENV) $(CACHE)/peers/bin/python $(CURDIR)/tests/bench \
+# TextAttack's word lists are in conda-forge's nltk_data. Without micromamba or NLTK_DATA, its
+# benchmark is left out.
+TEXTATTACK := $(CACHE)/textattack
+NLTK_DATA ?= $(CACHE)/nltk/lib/nltk_data
+SITE = $$($(1)/bin/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+
+textattack-peer: peers
+	@[ -x $(TEXTATTACK)/bin/pip ] || python3 -m venv $(TEXTATTACK)
+	@echo "$(call SITE,$(CACHE)/peers)" >"$(call SITE,$(TEXTATTACK))/peers.pth"
+	$(call python_environment,$(TEXTATTACK),tests/bench/textattack.txt)
+	@[ -d $(NLTK_DATA) ] || ! command -v micromamba >/dev/null || \
+		micromamba create -q -y -p $(CACHE)/nltk -c conda-forge --no-deps nltk_data
+
+bench: all peers $(if $(findstring attacks,$(or $(ONLY),attacks)),textattack-peer)
+	@$(TEST_ENV) NLTK_DATA=$(abspath $(NLTK_DATA)) TEXTATTACK_PYTHON=$(TEXTATTACK)/bin/python \
+		$(CACHE)/peers/bin/python $(CURDIR)/tests/bench \
 		$(if $(ONLY),--only $(ONLY)) $(if $(SCALE),--scale $(SCALE))
