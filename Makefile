@@ -14,7 +14,7 @@ LINTERS := $(CACHE)/lint
 
 PACKAGES := build-essential pkg-config ca-certificates bats jq python3 python3-msgpack lowdown \
 	libgsl-dev libopenblas-dev libyaml-dev zlib1g-dev libmsgpack-dev libjansson-dev libdeflate-dev \
-	libutf8proc-dev libxxhash-dev libcurl4-openssl-dev libssl-dev libcmocka-dev wordnet-base
+	libutf8proc-dev libxxhash-dev libcurl4-openssl-dev libssl-dev libcmocka-dev wordnet-base codespell
 # For lint and benchmarks.
 PACKAGES += clang clang-format clang-tidy shellcheck mandoc python3-venv miller time
 

@@ -94,3 +94,38 @@ FIVE=char-swap,char-delete,char-insert,char-substitute,synonym
     run -1 perturb --model "$MODEL" --attack char-swap -o out <in
     [[ $output == *'up to 262144 bytes'* ]]
 }
+
+@test "search: every named attack keeps its budget, and its successes fool the model again" {
+    python3 "$ROOT/tests/word_vectors.py" "$DATA/models/bert" masked
+    local names
+    names=$(perturb --list | sed '/^Transformations/,$d' | grep -oE '^[a-z-]+ ' | xargs | tr ' ' ,)
+    reviews 16 | perturb --model "$MODEL" --attack "$names" --budget 150 --masked-model masked \
+        --encoder "$DATA/models/bert-bare" --min-word-similarity 0 --min-similarity 0.5 >out
+    every '.queries <= 150' <out
+    edits_replay <out
+    rec-select --where status=success <out >won
+    # This tokenizer drops invisible characters, and so small a model ignores word order.
+    diff <(tr , '\n' <<<"$names" | grep -vxE 'invisible|word-swap' | sort) \
+        <(rec-export <won | jq -r .attack | sort -u)
+    fool_again csv <won
+    fool_again tsv <won
+}
+
+@test "search: ranking by gradient costs one query" {
+    texts 'wonderful excellent superb brilliant' >in
+    local attack=(perturb --model "$MODEL" --attack word-delete --edits 1)
+    # No deletion helps, so all four are tried.
+    "${attack[@]}" --rank length <in | every '.queries == 5'
+    "${attack[@]}" --rank gradient <in | every '.queries == 6'
+    "${attack[@]}" --rank unknown <in | every '.queries == 9'
+}
+
+@test "search: frugal keeps the limits, though it replaces and undoes its edits" {
+    reviews 30 | perturb --model "$MODEL" --attack frugal,word-swap,word-delete --search frugal \
+        --edits 2 --max-distance 14 >out
+    every '.words_changed <= (if .attack == "word-swap" then 4 else 2 end)' <out
+    every '[.edits[] | (.[1] | ltrimstr(" ") | rtrimstr(" ") | length) - (.[2] | length) | fabs] |
+        (add // 0) <= 14' <out
+    edits_replay <out
+    rec-select --where status=success <out | fool_again jsonl
+}

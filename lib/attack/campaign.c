@@ -56,9 +56,10 @@ static void *new_attacker(void *context)
     attacker *a = hg_alloc(1, sizeof *a);
     a->stage = context;
     const hg_campaign *campaign = a->campaign = a->stage->campaign;
-    a->editor =
-        (hg_editor){.resources = campaign->resources, .field = campaign->field, .arena = &a->arena};
-    a->judge.budget = campaign->budget;
+    a->editor = hg_editor_new(campaign->resources, campaign->field, &a->arena);
+    a->judge = (hg_judge){.budget = campaign->budget,
+                          .batch = campaign->batch,
+                          .min_confidence = campaign->min_confidence};
     if (campaign->victim)
         a->judge.victim = campaign->victim->copy(campaign->victim);
     return a;
@@ -214,14 +215,25 @@ static int attack_record(void *worker, hg_record *rec, hg_error *err)
     return 0;
 }
 
+/* --keep-going forgives bad records, but not a victim that has stopped answering. */
+static int finish(void *context, hg_error *err)
+{
+    const hg_victim *victim = ((const stage *)context)->campaign->victim;
+    return victim && victim->check ? victim->check(victim, err) : 0;
+}
+
 int hg_campaign_run(const hg_campaign *campaign, const hg_cli *cli, hg_error *err)
 {
+    if (campaign->victim && !campaign->victim->weigh &&
+        campaign->recipes->needs & HG_NEEDS_GRADIENTS)
+        return hg_misuse(err, "this victim has no gradients: choose another --rank");
     stage s = {.campaign = campaign, .seed = cli->seed};
     hg_filter filter = {.context = &s,
                         .start = start,
                         .new_worker = new_attacker,
                         .free_worker = free_attacker,
                         .each = attack_record,
+                        .finish = finish,
                         .batch_weight = campaign->victim ? 2 : 1024};
     return hg_filter_run(&filter, cli, err);
 }

@@ -2,14 +2,15 @@
 #ifndef HG_ATTACK_CAMPAIGN_H
 #define HG_ATTACK_CAMPAIGN_H
 
-#include "attack/editor.h"
+#include "attack/judge.h"
 
 typedef struct {
     const hg_recipes *recipes;
     const hg_resources *resources;
     const hg_victim *victim; /* NULL to edit blindly */
     hg_edited_field field;
-    size_t budget;
+    size_t budget, batch;
+    double min_confidence;
     bool keep_originals;
 } hg_campaign;
 

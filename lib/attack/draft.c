@@ -1,15 +1,5 @@
 #include "attack/draft.h"
 
-void hg_subject_set(hg_subject *subject, hg_query original)
-{
-    subject->original = original;
-    subject->words.count = 0;
-    for (size_t side = 0; side < 2; side++) {
-        hg_words_split(original.texts[side], &subject->words);
-        subject->bounds[side + 1] = subject->words.count;
-    }
-}
-
 hg_draft hg_draft_new(const hg_subject *subject, hg_arena *arena)
 {
     hg_str *forms = hg_arena_alloc(arena, subject->words.count, sizeof *forms);
@@ -24,12 +14,23 @@ void hg_draft_assign(hg_draft *draft, const hg_draft *from)
     draft->forms = memmove(forms, from->forms, from->subject->words.count * sizeof *forms);
 }
 
+/* NULL, like a draft's own forms, for a word that is still unedited. */
+static hg_str form_after(const hg_draft *draft, const hg_change *change, size_t word)
+{
+    if (!change || (word != change->word && word != change->partner))
+        return draft->forms[word];
+    if (change->word == change->partner)
+        return change->form;
+    return hg_draft_word(draft, word == change->word ? change->partner : change->word);
+}
+
 static void count_form(hg_draft *draft, size_t word, hg_str form)
 {
     hg_str original = draft->subject->words.items[word], old = draft->forms[word];
     if (old.data) {
         draft->words_changed -= !hg_str_equal(old, original);
         draft->distance -= hg_word_distance(old, original);
+        draft->words_deleted[hg_side_of(draft->subject, word)] -= !old.size;
     }
     draft->words_changed += !hg_str_equal(form, original);
     draft->distance += hg_word_distance(form, original);
@@ -40,7 +41,7 @@ hg_draft hg_draft_preview(const hg_draft *draft, const hg_change *change)
 {
     hg_draft after = *draft;
     after.edits++;
-    count_form(&after, change->word, change->form);
+    count_form(&after, change->word, form_after(draft, change, change->word));
     if (change->partner != change->word)
         count_form(&after, change->partner, hg_draft_word(draft, change->word));
     return after;
@@ -49,8 +50,9 @@ hg_draft hg_draft_preview(const hg_draft *draft, const hg_change *change)
 void hg_draft_apply(hg_draft *draft, const hg_change *change)
 {
     *draft = hg_draft_preview(draft, change);
-    draft->forms[change->partner] = hg_draft_word(draft, change->word);
-    draft->forms[change->word] = change->form;
+    hg_str form = form_after(draft, change, change->word);
+    draft->forms[change->partner] = form_after(draft, change, change->partner);
+    draft->forms[change->word] = form;
 }
 
 typedef struct {
@@ -70,15 +72,6 @@ static edit_walk start_walk(const hg_draft *draft, const hg_change *change, size
                        .text = subject->original.texts[side],
                        .word = subject->bounds[side],
                        .last_word = subject->bounds[side + 1]};
-}
-
-static hg_str form_after(const hg_draft *draft, const hg_change *change, size_t word)
-{
-    if (change && word == change->word)
-        return change->form;
-    if (change && word == change->partner)
-        return hg_draft_word(draft, change->word);
-    return draft->forms[word];
 }
 
 static bool next_edit(edit_walk *walk)
@@ -110,6 +103,28 @@ void hg_draft_write(const hg_draft *draft, const hg_change *change, size_t side,
         hg_buffer_add(text, walk.form);
     }
     hg_buffer_add(text, hg_str_slice(walk.text, done, walk.text.size));
+}
+
+size_t hg_draft_offset(const hg_draft *draft, size_t word)
+{
+    edit_walk walk = start_walk(draft, NULL, hg_side_of(draft->subject, word));
+    size_t offset = hg_offset_of(draft->subject, word);
+    for (walk.last_word = word; next_edit(&walk);)
+        offset = offset + walk.form.size - (walk.end - walk.begin);
+    return offset;
+}
+
+void hg_draft_write_window(const hg_draft *draft, const hg_change *change, size_t word,
+                           size_t reach, hg_buffer *text)
+{
+    const size_t *bounds = draft->subject->bounds + hg_side_of(draft->subject, word);
+    size_t width = HG_MIN(2 * reach + 1, bounds[1] - bounds[0]);
+    size_t first = HG_MIN(word - HG_MIN(word - bounds[0], reach), bounds[1] - width);
+    for (size_t at = first; at < first + width; at++) {
+        hg_str form = draft->forms ? form_after(draft, change, at) : (hg_str){0};
+        hg_buffer_add(text, form.data ? form : draft->subject->words.items[at]);
+        hg_buffer_add_byte(text, ' ');
+    }
 }
 
 void hg_draft_pack_edits(const hg_draft *draft, size_t side, hg_buffer *packed)

@@ -3,27 +3,13 @@
 #ifndef HG_ATTACK_DRAFT_H
 #define HG_ATTACK_DRAFT_H
 
-#include "attack/victim.h"
-#include "text/words.h"
-
-/* Start it zeroed and reuse it; free(words.items) releases it. */
-typedef struct {
-    hg_query original;
-    hg_words words;
-    size_t bounds[3]; /* text `side` has the words from bounds[side] to bounds[side + 1] */
-} hg_subject;
-
-void hg_subject_set(hg_subject *subject, hg_query original);
-
-static inline size_t hg_side_of(const hg_subject *subject, size_t word)
-{
-    return word >= subject->bounds[1];
-}
+#include "attack/subject.h"
+#include "stream/value.h"
 
 typedef struct {
     size_t word;
     hg_str form;    /* empty to delete the word */
-    size_t partner; /* a word that takes this one's present form, or else `word` itself */
+    size_t partner; /* a word to change places with instead, or else `word` itself */
 } hg_change;
 
 typedef struct {
@@ -46,8 +32,21 @@ static inline hg_str hg_draft_word(const hg_draft *draft, size_t word)
     return draft->forms[word].data ? draft->forms[word] : draft->subject->words.items[word];
 }
 
+/* Empty for the first word of a text. */
+static inline hg_str hg_draft_word_before(const hg_draft *draft, size_t word)
+{
+    return word && word != draft->subject->bounds[1] ? hg_draft_word(draft, word - 1)
+                                                     : hg_str_of("");
+}
+
 /* Appends one of the texts as it would be after the change, which may be NULL. */
 void hg_draft_write(const hg_draft *draft, const hg_change *change, size_t side, hg_buffer *text);
+/* Where a word that has not been deleted now starts in its text. */
+size_t hg_draft_offset(const hg_draft *draft, size_t word);
+/* The same for just the 2 × reach + 1 words nearest to `word`, each followed by a space. A draft
+ * with no `forms` stands for the original. */
+void hg_draft_write_window(const hg_draft *draft, const hg_change *change, size_t word,
+                           size_t reach, hg_buffer *text);
 /* Appends the MessagePack list of [byte offset, old, new] that leads to one of the texts. */
 void hg_draft_pack_edits(const hg_draft *draft, size_t side, hg_buffer *packed);
 

@@ -4,12 +4,9 @@
 
 #include "nn/loss.h"
 
-/* Larger batches are no faster, and waste queries after a success. */
-enum { BATCH = 4 };
-
 struct hg_judge_memo {
     hg_answer answer;
-    size_t counted_in; /* the last attack that paid for it */
+    size_t counted_in, tried_in; /* the last attack that paid for it, and that made it a trial */
 };
 
 void hg_judge_free(hg_judge *judge)
@@ -27,16 +24,36 @@ static double log_odds_against(const float *logits, size_t classes, size_t targe
     return log(fmax(-expm1(log_p), 1e-300)) - log_p;
 }
 
+double hg_judge_goal(const hg_judge *judge)
+{
+    return judge->min_confidence > 0.5 ? log(judge->min_confidence / (1 - judge->min_confidence))
+                                       : 0;
+}
+
+/* To be sure of a wrong class, the victim must favour one of them and not just doubt the right one.
+ */
+static double score_of(const hg_judge *judge, const float *logits, size_t classes)
+{
+    if (judge->min_confidence <= 0)
+        return log_odds_against(logits, classes, judge->true_class);
+    size_t rival = !judge->true_class;
+    for (size_t i = 0; i < classes; i++)
+        if (i != judge->true_class && logits[i] > logits[rival])
+            rival = i;
+    return -log_odds_against(logits, classes, rival);
+}
+
 static hg_verdict verdict_on(const hg_judge *judge, size_t memo)
 {
     hg_answer answer = judge->memos.items[memo].answer;
     size_t classes = judge->victim->labels.count;
     hg_verdict verdict = {.pred = hg_top_class(answer.logits, classes)};
     verdict.confidence = hg_probability(answer.logits, classes, verdict.pred);
-    verdict.score = log_odds_against(answer.logits, classes, judge->true_class);
-    verdict.fooled = verdict.pred != judge->true_class && answer.alarm <= 0;
+    verdict.score = score_of(judge, answer.logits, classes);
+    verdict.fooled = verdict.pred != judge->true_class &&
+                     verdict.confidence >= judge->min_confidence && answer.alarm <= 0;
     if (answer.alarm > 0) /* going further past the boundary earns nothing while it is flagged */
-        verdict.score = fmin(verdict.score, 0) - answer.alarm;
+        verdict.score = fmin(verdict.score, hg_judge_goal(judge)) - answer.alarm;
     return verdict;
 }
 
@@ -60,7 +77,7 @@ static hg_str key_of(hg_query query, uint64_t hashes[2])
 }
 
 typedef struct {
-    hg_query queries[BATCH];
+    hg_query queries[HG_LARGEST_BATCH];
     size_t count;
 } waiting;
 
@@ -86,7 +103,7 @@ static bool enrol(hg_judge *judge, hg_query query, waiting *unasked, size_t *mem
 
 static int ask(hg_judge *judge, const waiting *unasked)
 {
-    hg_answer answers[BATCH];
+    hg_answer answers[HG_LARGEST_BATCH];
     if (unasked->count && judge->victim->ask(judge->victim, unasked->queries, unasked->count,
                                              &judge->answers, answers, judge->err) < 0) {
         judge->status = HG_ATTACK_ERROR;
@@ -104,7 +121,8 @@ int hg_judge_meet(hg_judge *judge, const hg_subject *subject, hg_error *err)
     hg_arena_reset(&judge->answers);
     judge->memos.count = judge->queries = 0;
     judge->err = err;
-    waiting unasked = {0};
+    waiting unasked;
+    unasked.count = 0;
     size_t memo;
     if (!enrol(judge, subject->original, &unasked, &memo))
         return hg_fail(err, "the budget allows no query");
@@ -117,7 +135,7 @@ int hg_judge_meet(hg_judge *judge, const hg_subject *subject, hg_error *err)
 
 void hg_judge_begin(hg_judge *judge, const hg_subject *subject, hg_arena *arena)
 {
-    judge->memos.items[0].counted_in = ++judge->attack_number;
+    judge->memos.items[0].counted_in = judge->memos.items[0].tried_in = ++judge->attack_number;
     judge->queries = 1;
     judge->original = judge->verdict = verdict_on(judge, 0);
     judge->best = hg_draft_new(subject, arena);
@@ -138,8 +156,9 @@ static void consider(hg_judge *judge, const hg_trial *trial, hg_verdict verdict)
 
 static void score_batch(hg_judge *judge, hg_trial *trials, size_t count, bool probing)
 {
-    waiting unasked = {0};
-    size_t memos[BATCH], paid = 0;
+    waiting unasked;
+    unasked.count = 0;
+    size_t memos[HG_LARGEST_BATCH], paid = 0;
     while (paid < count && enrol(judge, write_query(judge, trials[paid].base, &trials[paid].change),
                                  &unasked, &memos[paid]))
         paid++;
@@ -148,8 +167,11 @@ static void score_batch(hg_judge *judge, hg_trial *trials, size_t count, bool pr
     for (size_t i = 0; i < paid; i++) {
         hg_verdict verdict = verdict_on(judge, memos[i]);
         trials[i].score = verdict.score;
-        if (!probing)
-            consider(judge, &trials[i], verdict);
+        if (probing)
+            continue;
+        trials[i].is_new = judge->memos.items[memos[i]].tried_in != judge->attack_number;
+        judge->memos.items[memos[i]].tried_in = judge->attack_number;
+        consider(judge, &trials[i], verdict);
     }
     if (paid < count && hg_judge_is_running(judge))
         judge->status = HG_ATTACK_BUDGET;
@@ -159,8 +181,8 @@ static void score(hg_judge *judge, hg_trial *trials, size_t count, bool probing)
 {
     for (size_t i = 0; i < count; i++)
         trials[i].score = -INFINITY;
-    for (size_t done = 0; done < count && hg_judge_is_running(judge); done += BATCH)
-        score_batch(judge, trials + done, HG_MIN(count - done, BATCH), probing);
+    for (size_t done = 0; done < count && hg_judge_is_running(judge); done += judge->batch)
+        score_batch(judge, trials + done, HG_MIN(count - done, judge->batch), probing);
 }
 
 void hg_judge_try(hg_judge *judge, hg_trial *trials, size_t count)
@@ -173,15 +195,51 @@ void hg_judge_probe(hg_judge *judge, hg_trial *trials, size_t count)
     score(judge, trials, count, true);
 }
 
+/* False if the budget is spent or the victim fails. */
+static bool score_draft(hg_judge *judge, const hg_draft *draft, hg_verdict *verdict)
+{
+    waiting unasked;
+    unasked.count = 0;
+    size_t memo;
+    if (!enrol(judge, write_query(judge, draft, NULL), &unasked, &memo) || ask(judge, &unasked) < 0)
+        return false;
+    *verdict = verdict_on(judge, memo);
+    return true;
+}
+
 void hg_judge_settle(hg_judge *judge, const hg_draft *draft)
 {
-    waiting unasked = {0};
-    size_t memo;
-    if (!enrol(judge, write_query(judge, draft, NULL), &unasked, &memo)) {
-        judge->status = HG_ATTACK_BUDGET;
-    } else if (ask(judge, &unasked) == 0) {
+    if (score_draft(judge, draft, &judge->verdict)) {
         hg_draft_assign(&judge->best, draft);
-        judge->verdict = verdict_on(judge, memo);
         judge->status = judge->verdict.fooled ? HG_ATTACK_SUCCESS : HG_ATTACK_FAILED;
+    } else if (hg_judge_is_running(judge)) {
+        judge->status = HG_ATTACK_BUDGET;
     }
+}
+
+void hg_judge_trim(hg_judge *judge, hg_draft *scratch)
+{
+    const hg_words *words = &scratch->subject->words;
+    for (size_t word = 0; word < words->count && judge->status == HG_ATTACK_SUCCESS; word++) {
+        if (!judge->best.forms[word].data)
+            continue;
+        hg_draft_assign(scratch, &judge->best);
+        hg_draft_apply(scratch, &(hg_change){word, words->items[word], word});
+        hg_verdict verdict;
+        if (score_draft(judge, scratch, &verdict) && verdict.fooled) {
+            hg_draft_assign(&judge->best, scratch);
+            judge->verdict = verdict;
+        }
+    }
+}
+
+bool hg_judge_weigh(hg_judge *judge, double *weights)
+{
+    if (judge->queries >= judge->budget)
+        return false;
+    judge->queries++;
+    hg_victim *victim = judge->victim;
+    if (victim->weigh(victim, judge->best.subject, judge->true_class, weights, judge->err) < 0)
+        judge->status = HG_ATTACK_ERROR;
+    return hg_judge_is_running(judge);
 }

@@ -4,6 +4,9 @@
 #define HG_ATTACK_JUDGE_H
 
 #include "attack/editor.h"
+#include "attack/victim.h"
+
+enum { HG_LARGEST_BATCH = 256 };
 
 typedef enum {
     HG_ATTACK_RUNNING,
@@ -25,13 +28,15 @@ typedef struct {
     const hg_draft *base;
     hg_change change;
     double score; /* -INFINITY if it was not scored */
+    bool is_new;  /* no earlier trial of this attack gave the same text */
 } hg_trial;
 
 /* One a thread. Start it zeroed, and set the first group of members. */
 typedef struct {
     hg_victim *victim;
-    size_t budget;
-    size_t true_class; /* once the original has been asked about */
+    size_t budget, batch;
+    double min_confidence; /* that a wrong class must reach */
+    size_t true_class;     /* once the original has been asked about */
 
     hg_attack_status status;
     size_t queries;               /* distinct texts in this attack, the original included */
@@ -60,11 +65,20 @@ static inline bool hg_judge_is_running(const hg_judge *judge)
     return judge->status == HG_ATTACK_RUNNING;
 }
 
+/* The score at which an attack on two classes succeeds. */
+double hg_judge_goal(const hg_judge *judge);
+
 /* Scores the trials in order, for as long as the attack runs. */
 void hg_judge_try(hg_judge *judge, hg_trial *trials, size_t count);
 /* The same for changes that only measure, and can be neither a success nor the best draft. */
 void hg_judge_probe(hg_judge *judge, hg_trial *trials, size_t count);
 /* Scores a finished draft, and makes it the result whatever its score. */
 void hg_judge_settle(hg_judge *judge, const hg_draft *draft);
+
+/* After a success: undoes each edit that it can do without, while the budget lasts. `scratch` is
+ * any other draft of the subject. */
+void hg_judge_trim(hg_judge *judge, hg_draft *scratch);
+/* Has the victim weigh the original's words, which counts as one query. False if it could not. */
+bool hg_judge_weigh(hg_judge *judge, double *weights);
 
 #endif

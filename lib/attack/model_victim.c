@@ -2,19 +2,14 @@
 
 #include <math.h>
 
-#include "base/dictionary.h"
-#include "bert/session.h"
-#include "text/tokenizer.h"
+#include "attack/text_model.h"
 
 enum { REMEMBERED_TOKENS = 1 << 20 };
 
 typedef struct {
     hg_victim victim;
-    hg_model *model;
-    hg_tokenizer *tokenizer;
-    bool is_copy;
-    hg_session *session;
-    hg_tokens tokens;
+    hg_text_model text;
+    hg_buffer unknown;
     /* Many texts have the same tokens: an edit may be normalised away, fall past the cut, or be
      * undone by a corrector. Each sequence is run once. */
     hg_dictionary sequences;
@@ -27,14 +22,6 @@ static void forget_sequences(model_victim *m)
 {
     hg_dictionary_clear(&m->sequences);
     m->sequence_tokens = 0;
-}
-
-static hg_sequence tokenize(model_victim *m, const hg_query *query)
-{
-    hg_tokenize(m->tokenizer, query->texts, hg_tokenizer_limit(m->tokenizer), &m->tokens);
-    return (hg_sequence){.tokens = m->tokens.ids.items,
-                         .segments = m->tokens.segments.items,
-                         .length = m->tokens.ids.count};
 }
 
 static size_t number_of(model_victim *m, hg_sequence sequence)
@@ -57,13 +44,13 @@ static int run_new_sequences(model_victim *m, size_t first, hg_arena *arena, hg_
         size_t length = key.size / (2 * sizeof *ids);
         sequences[i] = (hg_sequence){.tokens = ids, .segments = ids + length, .length = length};
         m->sequence_tokens += length;
-        if (hg_model_check_sequence(m->model, sequences[i], err) < 0)
+        if (hg_model_check_sequence(m->text.model, sequences[i], err) < 0)
             return -1;
     }
     hg_reserve(&m->logits, (first + count) * classes);
     float *logits = m->logits.items + first * classes;
     if (count)
-        hg_session_predict(m->session, sequences, count, logits);
+        hg_session_predict(m->text.session, sequences, count, logits);
     for (size_t i = 0; i < count * classes; i++)
         if (!isfinite(logits[i]))
             return hg_fail(err, "the model's output is not finite");
@@ -79,7 +66,7 @@ static int ask_model(hg_victim *victim, const hg_query *queries, size_t count, h
     size_t known = m->sequences.keys.count, classes = victim->labels.count;
     size_t *numbers = hg_arena_alloc(arena, count, sizeof *numbers);
     for (size_t i = 0; i < count; i++)
-        numbers[i] = number_of(m, tokenize(m, &queries[i]));
+        numbers[i] = number_of(m, hg_text_model_encode(&m->text, queries[i].texts));
     if (run_new_sequences(m, known, arena, err) < 0) {
         forget_sequences(m);
         return -1;
@@ -92,51 +79,95 @@ static int ask_model(hg_victim *victim, const hg_query *queries, size_t count, h
     return 0;
 }
 
+/* Each word gets the length of the gradient over all its tokens. */
+static void share_out(const hg_text_model *text, const hg_subject *subject, const float *gradient,
+                      double *weights)
+{
+    size_t width = hg_text_model_width(text), word = 0, side = 0;
+    memset(weights, 0, subject->words.count * sizeof *weights);
+    for (size_t token = 1; token < text->tokens.ids.count; token++) {
+        const int32_t *offsets = text->tokens.offsets.items + 2 * token;
+        if (!offsets[1]) { /* a separator */
+            side = 1;
+            word = subject->bounds[1];
+            continue;
+        }
+        size_t end = subject->bounds[side + 1];
+        while (word < end &&
+               hg_offset_of(subject, word) + subject->words.items[word].size <= (size_t)offsets[0])
+            word++;
+        if (word == end || hg_offset_of(subject, word) >= (size_t)offsets[1])
+            continue;
+        for (size_t i = token * width; i < (token + 1) * width; i++)
+            weights[word] += (double)gradient[i] * gradient[i];
+    }
+    for (size_t i = 0; i < subject->words.count; i++)
+        weights[i] = isfinite(weights[i]) ? sqrt(weights[i]) : 0;
+}
+
+/* The gradient is of the class's lead over the others, since a confident model's loss has none. */
+static int weigh_words(hg_victim *victim, const hg_subject *subject, size_t class_index,
+                       double *weights, hg_error *err)
+{
+    hg_text_model *text = &((model_victim *)victim)->text;
+    hg_sequence sequence = hg_text_model_encode(text, subject->original.texts);
+    if (hg_model_check_sequence(text->model, sequence, err) < 0)
+        return -1;
+    size_t classes = victim->labels.count;
+    float *dlogits = hg_alloc(classes, sizeof *dlogits);
+    for (size_t i = 0; i < classes; i++)
+        dlogits[i] = i == class_index ? 1 : -1 / (float)(classes - 1);
+    hg_pass pass = {
+        .sequences = &sequence, .count = 1, .backward_follows = true, .word_gradient = true};
+    hg_session_forward(text->session, &pass);
+    share_out(text, subject, hg_session_backward(text->session, dlogits, NULL), weights);
+    free(dlogits);
+    return 0;
+}
+
 static hg_victim *copy_model(const hg_victim *victim)
 {
-    const model_victim *m = (const model_victim *)victim;
     model_victim *copy = hg_alloc(1, sizeof *copy);
-    *copy = (model_victim){.victim = *victim,
-                           .model = m->model,
-                           .tokenizer = m->tokenizer,
-                           .is_copy = true,
-                           .session = hg_session_new(m->model)};
+    copy->victim = *victim;
+    copy->text = hg_text_model_copy(&((const model_victim *)victim)->text);
     return &copy->victim;
 }
 
 static void free_model(hg_victim *victim)
 {
     model_victim *m = (model_victim *)victim;
-    hg_session_free(m->session);
-    hg_tokens_free(&m->tokens);
+    hg_text_model_free(&m->text);
+    hg_buffer_free(&m->unknown);
     hg_dictionary_free(&m->sequences);
     hg_buffer_free(&m->key);
     free(m->logits.items);
-    if (!m->is_copy) {
-        if (m->tokenizer)
-            hg_tokenizer_free(m->tokenizer);
-        hg_model_free(m->model);
-    }
     free(m);
 }
 
 static int load(model_victim *m, const hg_model_request *request, hg_error *err)
 {
-    if (!(m->model = hg_model_load(request, err)) ||
-        !(m->tokenizer = hg_tokenizer_load(m->model->folder, err)))
+    if (hg_text_model_open(&m->text, request, err) < 0)
         return -1;
-    if (m->model->labels.count < 2)
+    m->victim.labels = m->text.model->labels;
+    if (m->victim.labels.count < 2)
         return hg_fail(err, "%s has one output, so there is no other class to reach",
                        request->name);
-    m->victim.labels = m->model->labels;
-    m->session = hg_session_new(m->model);
+    int32_t unknown = hg_tokenizer_unknown(m->text.tokenizer);
+    if (unknown >= 0) {
+        hg_token_text(m->text.tokenizer, unknown, &m->unknown);
+        hg_buffer_add_byte(&m->unknown, 0);
+        m->victim.unknown = m->unknown.data;
+    }
     return 0;
 }
 
 hg_victim *hg_model_victim_open(const hg_model_request *request, hg_error *err)
 {
     model_victim *m = hg_alloc(1, sizeof *m);
-    m->victim = (hg_victim){.ask = ask_model, .copy = copy_model, .free = free_model};
+    m->victim = (hg_victim){.ask = ask_model,
+                            .weigh = request->backward ? weigh_words : NULL,
+                            .copy = copy_model,
+                            .free = free_model};
     if (load(m, request, err) == 0)
         return &m->victim;
     free_model(&m->victim);

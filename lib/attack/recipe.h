@@ -4,10 +4,34 @@
 
 #include "base/cli.h"
 
-typedef enum { HG_SEARCH_IMPORTANCE, HG_SEARCH_RANDOM } hg_search_kind;
-typedef enum { HG_RANK_DELETE, HG_RANK_UNKNOWN } hg_ranking;
+typedef enum {
+    HG_SEARCH_IMPORTANCE,
+    HG_SEARCH_WEIGHTED,
+    HG_SEARCH_GREEDY,
+    HG_SEARCH_BEAM,
+    HG_SEARCH_FRUGAL,
+    HG_SEARCH_RANDOM,
+    HG_SEARCH_UNSET
+} hg_search_kind;
+typedef enum {
+    HG_RANK_DELETE,
+    HG_RANK_UNKNOWN,
+    HG_RANK_GRADIENT,
+    HG_RANK_LENGTH,
+    HG_RANK_UNSET
+} hg_ranking;
 
 enum { HG_MAX_TRANSFORMS = 16 };
+
+enum {
+    HG_NEEDS_WORDNET = 1,
+    HG_NEEDS_NEIGHBOURS = 2,
+    HG_NEEDS_MISSPELLINGS = 4,
+    HG_NEEDS_MASKED_MODEL = 8,
+    HG_NEEDS_ENCODER = 16,
+    HG_NEEDS_GRADIENTS = 32,
+    HG_NEEDS_TWO_WORDS = 64, /* an edit changes a second word too */
+};
 
 /* A zero limit is no limit. */
 typedef struct {
@@ -15,39 +39,43 @@ typedef struct {
 
     const char *transform; /* names, with commas between */
     size_t places;         /* how many places in a word each character edit is tried at */
+    size_t letters;        /* how many random letters at each, if more than one */
+    size_t neighbours;     /* the most words that a list or a model proposes */
     bool inner;            /* character edits keep the first and the last */
 
     size_t edits, min_length, max_distance;
-    double max_share;
-    bool edit_stop_words;
+    double max_share, min_similarity, min_word_similarity;
+    bool edit_stop_words, repeat, same_part;
 
     hg_search_kind search;
     hg_ranking rank;
+    size_t beam;
 
     bool alters_meaning;
 
     /* Filled in by hg_recipes_choose. */
     const struct hg_transform *transforms[HG_MAX_TRANSFORMS];
     size_t transform_count;
+    unsigned needs; /* HG_NEEDS_… */
 } hg_recipe;
 
 enum { HG_RECIPE_OPTIONS = 32 };
 
-/* Fills `table` with the options that set the recipe's members. */
-void hg_recipe_options(hg_recipe *recipe, hg_option table[HG_RECIPE_OPTIONS]);
+/* Fills `table` with the command line's options, which store into `overrides`. */
+void hg_recipe_options(hg_recipe *overrides, hg_option table[HG_RECIPE_OPTIONS]);
 
 /* Start it zeroed. */
 typedef struct {
     HG_VECTOR(hg_recipe) list;
+    unsigned needs; /* of all of them */
     hg_arena arena;
 } hg_recipes;
 
-/* Reads a list of names with commas between. Each member of `overrides` that the command line set
- * replaces the recipes' own. Without a victim, every search becomes the random one. */
+/* Reads a list of names and YAML files, with commas between. Each member of `overrides` that the
+ * command line set replaces the recipes' own. Without a victim, every search becomes the random
+ * one. */
 HG_MUST_USE int hg_recipes_choose(hg_recipes *recipes, const char *names, hg_recipe *overrides,
                                   const hg_cli *cli, bool has_victim, hg_error *err);
 void hg_recipes_free(hg_recipes *recipes);
-/* Appends a table of the named attacks, for people to read. */
-void hg_recipes_describe(hg_buffer *text);
 
 #endif

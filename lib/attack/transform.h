@@ -11,12 +11,18 @@ typedef struct {
     size_t place; /* among the subject's words */
     hg_str word;  /* as it now stands */
     hg_random *random;
-    size_t places; /* how many random places in the word to edit; 0 for all */
+    size_t places;  /* how many random places in the word to edit; 0 for all */
+    size_t letters; /* how many random ones to try at each */
 } hg_proposal;
 
-/* Adds to editor->changes, unless the form is there already or breaks a limit. It must last as
+/* Adds to editor->changes, unless it is there already or breaks a limit. Its form must last as
  * long as the editor's arena. */
-void hg_propose(hg_proposal *proposal, hg_str form);
+void hg_propose_change(hg_proposal *proposal, hg_change change);
+
+static inline void hg_propose(hg_proposal *proposal, hg_str form)
+{
+    hg_propose_change(proposal, (hg_change){proposal->place, form, proposal->place});
+}
 
 typedef struct hg_transform {
     const char *name, *summary;
@@ -27,6 +33,8 @@ typedef struct hg_transform {
 
 /* Each ends with an entry that has no name. */
 extern const hg_transform hg_character_transforms[], hg_word_transforms[];
+/* Those tables, then NULL. */
+extern const hg_transform *const hg_transforms[];
 
 /* NULL if there is none of that name. */
 const hg_transform *hg_transform_find(hg_str name);

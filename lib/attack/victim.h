@@ -3,11 +3,8 @@
 #ifndef HG_ATTACK_VICTIM_H
 #define HG_ATTACK_VICTIM_H
 
+#include "attack/subject.h"
 #include "bert/model.h"
-
-typedef struct {
-    hg_str texts[2]; /* the second is a NULL string unless it is a pair */
-} hg_query;
 
 typedef struct {
     const float *logits; /* finite, one a class; log probabilities will do */
@@ -19,16 +16,32 @@ typedef struct {
 /* The first member of each kind's own struct. One thread uses a victim at a time. */
 typedef struct hg_victim hg_victim;
 struct hg_victim {
-    hg_labels labels; /* may be empty until the first answer */
+    hg_labels labels;    /* may be empty until the first answer */
+    const char *unknown; /* what it takes for an unknown word; NULL for "[UNK]" */
     /* An answer may depend on its query alone. Its logits last as long as `arena`. */
     int (*ask)(hg_victim *victim, const hg_query *queries, size_t count, hg_arena *arena,
                hg_answer *answers, hg_error *err);
+    /* Optional. Sets how much the class depends on each of the subject's words, by the gradient. */
+    int (*weigh)(hg_victim *victim, const hg_subject *subject, size_t class_index, double *weights,
+                 hg_error *err);
+    /* Optional, at the end of a run: fails if the victim broke down, whichever copy saw it. */
+    int (*check)(const hg_victim *victim, hg_error *err);
     /* The same victim for another thread. Copies are freed before what they were made from. */
     hg_victim *(*copy)(const hg_victim *victim);
     void (*free)(hg_victim *victim);
 };
 
-/* A local classifier behind its own tokenizer. NULL on failure. */
+/* A local classifier behind its own tokenizer. It can weigh words if it was loaded for gradients.
+ * NULL on failure. */
 HG_MUST_USE hg_victim *hg_model_victim_open(const hg_model_request *request, hg_error *err);
+
+typedef struct {
+    const char *command; /* for the shell */
+    const char *classes; /* their names, with commas between; NULL to go by the answers */
+    double timeout;      /* in seconds, for each answer */
+} hg_command_request;
+
+/* A program that answers JSON Lines, as perturb(1) describes. NULL on failure. */
+HG_MUST_USE hg_victim *hg_command_victim_open(const hg_command_request *request, hg_error *err);
 
 #endif
