@@ -11,7 +11,7 @@ if (($# < 2)); then
     echo "Usage: $0 DATA_DIR OUT [ROWS]" >&2
     exit 2
 fi
-data=$(realpath -- "$1") rows=${3:-4000} model=sentence-transformers/all-MiniLM-L6-v2
+data=$(realpath -- "$1") rows=${3:-2000} model=sentence-transformers/all-MiniLM-L6-v2
 training=(--model "$model" --optimizer adamax --learning-rate 3e-4 --epochs 3)
 mkdir -p -- "$2" && cd -- "$2"
 bert-fetch $model >/dev/null

@@ -19,8 +19,8 @@ rows() {
 task_file() {
     mkdir -p tasks
     for kind in classification answer-network regression ranking; do
-        rows "$1" $kind >tasks/$kind.hgs
-        printf -- '- name: %s\n  kind: %s\n  train: %s.hgs\n' $kind $kind $kind
+        rows "$1" "$kind" >"tasks/$kind.hgs"
+        printf -- '- name: %s\n  kind: %s\n  train: %s.hgs\n' "$kind" "$kind" "$kind"
     done >tasks/all.yaml
 }
 

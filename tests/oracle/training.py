@@ -13,7 +13,8 @@ from task_heads import MultiTask, task_loss
 from tiny_models import SPECIALS, labelled
 
 FOLDER = ROOT / "tests/data/training"
-WORDS = "a the good bad film plot cast was is not very dull fine and but slow warm it".split()
+WORDS = ["a", "the", "good", "bad", "film", "plot", "cast", "was", "is", "not", "very", "dull"]
+WORDS += ["fine", "and", "but", "slow", "warm", "it"]
 CLASSES, TAGS = ["maybe", "no", "yes"], ["odd", "plain"]
 ROWS, GROUP, BATCH, STEPS = 40, 4, 8, 20
 RATE, DECAY, WARMUP, CLIP, MASK_RATE = 0.01, 0.1, 0.1, 1.0, 0.3

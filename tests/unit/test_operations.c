@@ -204,7 +204,7 @@ static void check_attention_dropout(hg_compute *compute)
             moved[i] = x[i] + (float)(sign * step) * gradient[i];
         hg_attention attention = attention_on(moved, dropout);
         hg_attend(compute, &attention, y);
-        slope += sign * compute->kernels->dot(y, weights, QUERIES) / (2 * step);
+        slope += (float)sign * compute->kernels->dot(y, weights, QUERIES) / (2 * step);
     }
     float squares = compute->kernels->dot(gradient, gradient, ATTENTION_INPUTS);
     assert_near(&squares, &slope, 1, 2e-3 * slope);
