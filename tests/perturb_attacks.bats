@@ -61,8 +61,8 @@ vectors() {
     outcomes good --attack embedding --vectors vectors.txt >expected
     { printf '\xef\xbb\xbf8 3\n' && cat vectors.txt; } | sed 's/$/ \r/' | gzip >w2v.gz
     outcomes good --attack embedding --vectors w2v.gz | diff expected -
-    echo '{"Good": ["fine", "bad", "quickly", "[SEP]", "two words", "rock"]}' | gzip >lists.json.gz
-    outcomes good --attack embedding --vectors lists.json.gz | diff expected -
+    echo '{"Good": ["fine ", "bad", "quickly", "[SEP]", "two words", "rock"]}' | gzip >lists.JSON.gz
+    outcomes good --attack embedding --vectors lists.JSON.gz | diff expected -
 }
 
 @test "attacks: a model's own table gives the neighbours that Python finds in it" {
@@ -144,8 +144,9 @@ vectors() {
 }
 
 @test "attacks: --stop-words replaces the English ones" {
-    printf '# mine\nFilm\r\n\nplot\n' >stop.txt
-    diff <(outcomes 'film of Plot' --attack char-swap --stop-words stop.txt) <(echo 'film fo Plot')
+    printf '# mine\nFilm\r\n\nplot, über, isn’t\n' >stop.txt
+    diff <(outcomes "film of Plot Über isn't" --attack char-swap --stop-words stop.txt) \
+        <(echo "film fo Plot Über isn't")
 }
 
 @test "attacks: one of your own is a few lines of YAML" {

@@ -80,11 +80,11 @@ FIVE=char-swap,char-delete,char-insert,char-substitute,synonym
 }
 
 @test "search: a pair is attacked as a pair" {
-    local model=$DATA/models/bert-pairs
+    local pairs=$DATA/models/bert-pairs
     printf 'a\tb\nThe staff were friendly\tGreat service and lovely food\n' |
         rec-import --format tsv --text a,b |
-        perturb --model "$model" --attack $FIVE --field text2 | tokenize --model "$model" |
-        bert-predict --model "$model" |
+        perturb --model "$pairs" --attack $FIVE --field text2 | tokenize --model "$pairs" |
+        bert-predict --model "$pairs" |
         every '.text == .original and .queries > 1 and .pred == .attacked_pred and
             (.confidence - .attacked_confidence | fabs) < 1e-4'
 }

@@ -21,7 +21,9 @@ with open("asked.txt", "a", encoding="utf-8") as log:
         answers = {
             "list": {"id": query["id"], "probabilities": [1 - p, p]},
             "bare": [1 - p, p],
-            "named": {"probabilities": dict(sorted({"no": 1 - p, "yes": p}.items(), reverse=p > 0.5))},
+            "named": {
+                "probabilities": dict(sorted({"no": 1 - p, "yes": p}.items(), reverse=p > 0.5))
+            },
             "logits": {"logits": [0, margin]},
             "guarded": {"logits": [0, margin], "flagged": "good" not in words},
         }

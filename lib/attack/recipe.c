@@ -158,8 +158,7 @@ static int load_recipe(hg_str file, hg_arena *arena, hg_recipe *recipe, hg_error
     if (!settings)
         return -1;
     const char *stem = slash ? slash + 1 : path;
-    int rc = read_recipe(settings, (hg_str){stem, (size_t)(strrchr(stem, '.') - stem)}, arena,
-                         recipe, err);
+    int rc = read_recipe(settings, (hg_str){stem, strcspn(stem, ".")}, arena, recipe, err);
     json_decref(settings);
     return rc < 0 ? hg_context(err, "%s", path) : 0;
 }
@@ -167,7 +166,7 @@ static int load_recipe(hg_str file, hg_arena *arena, hg_recipe *recipe, hg_error
 static int add_recipe(hg_recipes *recipes, hg_str name, hg_error *err)
 {
     hg_recipe recipe;
-    bool is_file = hg_str_ends(name, ".yaml") || hg_str_ends(name, ".yml");
+    bool is_file = memchr(name.data, '.', name.size) || memchr(name.data, '/', name.size);
     if ((is_file ? load_recipe(name, &recipes->arena, &recipe, err)
                  : find_recipe(name, &recipe, err)) < 0)
         return -1;

@@ -41,22 +41,22 @@ typedef struct {
     size_t places;         /* how many places in a word each character edit is tried at */
     size_t letters;        /* how many random letters at each, if more than one */
     size_t neighbours;     /* the most words that a list or a model proposes */
-    bool inner;            /* character edits keep the first and the last */
-
-    size_t edits, min_length, max_distance;
-    double max_share, min_similarity, min_word_similarity;
-    bool edit_stop_words, repeat, same_part;
 
     hg_search_kind search;
     hg_ranking rank;
     size_t beam;
 
+    size_t edits, min_length, max_distance;
+    double max_share, min_similarity, min_word_similarity;
+    bool inner; /* character edits keep the first and the last */
+    bool edit_stop_words, repeat, same_part;
+
     bool alters_meaning;
 
     /* Filled in by hg_recipes_choose. */
+    unsigned needs; /* HG_NEEDS_… */
     const struct hg_transform *transforms[HG_MAX_TRANSFORMS];
     size_t transform_count;
-    unsigned needs; /* HG_NEEDS_… */
 } hg_recipe;
 
 enum { HG_RECIPE_OPTIONS = 32 };

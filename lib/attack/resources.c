@@ -1,5 +1,6 @@
 #include "attack/resources.h"
 
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -17,7 +18,7 @@ static int load_neighbours(hg_resources *resources, const hg_resource_names *nam
     const char *name = names->vectors;
     if (!name)
         return hg_misuse(err, "word neighbours need --vectors, or a --model to take them from");
-    if (hg_str_ends(hg_str_of(name), ".json") || hg_str_ends(hg_str_of(name), ".json.gz"))
+    if (fnmatch("*.json?(.gz)", name, FNM_CASEFOLD | FNM_EXTMATCH) == 0)
         return hg_word_lists_load_json(&resources->neighbours, name, err);
     if (access(name, F_OK) == 0 && !hg_is_folder(name))
         return hg_vectors_load(&resources->vectors, name, err);
@@ -34,7 +35,7 @@ int hg_resources_load(hg_resources *r, unsigned needs, const hg_resource_names *
 {
     if (!names->stop_words)
         hg_stop_words_add_english(&r->stop_words);
-    else if (hg_word_set_load(&r->stop_words, names->stop_words, err) < 0)
+    else if (hg_stop_words_load(&r->stop_words, names->stop_words, err) < 0)
         return -1;
     if (needs & HG_NEEDS_WORDNET && !(r->wordnet = hg_wordnet_load(NULL, err)))
         return -1;

@@ -67,10 +67,10 @@ static bool is_capital(char c)
 static void put_letters(const spelling *s, size_t begin, size_t end, const char *letters,
                         size_t wanted)
 {
-    char here = characters(s, begin, s->length).data[0], pool[ALPHABET];
+    char here = characters(s, begin, s->length).data[0], pool[ALPHABET + 1];
     bool capital = is_capital(here) && (end > begin || is_capital(s->proposal->word.data[1]));
     size_t left = strlen(letters);
-    memcpy(pool, letters, left);
+    memcpy(pool, letters, left + 1);
     while (left && wanted) {
         size_t drawn = hg_random_below(s->proposal->random, left);
         char letter = (char)(capital ? pool[drawn] - 'a' + 'A' : pool[drawn]);

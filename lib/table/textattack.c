@@ -30,7 +30,7 @@ typedef struct {
 
 static const char *find(hg_str text, const char *part)
 {
-    return memmem(text.data, text.size, part, strlen(part));
+    return text.data ? memmem(text.data, text.size, part, strlen(part)) : NULL;
 }
 
 /* The size of the first of the NULL-ended choices that starts the text, or 0. */

@@ -1,6 +1,12 @@
 #include "text/stop_words.h"
 
-#include "text/words.h"
+#include <utf8proc.h>
+
+#include "text/word_lists.h"
+
+enum {
+    FOLDED_SIZE = 2 * HG_LONGEST_WORD
+}; /* a small letter can take a byte more than its capital */
 
 static const char english[] =
     /* determiners */
@@ -28,18 +34,27 @@ static const char english[] =
     "she'd she'll it's it'll they're they've they'd they'll that's there's what's who's let's "
     "n't s t d m ll re ve ca wo lrb rrb";
 
-static hg_str fold(hg_str word, char folded[HG_LONGEST_WORD])
+/* Empty if the word is too long. */
+static hg_str fold(hg_str word, uint8_t folded[FOLDED_SIZE])
 {
+    const uint8_t *bytes = (const uint8_t *)word.data;
     size_t size = 0;
-    for (size_t at = 0; at < word.size; at++) {
-        char c = word.data[at];
-        if (c == "’"[0] && hg_str_starts(hg_str_slice(word, at, word.size), "’")) {
-            c = '\'';
-            at += strlen("’") - 1;
+    for (size_t at = 0; at < word.size && word.size <= HG_LONGEST_WORD;) {
+        int32_t code = bytes[at];
+        if (code < 0x80) {
+            folded[size++] = (uint8_t)(code >= 'A' && code <= 'Z' ? code | 0x20 : code);
+            at++;
+            continue;
         }
-        folded[size++] = (char)(c >= 'A' && c <= 'Z' ? c | 0x20 : c);
+        utf8proc_ssize_t taken =
+            utf8proc_iterate(bytes + at, (utf8proc_ssize_t)(word.size - at), &code);
+        if (taken <= 0)
+            break;
+        at += (size_t)taken;
+        size += (size_t)utf8proc_encode_char(code == 0x2019 ? '\'' : utf8proc_tolower(code),
+                                             folded + size);
     }
-    return (hg_str){folded, size};
+    return (hg_str){(const char *)folded, size};
 }
 
 void hg_stop_words_add_english(hg_dictionary *stop_words)
@@ -48,8 +63,19 @@ void hg_stop_words_add_english(hg_dictionary *stop_words)
         hg_dictionary_add(stop_words, word);
 }
 
+int hg_stop_words_load(hg_dictionary *stop_words, const char *path, hg_error *err)
+{
+    if (hg_word_set_load(stop_words, path, err) < 0)
+        return -1;
+    uint8_t folded[FOLDED_SIZE];
+    for (size_t i = 0, count = stop_words->keys.count; i < count; i++)
+        hg_dictionary_add(stop_words, fold(stop_words->keys.items[i], folded));
+    return 0;
+}
+
 bool hg_is_stop_word(const hg_dictionary *stop_words, hg_str word)
 {
-    char folded[HG_LONGEST_WORD];
-    return word.size <= HG_LONGEST_WORD && hg_dictionary_find(stop_words, fold(word, folded)) >= 0;
+    uint8_t folded[FOLDED_SIZE];
+    word = fold(word, folded);
+    return word.size && hg_dictionary_find(stop_words, word) >= 0;
 }

@@ -143,7 +143,7 @@ static int add_json_lists(list_reader *reader, json_t *object, hg_error *err)
         bool valid = json_is_array(list);
         for (size_t i = 0; valid && i < json_array_size(list); i++) {
             valid = json_is_string(json_array_get(list, i));
-            add_item(reader->lists, key, hg_json_str(json_array_get(list, i)));
+            add_item(reader->lists, key, hg_str_trim(hg_json_str(json_array_get(list, i))));
         }
         if (!valid)
             return hg_fail(err, "\"%.80s\" has no list of words", word);

@@ -93,7 +93,9 @@ def rows(bench):
     sentences, reviews = write_inputs(bench)
     jobs = [f"{recipe}:short.txt" for recipe in RECIPES] + ["deepwordbug:long.txt", "blind:few.txt"]
     peer = run_peer(bench, jobs)
-    bench.shell(f"rec-select --head 1 < short.hgs | perturb --model {SST2_MODEL} --attack pwws > warm")
+    bench.shell(
+        f"rec-select --head 1 < short.hgs | perturb --model {SST2_MODEL} --attack pwws > warm"
+    )
 
     short = f"{sentences} sentences of up to {MOST_WORDS} words"
     long = f"{reviews} IMDb reviews of about 200 words"
