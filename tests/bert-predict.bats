@@ -292,8 +292,11 @@ against_goldens() {
         find cache -type f -exec truncate -s $size {} +
         logits model --precision int16 <in.hgs | diff expected -
     done
-    find cache -type f -exec dd if=/dev/zero of={} bs=64 count=1 conv=notrunc status=none \;
-    logits model --precision int16 <in.hgs | diff expected -
+    # The header, then weights of the last layers.
+    for block in 0 40; do
+        find cache -type f -exec dd if=/dev/zero of={} bs=4096 seek=$block count=1 conv=notrunc status=none \;
+        logits model --precision int16 <in.hgs | diff expected -
+    done
 }
 
 @test "packed weights: a cache that cannot be written does not stop the run" {
