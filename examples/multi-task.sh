@@ -4,7 +4,7 @@
 #
 #   examples/multi-task.sh DATA_DIR OUT [ROWS]
 #
-# Each task trains on at most ROWS rows. Nothing is chosen on the files that are reported: the last
+# Each task trains on about ROWS rows. Nothing is chosen on the files that are reported: the last
 # epoch is kept.
 set -euo pipefail
 if (($# < 2)); then
@@ -39,7 +39,10 @@ train() {
 : >together.yaml
 while read -r name kind train_file reported_file options; do
     read -ra columns <<<"$options"
-    tokens "$train_file" "${columns[@]}" | rec-select --sample "$rows" -o "$name-train.hgs"
+    # A sample of WikiQA counts questions, each of which brings about four usable rows.
+    sample=$rows
+    [[ $kind == ranking ]] && sample=$((rows / 4))
+    tokens "$train_file" "${columns[@]}" | rec-select --sample "$sample" -o "$name-train.hgs"
     tokens "$reported_file" "${columns[@]}" >"$name-reported.hgs"
     case $name in cola) dropout=0.05 ;; mnli) dropout=0.3 ;; *) dropout=0.1 ;; esac
     echo "- {name: $name, kind: $kind, train: $name-train.hgs, dropout: $dropout}" |
