@@ -94,6 +94,7 @@ END
     [[ $output == 'tokenize: record 2: no "text"' ]]
     "${TOKENIZE[@]}" --keep-going --only-if go <b.hgs | rec-export | jq -c '[has("tokens"), .error]' >out
     [[ $(paste -sd' ' out) == '[true,null] [false,"tokenize: no \"text\""] [false,null] [false,"old"]' ]]
+    "${TOKENIZE[@]}" --only-if misspelt <b.hgs 2>&1 >/dev/null | grep 'no record has "misspelt"'
 }
 
 @test "-o is whole or absent: a failure or a kill leaves the old file and nothing else" {

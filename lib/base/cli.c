@@ -265,7 +265,8 @@ int hg_main(const hg_program *program, int argc, char **argv)
     hg_error err = {0};
     int rc = parse_and_run(&p, argc, argv, &err);
     if (rc < 0)
-        hg_say("%s%s", err.message, err.misuse ? " (see --help)" : "");
+        hg_say("%s%s", err.message,
+               err.misuse && !strstr(err.message, "see --") ? " (see --help)" : "");
 
     for (size_t i = 0; i < p.options.count; i++)
         if (p.options.items[i]->kind == HG_OPTION_LIST)

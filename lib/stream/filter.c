@@ -26,7 +26,8 @@ typedef struct {
     void **workers;
     hg_progress progress;
     uint64_t rejected;
-    bool read_failed; /* reported after the records that came before the fault */
+    bool saw_condition; /* the field of --only-if, in any record */
+    bool read_failed;   /* reported after the records that came before the fault */
     hg_error read_error;
 } driver;
 
@@ -63,6 +64,7 @@ static int take_batch(void *context, void *slot, hg_error *err)
             break;
         hg_push(&j->records, rec);
         bytes += bytes_in(rec);
+        d->saw_condition |= d->cli->only_if && hg_record_find(rec, d->cli->only_if);
         if (!passes_by(d, rec))
             weight += filter->weigh ? filter->weigh(rec) : 1;
         j->starved = hg_reader_paused(d->reader) || hg_reader_at_end(d->reader);
@@ -174,6 +176,8 @@ static int drive(driver *d, hg_error *err)
     hg_progress_finish(&d->progress);
     if (rc < 0 || (filter->finish && filter->finish(filter->context, err) < 0))
         return -1;
+    if (d->cli->only_if && d->progress.done && !d->saw_condition)
+        hg_say("no record has \"%s\", so --only-if passed them all by", d->cli->only_if);
     if (d->rejected)
         hg_say("%" PRIu64 " of %" PRIu64 " records became error records", d->rejected,
                d->progress.done);

@@ -138,7 +138,8 @@ int hg_reader_next(hg_reader *reader, hg_arena *arena, hg_record **rec, hg_error
     int got = read_record(reader, arena, rec, err);
     if (got >= 0)
         return got;
-    hg_context(err, "after record %" PRIu64, reader->records);
+    if (reader->records)
+        hg_context(err, "after record %" PRIu64, reader->records);
     return name_file(reader, err);
 }
 

@@ -184,36 +184,36 @@ int hg_record_get_int(const hg_record *rec, const char *name, int64_t *value, hg
     return 0;
 }
 
-int hg_record_get_ints(const hg_record *rec, const char *name, int32_t **values, size_t *count,
-                       hg_error *err)
+/* Both kinds of item take four bytes. NULL if the field is not such a list. */
+static void *read_list(const hg_record *rec, const char *name, bool whole, size_t *count)
 {
     hg_str rest;
     hg_value array = open_field(rec, name, &rest);
     bool valid = array.type == HG_ARRAY;
-    *count = array.count;
-    *values = hg_arena_alloc(rec->arena, array.count, sizeof **values);
+    void *values = hg_arena_alloc(rec->arena, *count = array.count, sizeof(int32_t));
     for (size_t i = 0; valid && i < array.count; i++) {
         hg_value item = hg_value_next(&rest);
-        (*values)[i] = (int32_t)item.integer;
-        valid = item.type == HG_INT && (*values)[i] == item.integer;
+        if (whole)
+            valid = item.type == HG_INT &&
+                    (((int32_t *)values)[i] = (int32_t)item.integer) == item.integer;
+        else
+            valid = hg_value_is_number(item) && isfinite(((float *)values)[i] = (float)item.real);
     }
-    return valid ? 0 : wrong_field(rec, name, "a list of whole numbers", err);
+    return valid ? values : NULL;
+}
+
+int hg_record_get_ints(const hg_record *rec, const char *name, int32_t **values, size_t *count,
+                       hg_error *err)
+{
+    *values = read_list(rec, name, true, count);
+    return *values ? 0 : wrong_field(rec, name, "a list of whole numbers", err);
 }
 
 int hg_record_get_floats(const hg_record *rec, const char *name, float **values, size_t *count,
                          hg_error *err)
 {
-    hg_str rest;
-    hg_value array = open_field(rec, name, &rest);
-    bool valid = array.type == HG_ARRAY;
-    *count = array.count;
-    *values = hg_arena_alloc(rec->arena, array.count, sizeof **values);
-    for (size_t i = 0; valid && i < array.count; i++) {
-        hg_value item = hg_value_next(&rest);
-        (*values)[i] = (float)item.real;
-        valid = hg_value_is_number(item) && isfinite((*values)[i]);
-    }
-    return valid ? 0 : wrong_field(rec, name, "a list of finite numbers", err);
+    *values = read_list(rec, name, false, count);
+    return *values ? 0 : wrong_field(rec, name, "a list of finite numbers", err);
 }
 
 int hg_record_get_texts(const hg_record *rec, hg_str texts[2], hg_error *err)
