@@ -31,7 +31,7 @@ PROGRAMS := $(patsubst filters/%.c,$(BUILD)/bin/%,$(wildcard filters/*.c))
 UNIT_SUPPORT := $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-.PHONY: all programs demo bert-base-sst2 deps clean
+.PHONY: all programs install uninstall demo bert-base-sst2 deps clean
 all programs: | $(filter deps,$(MAKECMDGOALS))
 
 all:
@@ -102,6 +102,22 @@ bert-base-sst2: all
 		bert-train --model $(BASE) --labels negative,positive --epochs 2 --learning-rate 3e-5 \
 			--valid <($(call sst2_tokens,dev)) -o "$$MODEL"; }
 	$(call sst2_tokens,test) | bert-predict --model "$$MODEL" | rec-eval accuracy
+
+# Markdown pages are man/NAME.SECTION.md.
+PREFIX ?= /usr/local
+PAGES := $(patsubst man/%.md,%,$(wildcard man/*.[1-8].md))
+installed_page = share/man/man$(subst .,,$(suffix $(1)))/$(1)
+install uninstall: export TARGET := $(DESTDIR)$(PREFIX)
+
+install: all
+	install -D -t "$$TARGET/bin" $(PROGRAMS) pipelines/headgate
+	mkdir -p "$$TARGET/share/headgate" && cp -R pipelines examples "$$TARGET/share/headgate"
+	@$(foreach page,$(PAGES),lowdown -s -Tman man/$(page).md | \
+		install -D -m 644 /dev/stdin "$$TARGET/$(call installed_page,$(page))";)
+
+uninstall:
+	@cd "$$TARGET" && rm -rf share/headgate && rm -f bin/headgate $(PROGRAMS:$(BUILD)/%=%) \
+		$(foreach page,$(PAGES),$(call installed_page,$(page)))
 
 include tests/checks.mk
 
