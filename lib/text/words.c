@@ -127,7 +127,7 @@ size_t hg_word_distance(hg_str a, hg_str b)
     return row[length];
 }
 
-hg_case hg_case_of(hg_str word)
+hg_letter_case hg_case_of(hg_str word)
 {
     size_t capitals = 0, small = 0;
     bool opens_with_capital = false;
@@ -143,7 +143,7 @@ hg_case hg_case_of(hg_str word)
     return opens_with_capital ? HG_TITLE_CASE : HG_LOWER_CASE;
 }
 
-hg_str hg_word_in_case(hg_arena *arena, hg_str word, hg_case wanted)
+hg_str hg_word_in_case(hg_arena *arena, hg_str word, hg_letter_case wanted)
 {
     enum { MOST_GROWTH = 3 };
     uint8_t *bytes = hg_arena_alloc(arena, word.size + 1, MOST_GROWTH);

@@ -22,10 +22,10 @@ size_t hg_word_characters(hg_str word, uint8_t starts[HG_LONGEST_WORD + 1]);
  * above. */
 size_t hg_word_distance(hg_str a, hg_str b);
 
-typedef enum { HG_LOWER_CASE, HG_TITLE_CASE, HG_UPPER_CASE } hg_case;
+typedef enum { HG_LOWER_CASE, HG_TITLE_CASE, HG_UPPER_CASE } hg_letter_case;
 
 /* A single capital is title case. */
-hg_case hg_case_of(hg_str word);
-hg_str hg_word_in_case(hg_arena *arena, hg_str word, hg_case wanted);
+hg_letter_case hg_case_of(hg_str word);
+hg_str hg_word_in_case(hg_arena *arena, hg_str word, hg_letter_case wanted);
 
 #endif
