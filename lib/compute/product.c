@@ -50,6 +50,19 @@ void hg_pack_by_row(hg_compute *compute, const hg_matrix *matrix)
     hg_team_run(compute->team, hg_packed_count(p.rows), HG_PANEL_GROUP, pack_some_rows, &p);
 }
 
+void hg_pack_one_row(hg_compute *compute, size_t member, const hg_matrix *matrix, size_t row)
+{
+    size_t depth = matrix->columns;
+    int16_t *rounded = hg_scratch_reserve(&compute->members.items[member], hg_rounded_stride(depth),
+                                          sizeof *rounded);
+    matrix->by_row.scales[row] =
+        compute->kernels->round_row(matrix->values + row * depth, depth, rounded);
+    int16_t *lane =
+        matrix->by_row.panels + row / HG_PANEL * hg_panel_size(depth) + row % HG_PANEL * 2;
+    for (size_t i = 0; i < depth; i += 2)
+        memcpy(lane + i * HG_PANEL, rounded + i, 2 * sizeof *rounded);
+}
+
 static HG_TASK(pack_some_columns)
 {
     const packing *p = context;

@@ -148,6 +148,40 @@ double hg_optimizer_step(hg_optimizer *optimizer, hg_compute *compute, double ra
     return norm;
 }
 
+typedef struct {
+    stepping whole;
+    hg_compute *compute;
+    const int32_t *rows;
+    const float *gradient;
+} row_stepping;
+
+static HG_TASK(update_rows)
+{
+    const row_stepping *s = context;
+    const hg_matrix *matrix = &s->whole.parameter->matrix;
+    for (size_t i = begin; i < end; i++) {
+        size_t row = (size_t)s->rows[i], at = row * matrix->columns;
+        update_floats(&s->whole.update, matrix->values + at, s->gradient + i * matrix->columns,
+                      s->whole.moments->first + at, s->whole.moments->second + at, matrix->columns);
+        if (matrix->by_row.panels)
+            hg_pack_one_row(s->compute, member, matrix, row);
+    }
+}
+
+void hg_optimizer_step_rows(hg_optimizer *optimizer, hg_compute *compute, double rate, size_t place,
+                            const int32_t *rows, size_t count, const float *gradient)
+{
+    enum { ROW_GRAIN = 64 };
+    hg_moments *moments = &optimizer->moments[place];
+    row_stepping s = {{optimizer->set->list.items[place], moments,
+                       update_for(&optimizer->adam, rate, ++moments->steps, optimizer->adam.decay),
+                       NULL},
+                      compute,
+                      rows,
+                      gradient};
+    hg_team_run(compute->team, count, ROW_GRAIN, update_rows, &s);
+}
+
 void hg_optimizer_free(hg_optimizer *optimizer)
 {
     if (!optimizer)
