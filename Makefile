@@ -15,7 +15,10 @@ LINTERS := $(CACHE)/lint
 PACKAGES := build-essential pkg-config ca-certificates bats jq python3 python3-msgpack lowdown \
 	libgsl-dev libopenblas-dev libyaml-dev zlib1g-dev libmsgpack-dev libjansson-dev libdeflate-dev \
 	libutf8proc-dev libxxhash-dev libcurl4-openssl-dev libssl-dev libcmocka-dev wordnet-base codespell
+# What `make corrector` learns from, beside WordNet and codespell.
+PACKAGES += wamerican-large wbritish-large pocketsphinx-en-us
 # For lint and benchmarks.
+PACKAGES += libhunspell-dev hunspell-en-us
 PACKAGES += clang clang-format clang-tidy shellcheck mandoc python3-venv miller time
 
 # Expanded on use, so that `make deps all` works where the libraries are not yet installed.
@@ -31,7 +34,7 @@ PROGRAMS := $(patsubst filters/%.c,$(BUILD)/bin/%,$(wildcard filters/*.c))
 UNIT_SUPPORT := $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-.PHONY: all programs install uninstall demo bert-base-sst2 deps clean
+.PHONY: all programs corrector install uninstall demo bert-base-sst2 deps clean
 all programs: | $(filter deps,$(MAKECMDGOALS))
 
 all:
@@ -62,7 +65,7 @@ ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 endif
 
 # Plain loops over floats, left to the compiler to vectorise.
-$(BUILD)/obj/lib/nn/%.o: HG_CFLAGS += -ftree-vectorize -fno-trapping-math
+$(BUILD)/obj/lib/nn/%.o $(BUILD)/obj/lib/scrnn/%.o: HG_CFLAGS += -ftree-vectorize -fno-trapping-math
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -85,6 +88,9 @@ $(BUILD)/bin/%: $(BUILD)/obj/filters/%.o $(BUILD)/lib/libheadgate.a
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(UNIT_SUPPORT)) $(BUILD)/lib/libheadgate.a
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(HG_LIBS) -o $@
+
+corrector: all
+	HEADGATE_BUILD=$(abspath $(BUILD)) pipelines/headgate corrector
 
 demo: all
 	HEADGATE_BUILD=$(abspath $(BUILD)) pipelines/headgate demo OUT=$(BUILD)/demo

@@ -1,0 +1,131 @@
+#include "scrnn/characters.h"
+
+#include <utf8proc.h>
+
+#include "text/typing.h"
+
+enum { NUMBER_MARK = 3, UNKNOWN_MARK = 2, MARKS = 3 }; /* counted from the alphabet's end */
+
+void hg_spell(hg_str word, hg_spelling *spelling)
+{
+    spelling->count = 0;
+    for (size_t at = 0; word.size <= HG_LONGEST_WORD && at < word.size;) {
+        utf8proc_ssize_t size =
+            utf8proc_iterate((const uint8_t *)word.data + at, (utf8proc_ssize_t)(word.size - at),
+                             &spelling->codes[spelling->count++]);
+        at += size > 0 ? (size_t)size : 1;
+    }
+}
+
+static bool is_space(char byte)
+{
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+void hg_split_at_spaces(hg_str text, hg_words *words)
+{
+    for (size_t begin = 0, end = 0; begin < text.size; begin = ++end) {
+        while (end < text.size && !is_space(text.data[end]))
+            end++;
+        if (end > begin)
+            hg_push(words, hg_str_slice(text, begin, end));
+    }
+}
+
+bool hg_is_placeholder(hg_str word)
+{
+    for (size_t i = 0; i < word.size; i++)
+        if (word.data[i] >= '0' && word.data[i] <= '9')
+            return true;
+    return hg_str_is(word, "<unk>");
+}
+
+void hg_alphabet_add(hg_alphabet *alphabet, int32_t code)
+{
+    alphabet->codes[alphabet->count++] = code;
+    if (code >= 0 && code < 128)
+        alphabet->ascii_places[code] = (int16_t)alphabet->count;
+}
+
+hg_alphabet hg_paper_alphabet(void)
+{
+    hg_alphabet alphabet = {.has_marks = true};
+    for (const char *c = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+                         ".,:;'*!?`$%&(){}[]-/\\@_#";
+         *c; c++)
+        hg_alphabet_add(&alphabet, *c);
+    return alphabet;
+}
+
+static void count_character(const hg_alphabet *alphabet, int32_t code, float *part)
+{
+    size_t place = 0;
+    if (code >= 0 && code < 128)
+        place = (size_t)alphabet->ascii_places[code] - 1;
+    else
+        while (place < alphabet->count && alphabet->codes[place] != code)
+            place++;
+    if (place < alphabet->count - (alphabet->has_marks ? MARKS : 0))
+        part[place]++;
+}
+
+void hg_encode_word(const hg_alphabet *alphabet, hg_str word, const hg_spelling *spelling,
+                    float *vector)
+{
+    size_t size = alphabet->count, count = spelling->count;
+    memset(vector, 0, 3 * size * sizeof *vector);
+    if (alphabet->has_marks && hg_is_placeholder(word)) {
+        size_t mark = hg_str_is(word, "<unk>") ? UNKNOWN_MARK : NUMBER_MARK;
+        for (size_t part = 1; part <= 3; part++)
+            vector[part * size - mark] = 1;
+        return;
+    }
+    if (count)
+        count_character(alphabet, spelling->codes[0], vector);
+    for (size_t i = 1; i + 1 < count; i++)
+        count_character(alphabet, spelling->codes[i], vector + size);
+    if (count > (alphabet->has_marks ? 1 : 0))
+        count_character(alphabet, spelling->codes[count - 1], vector + 2 * size);
+}
+
+static void press_neighbour(int32_t *code, hg_random *random)
+{
+    const char *near = *code >= 0 && *code < 128 ? hg_key_neighbours((char)*code, false) : "";
+    if (*near)
+        *code = (uint8_t)near[hg_random_below(random, strlen(near))];
+}
+
+void hg_add_noise(hg_spelling *spelling, hg_noise noise, hg_random *random)
+{
+    static const size_t shortest[] = {[HG_NO_NOISE] = SIZE_MAX,
+                                      [HG_JUMBLE] = 4,
+                                      [HG_DELETE] = 4,
+                                      [HG_INSERT] = 4,
+                                      [HG_SWAP] = 4,
+                                      [HG_DROP] = 5,
+                                      [HG_ADD] = 3,
+                                      [HG_KEY] = 3};
+    if (spelling->count < shortest[noise])
+        return;
+    int32_t *inner = spelling->codes + 1;
+    size_t count = spelling->count - 2;
+    if (noise == HG_JUMBLE) {
+        hg_random_shuffle(random, inner, count, sizeof *inner);
+    } else if (noise == HG_SWAP) {
+        size_t at = hg_random_below(random, count - 1);
+        int32_t held = inner[at];
+        inner[at] = inner[at + 1];
+        inner[at + 1] = held;
+    } else if (noise == HG_KEY) {
+        press_neighbour(&inner[hg_random_below(random, count)], random);
+    } else if (noise == HG_DELETE || noise == HG_DROP) {
+        size_t at = hg_random_below(random, count);
+        memmove(inner + at, inner + at + 1, (count - at) * sizeof *inner);
+        spelling->count--;
+    } else {
+        size_t at = hg_random_below(random, count + 1);
+        memmove(inner + at + 1, inner + at, (count + 1 - at) * sizeof *inner);
+        inner[at] = 'a' + (int32_t)hg_random_below(random, 26);
+        spelling->count++;
+    }
+}

@@ -1,0 +1,56 @@
+/* What the network sees of a word: its first character, a bag of the inner ones, and its last. */
+#ifndef HG_SCRNN_CHARACTERS_H
+#define HG_SCRNN_CHARACTERS_H
+
+#include "base/random.h"
+#include "text/words.h"
+
+enum { HG_LARGEST_ALPHABET = 256 };
+
+/* A word's code points, with room for one more. */
+typedef struct {
+    int32_t codes[HG_LONGEST_WORD + 1];
+    size_t count;
+} hg_spelling;
+
+/* A word of over HG_LONGEST_WORD bytes has no characters. */
+void hg_spell(hg_str word, hg_spelling *spelling);
+/* Appends the stretches of `text` between ASCII white space: both papers' words. */
+void hg_split_at_spaces(hg_str text, hg_words *words);
+/* A word with a digit, or Penn Treebank's <unk>. The first paper neither edits nor scores them. */
+bool hg_is_placeholder(hg_str word);
+
+typedef struct {
+    int32_t codes[HG_LARGEST_ALPHABET];
+    size_t count;
+    /* Sakaguchi's: the last three places stand for numbers, unknown words and sentence ends, and a
+     * lone character is a first one only. */
+    bool has_marks;
+    int16_t ascii_places[128]; /* plus one */
+} hg_alphabet;
+
+void hg_alphabet_add(hg_alphabet *alphabet, int32_t code);
+hg_alphabet hg_paper_alphabet(void);
+/* Sets vector[3 * alphabet->count] from `spelling`, which is `word` or a misspelling of it.
+ * Characters outside the alphabet add nothing. */
+void hg_encode_word(const hg_alphabet *alphabet, hg_str word, const hg_spelling *spelling,
+                    float *vector);
+
+#define HG_NOISE_NAMES "none|jumble|delete|insert|swap|drop|add|key"
+
+/* The first paper's three touch words of four characters or more; the second's have own limits. */
+typedef enum {
+    HG_NO_NOISE,
+    HG_JUMBLE,
+    HG_DELETE,
+    HG_INSERT,
+    HG_SWAP,
+    HG_DROP,
+    HG_ADD,
+    HG_KEY,
+} hg_noise;
+
+/* Changes inner characters only. */
+void hg_add_noise(hg_spelling *spelling, hg_noise noise, hg_random *random);
+
+#endif

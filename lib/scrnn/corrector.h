@@ -1,0 +1,75 @@
+/* Corrects the spelling of texts, with whichever kind of corrector a file holds. */
+#ifndef HG_SCRNN_CORRECTOR_H
+#define HG_SCRNN_CORRECTOR_H
+
+#include "base/fingerprint.h"
+#include "compute/compute.h"
+#include "nn/tensors.h"
+
+/* As a path: the general English corrector that `make corrector` builds. */
+#define HG_DEFAULT_CORRECTOR "english"
+
+/* What a network writes for a word that it calls unknown. */
+typedef enum { HG_PASS_THROUGH, HG_NEUTRAL, HG_BACKGROUND } hg_backoff;
+
+typedef struct {
+    const char *path;       /* NULL for the default */
+    const char *keep;       /* a file of words never to change, or NULL */
+    double confidence;      /* the careful corrector's; 0 for its default */
+    hg_backoff backoff;     /* a network's */
+    const char *background; /* the network that HG_BACKGROUND asks */
+    bool fp32;
+} hg_corrector_request;
+
+/* The options that every program with a --corrector shares. */
+#define HG_CORRECTOR_OPTIONS(request)                                                              \
+    HG_STRING("keep", &(request)->keep, "FILE", "words that the corrector must leave alone"),      \
+        HG_REAL("correct-above", &(request)->confidence, 0.01, 1,                                  \
+                "careful corrector: how sure to be that a word is wrong (default: 0.7)"),          \
+        HG_CHOICE("backoff", &(request)->backoff, "pass-through|neutral|background",               \
+                  "network: for an unknown word, keep it, write \"a\" or ask --background"),       \
+        HG_STRING("background", &(request)->background, "FILE",                                    \
+                  "a network with a larger vocabulary")
+
+static inline bool hg_corrector_is_tuned(const hg_corrector_request *request)
+{
+    return request->keep || request->confidence > 0 || request->backoff || request->background;
+}
+
+typedef struct {
+    size_t offset; /* in bytes, in the text as it came */
+    hg_str before, after;
+    float
+        confidence; /* that `after` is right; 1 from a network, which does not weigh its changes */
+} hg_correction;
+
+typedef struct {
+    hg_str text;                /* the very string that came, if nothing changed */
+    hg_correction *corrections; /* in order; they do not overlap */
+    size_t count;
+    size_t words, unknown; /* how many it looked at, and how many of those it did not know */
+} hg_corrected;
+
+/* Never changes once loaded, so any number of threads may share it. */
+typedef struct hg_corrector hg_corrector;
+/* One thread's working memory. */
+typedef struct hg_correcting hg_correcting;
+
+/* NULL on failure. */
+HG_MUST_USE hg_corrector *hg_corrector_load(const hg_corrector_request *request, hg_error *err);
+/* Of the corrector's own file. */
+hg_fingerprint hg_corrector_fingerprint(const hg_corrector *corrector);
+/* Accepts NULL. */
+void hg_corrector_free(hg_corrector *corrector);
+/* Opens a corrector's file, by path or as HG_DEFAULT_CORRECTOR. NULL on failure. */
+HG_MUST_USE hg_tensor_file *hg_corrector_file(const char *path, hg_error *err);
+
+hg_correcting *hg_correcting_new(const hg_corrector *corrector);
+/* Texts are valid UTF-8; a NULL string gives one. Each result depends on its text alone, borrows
+ * from it, and lasts as long as `arena`. Networks are faster on many texts at once. */
+void hg_correct(hg_correcting *correcting, const hg_str *texts, size_t count, hg_arena *arena,
+                hg_corrected *results);
+/* Accepts NULL. */
+void hg_correcting_free(hg_correcting *correcting);
+
+#endif

@@ -1,0 +1,378 @@
+/* Decides what each word of a text was meant to be. */
+#include "scrnn/speller.h"
+
+#include <math.h>
+
+#include "text/inflection.h"
+
+enum {
+    HISTORY = HG_ORDERS - 1,
+    MOST_MEANT = 4,
+    MOST_GUESSES = HG_MOST_CANDIDATES + HG_LONGEST_ENTRY
+};
+
+/* These are rounded from a maximum-likelihood fit on typos and real errors in development text.
+ * First the costs of hypotheses, then what speaks for a word as it was typed. */
+static const float SLIP_WEIGHT = 0.92F, SPLIT = 6.3F, JOINED = 5.5F, JOINED_REAL = 1,
+                   NAME_IN_SMALL = 1.3F, NEW_WORD = 7.6F, STRANGE_WEIGHT = 0.35F, DERIVED = 7.5F,
+                   COMPOUND = 13;
+static const float REAL_WORD = 2, RARE_WORD = 0.28F, SHORT_WORD = 1, JARGON = 2, MIXED_CASE = 1.5F,
+                   NAME = 3, ACRONYM = 6;
+/* A real word that costs less than this in its place has no rival worth seeking. */
+static const float GATE = 6;
+/* A wrong word stays unless one candidate has this much of the probability. */
+static const float LEAST_SHARE = 0.25F;
+
+typedef enum { KEPT, RESPELT, SPLIT_IN_TWO, JOINED_TO_NEXT, ABSORBED } guess_kind;
+
+typedef struct hg_guess {
+    guess_kind kind;
+    int32_t words[2];
+    size_t count;   /* of those */
+    hg_str letters; /* RESPELT: the word; SPLIT_IN_TWO: the first one */
+    float cost;     /* all but the context's part */
+    float confidence;
+    bool known; /* as typed */
+} guess;
+
+/* The words around a place, with room between them for what is tried there. */
+typedef struct {
+    int32_t before[HISTORY], after[HISTORY];
+    size_t before_count, after_count;
+} context;
+
+static context context_of(const hg_proofreader *r, size_t first, size_t end)
+{
+    const hg_prose_word *words = r->prose.words.items;
+    const guess *guesses = r->guesses.items;
+    context c = {0};
+    for (size_t i = first; c.before_count < HISTORY;) {
+        if (words[i].opens) {
+            c.before[HISTORY - ++c.before_count] = HG_SENTENCE_START;
+            break;
+        }
+        for (size_t left = guesses[--i].count; left && c.before_count < HISTORY;)
+            c.before[HISTORY - ++c.before_count] = guesses[i].words[--left];
+    }
+    for (size_t i = end; c.after_count < HISTORY; i++) {
+        if (words[i - 1].closes)
+            c.after[c.after_count++] = HG_SENTENCE_END;
+        if (words[i - 1].closes || i == r->prose.words.count)
+            break;
+        for (size_t j = 0; j < guesses[i].count && c.after_count < HISTORY; j++)
+            c.after[c.after_count++] = guesses[i].words[j];
+    }
+    return c;
+}
+
+/* Of these words there, and of the words after them. */
+static float cost_in(const hg_proofreader *r, const context *c, const int32_t *meant, size_t count)
+{
+    int32_t words[2 * HISTORY + MOST_MEANT];
+    size_t total = c->before_count + count + c->after_count;
+    memcpy(words, c->before + HISTORY - c->before_count, c->before_count * sizeof *words);
+    memcpy(words + c->before_count, meant, count * sizeof *words);
+    memcpy(words + c->before_count + count, c->after, c->after_count * sizeof *words);
+    float sum = 0;
+    for (size_t end = c->before_count + 1; end <= total; end++)
+        sum -= hg_ngrams_log_probability(&r->speller->ngrams, words, end);
+    return HG_CONTEXT_WEIGHT * sum;
+}
+
+static float rarity_of(const hg_proofreader *r, int32_t word)
+{
+    return word == HG_OTHER_WORD ? INFINITY
+                                 : -hg_ngrams_log_probability(&r->speller->ngrams, &word, 1);
+}
+
+static int32_t find(const hg_proofreader *r, hg_str letters)
+{
+    return hg_lexicon_find(&r->speller->lexicon, letters);
+}
+
+/* Of coining the word: letter by letter, from a stem and an affix, or from two words. */
+static float coining_cost(const hg_proofreader *r, hg_str word)
+{
+    static const char prefixes[] = "anti auto co de dis hyper inter mega meta micro mini mis multi "
+                                   "neo non out over post pre pseudo quasi re semi sub super ultra "
+                                   "un under";
+    static const char suffixes[] = "able ably dom ed er ers esque ful hood ing ingly ish ism ist "
+                                   "ists ity ize ized less like ly ness s ship wise y";
+    float cost = NEW_WORD + STRANGE_WEIGHT * hg_lexicon_strangeness(&r->speller->lexicon, word);
+    for (size_t cut = 2; cut < word.size; cut++) {
+        hg_str head = hg_str_slice(word, 0, cut), tail = hg_str_slice(word, cut, word.size);
+        float head_rarity = head.size > 3 ? rarity_of(r, find(r, head)) : INFINITY;
+        float tail_rarity = tail.size > 3 ? rarity_of(r, find(r, tail)) : INFINITY;
+        if (isfinite(tail_rarity) && hg_word_among(head, prefixes))
+            cost = fminf(cost, DERIVED + HG_CONTEXT_WEIGHT * tail_rarity / 2);
+        if (isfinite(head_rarity) && hg_word_among(tail, suffixes))
+            cost = fminf(cost, DERIVED + HG_CONTEXT_WEIGHT * head_rarity / 2);
+        cost = fminf(cost, COMPOUND + HG_CONTEXT_WEIGHT * (head_rarity + tail_rarity) / 2);
+    }
+    return cost;
+}
+
+/* What the word's capitals say for leaving it alone. */
+static float benefit_of_doubt(const hg_proofreader *r, const hg_prose_word *word)
+{
+    if (word->shape == HG_MIXED)
+        return MIXED_CASE;
+    if (!r->prose.has_case || word->shape == HG_SMALL)
+        return r->technical ? JARGON : 0;
+    return word->shape == HG_CAPITALS ? ACRONYM : word->opens ? 0 : NAME;
+}
+
+/* Of meaning a name, having typed no capital. */
+static float capital_cost(const hg_proofreader *r, const hg_prose_word *word, int32_t meant)
+{
+    bool small = word->shape == HG_SMALL || !r->prose.has_case;
+    return small && !r->speller->ordinary[meant] ? NAME_IN_SMALL : 0;
+}
+
+static guess as_typed(const hg_proofreader *r, const hg_prose_word *word)
+{
+    enum { SHORT = 5, MIDDLING = 12, RAREST = 18 };
+    guess typed = {.words = {find(r, word->plain)}, .count = 1};
+    typed.known = typed.words[0] != HG_OTHER_WORD;
+    if (typed.known) /* the model underrates rare words, as it knows no contexts for them */
+        typed.cost = capital_cost(r, word, typed.words[0]) - REAL_WORD -
+                     RARE_WORD * (fminf(rarity_of(r, typed.words[0]), RAREST) - MIDDLING);
+    else
+        typed.cost = coining_cost(r, word->plain) -
+                     SHORT_WORD * (float)(SHORT - HG_MIN(word->plain.size, SHORT));
+    typed.cost -= benefit_of_doubt(r, word);
+    return typed;
+}
+
+static size_t add_splits(const hg_proofreader *r, const hg_prose_word *word, guess *guesses)
+{
+    size_t count = 0;
+    for (size_t cut = 1; word->shape != HG_MIXED && cut < word->plain.size; cut++) {
+        hg_str head = hg_str_slice(word->plain, 0, cut);
+        hg_str tail = hg_str_slice(word->plain, cut, word->plain.size);
+        if ((head.size == 1 && !hg_word_among(head, "a i")) ||
+            (tail.size == 1 && !hg_str_is(tail, "a")) || tail.data[0] == '\'')
+            continue;
+        guess split = {SPLIT_IN_TWO, {find(r, head), find(r, tail)}, 2, head, SPLIT, 0, false};
+        if (split.words[0] != HG_OTHER_WORD && split.words[1] != HG_OTHER_WORD)
+            guesses[count++] = split;
+    }
+    return count;
+}
+
+/* How well the typed word does there, on the scale of a candidate's total. */
+static float standing(const hg_proofreader *r, const context *c, const guess *typed, float in_place)
+{
+    int32_t other = HG_OTHER_WORD;
+    return typed->known ? in_place - cost_in(r, c, &other, 1) : typed->cost;
+}
+
+static void reconsider(hg_proofreader *r, size_t place, hg_arena *arena)
+{
+    const hg_prose_word *word = &r->prose.words.items[place];
+    guess guesses[1 + MOST_GUESSES];
+    guess typed = guesses[0] = as_typed(r, word);
+    context c = context_of(r, place, place + 1);
+    float costs[1 + MOST_GUESSES];
+    costs[0] = typed.cost + cost_in(r, &c, typed.words, 1);
+    float limit = standing(r, &c, &typed, costs[0]);
+    if (typed.known && limit < GATE)
+        return;
+
+    hg_candidates found;
+    size_t slips = typed.known ? 1 : word->plain.size < 4 ? 2 : 3, count = 1, best = 0;
+    hg_speller_suggest(r->speller, word->plain, slips, limit, &found);
+    for (const hg_candidate *next = found.items; next < found.items + found.count; next++)
+        guesses[count++] = (guess){RESPELT,
+                                   {next->word},
+                                   1,
+                                   {next->letters, next->size},
+                                   SLIP_WEIGHT * next->cost + capital_cost(r, word, next->word),
+                                   0,
+                                   false};
+    if (!typed.known && !word->disguised)
+        count += add_splits(r, word, guesses + count);
+    for (size_t i = 1; i < count; i++) {
+        costs[i] = guesses[i].cost + cost_in(r, &c, guesses[i].words, guesses[i].count);
+        best = costs[i] < costs[best] ? i : best;
+    }
+    float sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += expf(costs[best] - costs[i]);
+    guess *chosen = &r->guesses.items[place];
+    float wrong = 1 - expf(costs[best] - costs[0]) / sum;
+    *chosen = wrong >= r->confidence && 1 / sum >= LEAST_SHARE ? guesses[best] : typed;
+    chosen->confidence = 1 / sum;
+    chosen->known = typed.known;
+    if (chosen->kind == RESPELT)
+        chosen->letters = hg_str_copy(arena, chosen->letters);
+}
+
+static void consider_joining(hg_proofreader *r, size_t place)
+{
+    const hg_prose_word *word = &r->prose.words.items[place];
+    guess *pair = &r->guesses.items[place];
+    const char *gap = word->text.data + word->text.size;
+    if (word[0].fixed || word[1].fixed || pair->kind == ABSORBED || gap + 1 != word[1].text.data ||
+        *gap != ' ' || word[0].disguised || word[1].disguised ||
+        (word[1].shape != HG_SMALL && r->prose.has_case))
+        return;
+    const hg_lexicon *lexicon = &r->speller->lexicon;
+    const hg_trie_node *node = hg_trie_follow(
+        lexicon, hg_trie_follow(lexicon, lexicon->nodes, word->plain), word[1].plain);
+    if (!node || node->word == HG_OTHER_WORD)
+        return;
+    int32_t apart[MOST_MEANT];
+    memcpy(apart, pair[0].words, sizeof pair->words);
+    memcpy(apart + pair[0].count, pair[1].words, sizeof pair->words);
+    context c = context_of(r, place, place + 2);
+    float gain = cost_in(r, &c, apart, pair[0].count + pair[1].count) -
+                 cost_in(r, &c, &node->word, 1) - JOINED;
+    for (size_t i = 0; i < 2; i++)
+        gain += pair[i].known && pair[i].kind == KEPT ? 0 : pair[i].cost;
+    gain -= pair[0].known && pair[1].known ? JOINED_REAL : 0;
+    float confidence = 1 / (1 + expf(-gain));
+    if (gain <= 0 || confidence < r->confidence)
+        return;
+    pair[0] = (guess){JOINED_TO_NEXT, {node->word}, 1, {0}, 0, confidence, pair[0].known};
+    pair[1] = (guess){.kind = ABSORBED, .known = pair[1].known};
+}
+
+/* Leaves the stem of an unknown "Gödel's" or "film'll" as the word. */
+static void drop_ending(const hg_proofreader *r, hg_prose_word *word)
+{
+    const char *mark = memrchr(word->plain.data, '\'', word->plain.size);
+    if (!mark || word->disguised || find(r, word->plain) != HG_OTHER_WORD)
+        return;
+    size_t stem = (size_t)(mark - word->plain.data);
+    hg_str ending = hg_str_slice(word->plain, stem + 1, word->plain.size);
+    if (!stem || !hg_word_among(ending, "s d ll m re ve"))
+        return;
+    word->plain.size = stem;
+    word->text.size -= ending.size;
+    word->text.size -= word->text.data[word->text.size - 1] == '\'' ? 1 : strlen("’");
+}
+
+static bool is_kept(const hg_proofreader *r, const hg_prose_word *word, hg_arena *arena)
+{
+    return r->keep->keys.count &&
+           hg_dictionary_find(r->keep, hg_word_in_case(arena, word->text, HG_LOWER_CASE)) >= 0;
+}
+
+static guess first_guess(const hg_proofreader *r, hg_prose_word *word, hg_arena *arena)
+{
+    enum { COMMON = 13, SHORTEST_WITH_DIGITS = 4 };
+    word->fixed |= is_kept(r, word, arena);
+    drop_ending(r, word);
+    word->fixed |= is_kept(r, word, arena) || (word->plain.size < 2 && !word->disguised);
+    int32_t number = find(r, word->plain);
+    if (word->digits &&
+        (rarity_of(r, number) > COMMON || word->plain.size < SHORTEST_WITH_DIGITS)) {
+        word->fixed = true;
+        number = HG_OTHER_WORD;
+    }
+    guess first = {.words = {number}, .count = 1, .known = number != HG_OTHER_WORD};
+    if (!word->fixed && first.known && (word->disguised || word->digits)) {
+        first.kind = RESPELT;
+        first.letters = word->plain;
+        first.confidence = 1;
+        word->fixed = true;
+    }
+    return first;
+}
+
+/* In the typed word's case, and with its kind of apostrophe. */
+static hg_str dressed(hg_arena *arena, hg_str letters, const hg_prose_word *word)
+{
+    bool curly = memmem(word->text.data, word->text.size, "’", strlen("’"));
+    bool capital = word->shape == HG_CAPITALISED || hg_case_of(word->text) == HG_TITLE_CASE ||
+                   (word->shape == HG_MIXED && word->text.data[1] == letters.data[0] - 'a' + 'A');
+    char *bytes = hg_arena_alloc(arena, letters.size, sizeof "’"), *end = bytes;
+    for (size_t i = 0; i < letters.size; i++)
+        if (letters.data[i] == '\'')
+            end = stpcpy(end, curly ? "’" : "'");
+        else if (word->shape == HG_CAPITALS || (capital && !i))
+            *end++ = (char)(letters.data[i] - 'a' + 'A');
+        else
+            *end++ = letters.data[i];
+    return (hg_str){bytes, (size_t)(end - bytes)};
+}
+
+static hg_str glued(hg_arena *arena, hg_str head, const char *between, hg_str tail)
+{
+    char *bytes = hg_arena_alloc(arena, head.size + strlen(between) + tail.size + 1, 1);
+    char *end =
+        mempcpy(stpcpy(mempcpy(bytes, head.data, head.size), between), tail.data, tail.size);
+    return (hg_str){bytes, (size_t)(end - bytes)};
+}
+
+static hg_correction correction_for(hg_arena *arena, hg_str text, const hg_prose_word *word,
+                                    const guess *chosen)
+{
+    hg_str before = word->text, after;
+    if (chosen->kind == JOINED_TO_NEXT) {
+        before.size += 1 + word[1].text.size;
+        after = glued(arena, word->text, "", word[1].text);
+    } else if (chosen->kind == SPLIT_IN_TWO) {
+        uint8_t starts[HG_LONGEST_WORD + 1];
+        hg_word_characters(before, starts);
+        size_t cut = starts[chosen->letters.size];
+        after =
+            glued(arena, hg_str_slice(before, 0, cut), " ", hg_str_slice(before, cut, before.size));
+    } else {
+        after = dressed(arena, chosen->letters, word);
+    }
+    return (hg_correction){(size_t)(before.data - text.data), before, after, chosen->confidence};
+}
+
+static void list_corrections(const hg_proofreader *r, hg_str text, hg_arena *arena,
+                             hg_corrected *result)
+{
+    const hg_prose_word *words = r->prose.words.items;
+    const guess *guesses = r->guesses.items;
+    size_t changes = 0;
+    for (size_t i = 0; i < r->prose.words.count; i++)
+        changes += guesses[i].kind != KEPT;
+    *result = (hg_corrected){.corrections = hg_arena_alloc(arena, changes, sizeof(hg_correction)),
+                             .words = r->prose.words.count};
+    for (size_t i = 0; i < r->prose.words.count; i++) {
+        result->unknown += !guesses[i].known && !words[i].fixed;
+        if (guesses[i].kind != KEPT && guesses[i].kind != ABSORBED)
+            result->corrections[result->count++] =
+                correction_for(arena, text, &words[i], &guesses[i]);
+    }
+}
+
+void hg_proofread(hg_proofreader *reader, hg_str text, hg_arena *arena, hg_corrected *result)
+{
+    hg_prose_read(&reader->prose, text);
+    hg_prose_word *words = reader->prose.words.items;
+    size_t count = reader->prose.words.count;
+    hg_reserve(&reader->guesses, count);
+    guess *guesses = reader->guesses.items;
+    reader->technical = false;
+    for (size_t i = 0; i < count; i++) {
+        guesses[i] = first_guess(reader, &words[i], arena);
+        reader->technical |= !guesses[i].known && words[i].plain.size > 1 &&
+                             reader->prose.has_case &&
+                             (words[i].fixed || words[i].shape == HG_CAPITALS);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!words[i].fixed && !guesses[i].known)
+            reconsider(reader, i, arena);
+    for (size_t i = 0; i + 1 < count; i++)
+        consider_joining(reader, i);
+    /* With the non-words settled: real words, and the non-words that had another after them. */
+    for (size_t i = 0; i < count; i++) {
+        bool due = guesses[i].known || (i + 1 < count && guesses[i + 1].kind != KEPT);
+        if (due && !words[i].fixed && guesses[i].kind < JOINED_TO_NEXT)
+            reconsider(reader, i, arena);
+    }
+    list_corrections(reader, text, arena, result);
+}
+
+void hg_proofreader_free(hg_proofreader *reader)
+{
+    hg_prose_free(&reader->prose);
+    free(reader->guesses.items);
+}

@@ -1,0 +1,199 @@
+#include "scrnn/prose.h"
+
+#include <utf8proc.h>
+
+#include "scrnn/characters.h"
+#include "text/inflection.h"
+#include "text/typing.h"
+
+enum { RIGHT_QUOTE = 0x2019 };
+
+static bool is_small(int32_t code)
+{
+    return code >= 'a' && code <= 'z';
+}
+
+static bool is_capital(int32_t code)
+{
+    return code >= 'A' && code <= 'Z';
+}
+
+static bool is_letter(int32_t code)
+{
+    return is_small(code) || is_capital(code);
+}
+
+/* The ASCII letter that a character imitates, or 0. Accented letters imitate none. */
+static int32_t imitated_by(int32_t code)
+{
+    static const int32_t more[][2] = {
+        {0x391, 'A'}, {0x392, 'B'}, {0x395, 'E'}, {0x397, 'H'}, {0x399, 'I'}, {0x39a, 'K'},
+        {0x39c, 'M'}, {0x39f, 'O'}, {0x3a1, 'P'}, {0x3a4, 'T'}, {0x3a7, 'X'}, {0x3b1, 'a'},
+        {0x3b9, 'i'}, {0x3ba, 'k'}, {0x3bd, 'v'}, {0x3bf, 'o'}, {0x3c1, 'p'}, {0x3c5, 'u'},
+        {0x430, 'a'}, {0x43a, 'k'}, {0x441, 'c'}, {0x445, 'x'}, {0x4bb, 'h'}, {0x4cf, 'l'},
+    };
+    for (size_t i = 0; i < HG_COUNT(more); i++)
+        if (more[i][0] == code)
+            return more[i][1];
+    int32_t plain = (uint8_t)hg_lookalike_source(code);
+    if (!plain && code > 0xff &&
+        utf8proc_decompose_char(code, &plain, 1, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT, NULL) != 1)
+        return 0;
+    return is_letter(plain) ? plain : 0;
+}
+
+/* As in "g00d" and "h@te". */
+static int32_t letter_for_digit(int32_t code)
+{
+    static const char digits[] = "01345@", letters[] = "oieasa";
+    const char *found = code > 0 && code < 128 ? strchr(digits, code) : NULL;
+    return found ? letters[found - digits] : 0;
+}
+
+static hg_shape shape_of(const char *letters, size_t count, bool *identifier)
+{
+    size_t inner = 0, small = 0;
+    for (size_t i = 0; i < count; i++) {
+        inner += i && is_capital(letters[i]);
+        small += is_small(letters[i]);
+    }
+    *identifier = inner > 1 && small;
+    if (inner)
+        return small ? HG_MIXED : HG_CAPITALS;
+    return is_capital(letters[0]) ? HG_CAPITALISED : HG_SMALL;
+}
+
+/* Leaves `plain` empty and the word fixed unless most of it is, or passes for, ASCII letters. */
+static void spell_plainly(hg_prose *prose, hg_prose_word *word)
+{
+    hg_spelling spelling;
+    hg_spell(word->text, &spelling);
+    char letters[HG_LONGEST_WORD];
+    size_t count = 0, genuine = 0, digits = 0;
+    bool plain = true;
+    for (size_t i = 0; plain && i < spelling.count; i++) {
+        int32_t code = spelling.codes[i];
+        if (is_letter(code)) {
+            genuine++;
+        } else if (code == '\'' || code == RIGHT_QUOTE) {
+            code = '\'';
+        } else if (code < 128) {
+            code = i && i + 1 < spelling.count ? letter_for_digit(code) : 0;
+            digits++;
+        } else {
+            word->disguised = true;
+            if (hg_is_invisible(code))
+                continue;
+            code = imitated_by(code);
+        }
+        letters[count++] = (char)code;
+        plain = code;
+    }
+    if (!plain || !count || !genuine || genuine < digits || count > HG_LONGEST_ENTRY) {
+        word->fixed = true;
+        return;
+    }
+    bool identifier;
+    word->shape = shape_of(letters, count, &identifier);
+    word->digits = digits;
+    word->fixed |= identifier;
+    for (size_t i = 0; i < count; i++)
+        letters[i] = (char)(is_capital(letters[i]) ? letters[i] - 'A' + 'a' : letters[i]);
+    word->plain = hg_str_copy(&prose->arena, (hg_str){letters, count});
+}
+
+/* A URL, address, path, file name, option, tag, handle or piece of a program. */
+static bool is_code(hg_str chunk)
+{
+    size_t first = 0, slashes = 0;
+    while (first + 1 < chunk.size && strchr("([\"'", chunk.data[first]))
+        first++;
+    if (strchr("-/~@#$%:", chunk.data[first]) && chunk.size > first + 2)
+        return true;
+    for (size_t i = first; i < chunk.size; i++) {
+        char byte = chunk.data[i], next = (char)(i + 1 < chunk.size ? chunk.data[i + 1] : ' ');
+        if (is_letter(byte))
+            continue;
+        bool between = i > first && chunk.data[i - 1] != '.' && is_small(next);
+        slashes += byte == '/';
+        if (slashes > 1 || strchr("_=\\<>{}|", byte) || (byte == '`' && is_letter(next)) ||
+            (byte == '.' && between) || (byte == ':' && (between || next == ':')) ||
+            (byte == '(' && i > first && is_letter(chunk.data[i - 1])) ||
+            (byte == '&' && is_small(next)))
+            return true;
+    }
+    return false;
+}
+
+static char byte_at(hg_str text, const char *at)
+{
+    return (char)(at < text.data + text.size ? *at : ' ');
+}
+
+/* Pieces of contractions in tokenized text, such as "ca n't" and "we 're"; and "goin'". */
+static void spare_contractions(hg_prose *prose, hg_str text, hg_prose_word *word)
+{
+    const char *begin = word->text.data;
+    if (hg_str_is(word->plain, "n't") && prose->words.count) {
+        hg_prose_word *verb = &prose->words.items[prose->words.count - 1];
+        char *whole =
+            hg_format("%.*sn't", (int)verb->plain.size, verb->plain.size ? verb->plain.data : "");
+        verb->plain = hg_str_copy(&prose->arena, hg_str_of(whole));
+        verb->fixed = true;
+        free(whole);
+        word->text.size = 0;
+    }
+    word->fixed |= begin > text.data && begin[-1] == '\'' && word->plain.size <= 3;
+    word->fixed |= byte_at(text, begin + word->text.size) == '\'' && hg_str_ends(word->plain, "in");
+}
+
+static void add_word(hg_prose *prose, hg_str text, hg_str part, bool code)
+{
+    hg_prose_word word = {.text = part, .plain = {"", 0}, .fixed = code};
+    spell_plainly(prose, &word);
+    spare_contractions(prose, text, &word);
+    if (word.text.size)
+        hg_push(&prose->words, word);
+}
+
+static bool ends_sentence(hg_str text, const hg_prose_word *word, const char *next)
+{
+    for (const char *at = word->text.data + word->text.size; at < next; at++)
+        if (*at == '!' || *at == '?' || (*at == '\n' && byte_at(text, at + 1) == '\n') ||
+            (*at == '.' && (at + 1 < next || next == text.data + text.size) &&
+             word->text.size > 1 && !hg_word_among(word->plain, "mr mrs ms dr st vs")))
+            return true;
+    return false;
+}
+
+void hg_prose_read(hg_prose *prose, hg_str text)
+{
+    hg_arena_reset(&prose->arena);
+    prose->words.count = prose->chunks.count = 0;
+    hg_split_at_spaces(text, &prose->chunks);
+    for (size_t i = 0; i < prose->chunks.count; i++) {
+        bool code = is_code(prose->chunks.items[i]);
+        prose->parts.count = 0;
+        hg_words_split(prose->chunks.items[i], &prose->parts);
+        for (size_t j = 0; j < prose->parts.count; j++)
+            for (hg_str part; hg_str_split(&prose->parts.items[j], '-', &part);)
+                add_word(prose, text, part, code);
+    }
+    size_t shapes[HG_CAPITALS + 1] = {0};
+    for (size_t i = 0, count = prose->words.count; i < count; i++) {
+        hg_prose_word *word = &prose->words.items[i];
+        word->opens = !i || word[-1].closes;
+        word->closes =
+            ends_sentence(text, word, i + 1 < count ? word[1].text.data : text.data + text.size);
+        shapes[word->shape] += word->plain.size > 0;
+    }
+    prose->has_case = shapes[HG_CAPITALISED] || (shapes[HG_CAPITALS] && shapes[HG_SMALL]);
+}
+
+void hg_prose_free(hg_prose *prose)
+{
+    free(prose->words.items);
+    free(prose->chunks.items);
+    free(prose->parts.items);
+    hg_arena_free(&prose->arena);
+}

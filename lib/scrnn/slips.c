@@ -1,0 +1,242 @@
+#include "scrnn/slips.h"
+
+#include <math.h>
+
+enum { LONGEST = HG_LONGEST_ENTRY + 2, MOST_EDITS = 3 };
+/* Beyond this cost a slip is no likelier than one of the finger, which needs no entry. */
+static const float DEAREST = 9;
+
+static const struct {
+    float cost;
+    const char *spellings; /* ^ and $ are the word's edges, and go with every one or none */
+} sounds[] = {
+    {3.75F, "c k ck"},
+    {4.75F, "c k ch qu"},
+    {3.75F, "s c ss"},
+    {4.25F, "s z sc se ce"},
+    {3.75F, "f ph ff"},
+    {4.75F, "f gh v th"},
+    {3.75F, "j g dg"},
+    {3.25F, "^w ^wh"},
+    {3.25F, "^n ^kn ^gn"},
+    {3.25F, "^r ^wr"},
+    {4.25F, "^h ^wh"},
+    {3.75F, "x ks cks cs xc"},
+    {4.25F, "qu kw cw q"},
+    {4.25F, "sh ti ci ch ssi"},
+    {3.75F, "ch tch"},
+    {4.25F, "t ght te"},
+    {3.25F, "t$ ed$ d$"},
+    {3.25F, "m$ mb$ mn$"},
+    {3.75F, "le$ el$ al$ l$ ul$"},
+    {3.75F, "y$ ey$ ie$ e$ i$"},
+    {3.75F, "er$ a$ or$ ar$ re$"},
+    {4.25F, "a e i o u"},
+    {4.25F, "a ai ay ei"},
+    {3.75F, "e ee ea ie ei"},
+    {4.25F, "i y igh ie"},
+    {4.25F, "o oa ow ou oo"},
+    {4.25F, "u oo ou ew ue"},
+    {4.25F, "or aw au our ore al oa ou"},
+    {3.75F, "er ir ur ear or"},
+    {4.25F, "air are ere ear eir"},
+    {3.75F, "oi oy"},
+    {4.25F, "n ng"},
+    {3.75F, "$ e$"},
+    {3.75F, "d$ ed$"},
+    {3.75F, "n$ en$ on$ in$"},
+};
+
+uint16_t hg_piece_of(const uint8_t *symbols, size_t count)
+{
+    unsigned piece = 0;
+    for (size_t i = 0; i < count; i++)
+        piece |= (symbols[i] + 1U) << HG_PIECE_BITS * i;
+    return (uint16_t)piece;
+}
+
+size_t hg_symbols_of(hg_str word, uint8_t symbols[HG_LONGEST_ENTRY + 2])
+{
+    symbols[0] = symbols[word.size + 1] = HG_WORD_EDGE;
+    for (size_t i = 0; i < word.size; i++)
+        symbols[i + 1] = (uint8_t)hg_symbol_of(word.data[i]);
+    return word.size + 2;
+}
+
+static uint16_t without_edges(unsigned piece)
+{
+    uint8_t symbols[HG_PIECE_LENGTH];
+    size_t count = 0;
+    for (; piece; piece >>= HG_PIECE_BITS)
+        if (piece % (1 << HG_PIECE_BITS) != HG_WORD_EDGE + 1)
+            symbols[count++] = (uint8_t)(piece % (1 << HG_PIECE_BITS) - 1);
+    return hg_piece_of(symbols, count);
+}
+
+static uint16_t piece_spelt(hg_str text)
+{
+    uint8_t symbols[HG_PIECE_LENGTH];
+    for (size_t i = 0; i < text.size; i++)
+        symbols[i] = (uint8_t)(text.data[i] < 'a' ? HG_WORD_EDGE : hg_symbol_of(text.data[i]));
+    return hg_piece_of(symbols, text.size);
+}
+
+static void add_sounds(hg_slips *slips)
+{
+    for (const char *letter = "bcdfglmnprstz"; *letter; letter++) {
+        uint16_t one = piece_spelt((hg_str){letter, 1}), two = one << HG_PIECE_BITS | one;
+        hg_push(slips, (hg_slip){one, two, 3.25F});
+        hg_push(slips, (hg_slip){two, one, 3.75F});
+    }
+    for (size_t i = 0; i < HG_COUNT(sounds); i++) {
+        hg_str typed, meant;
+        for (hg_str rest = hg_str_of(sounds[i].spellings); hg_str_split(&rest, ' ', &typed);)
+            for (hg_str all = hg_str_of(sounds[i].spellings); hg_str_split(&all, ' ', &meant);)
+                if (typed.data != meant.data)
+                    hg_push(slips, (hg_slip){piece_spelt(typed), without_edges(piece_spelt(meant)),
+                                             sounds[i].cost});
+    }
+}
+
+typedef struct {
+    uint8_t meant[LONGEST], typed[LONGEST];
+    size_t meant_count, typed_count;
+    uint8_t distance[LONGEST + 1][LONGEST + 1];
+    /* The places in both words between which one symbol matches or one edit falls, last first. */
+    struct {
+        size_t meant, typed;
+    } cuts[2 * LONGEST + 1];
+    size_t cut_count;
+} alignment;
+
+static bool swapped(const alignment *a, size_t m, size_t t)
+{
+    return m > 1 && t > 1 && a->meant[m - 1] == a->typed[t - 2] &&
+           a->meant[m - 2] == a->typed[t - 1];
+}
+
+static int replacing(const alignment *a, size_t m, size_t t)
+{
+    return a->distance[m - 1][t - 1] + (a->meant[m - 1] != a->typed[t - 1]);
+}
+
+/* Returns the number of edits, where an exchange of neighbours is one. */
+static size_t align(alignment *a)
+{
+    for (size_t m = 0; m <= a->meant_count; m++)
+        for (size_t t = 0; t <= a->typed_count; t++) {
+            int best = (int)(m + t);
+            if (m && t)
+                best = HG_MIN(replacing(a, m, t),
+                              HG_MIN(a->distance[m - 1][t], a->distance[m][t - 1]) + 1);
+            if (swapped(a, m, t))
+                best = HG_MIN(best, a->distance[m - 2][t - 2] + 1);
+            a->distance[m][t] = (uint8_t)best;
+        }
+    size_t m = a->meant_count, t = a->typed_count;
+    for (a->cut_count = 0;;) {
+        a->cuts[a->cut_count].meant = m;
+        a->cuts[a->cut_count++].typed = t;
+        int here = a->distance[m][t];
+        if (!m && !t)
+            return a->distance[a->meant_count][a->typed_count];
+        size_t both = m && t && here == replacing(a, m, t)                        ? 1
+                      : swapped(a, m, t) && here == a->distance[m - 2][t - 2] + 1 ? 2
+                                                                                  : 0;
+        bool dropped = !both && m && here == a->distance[m - 1][t] + 1;
+        m -= both + dropped;
+        t -= both + (!both && !dropped);
+    }
+}
+
+/* Lists every short stretch that holds an edit, and counts the chances that each piece had. */
+static void observe(const alignment *a, hg_slips *seen, float *chances)
+{
+    for (size_t m = 0; m < a->meant_count; m++)
+        for (size_t length = 0; length <= HG_PIECE_LENGTH && m + length <= a->meant_count; length++)
+            chances[hg_piece_of(a->meant + m, length)]++;
+    for (size_t end = 0; end < a->cut_count; end++)
+        for (size_t begin = end + 1; begin < a->cut_count; begin++) {
+            size_t m = a->cuts[begin].meant, meant = a->cuts[end].meant - m;
+            size_t t = a->cuts[begin].typed, typed = a->cuts[end].typed - t;
+            if (meant > HG_PIECE_LENGTH || typed > HG_PIECE_LENGTH)
+                break;
+            hg_slip slip = {hg_piece_of(a->typed + t, typed), hg_piece_of(a->meant + m, meant), 0};
+            if (slip.typed != slip.meant)
+                hg_push(seen, slip);
+        }
+}
+
+static bool is_plain(hg_str word)
+{
+    for (size_t i = 0; i < word.size; i++)
+        if (word.data[i] != '\'' && (word.data[i] < 'a' || word.data[i] > 'z'))
+            return false;
+    return word.size && word.size <= HG_LONGEST_ENTRY;
+}
+
+static int by_pieces(const void *left, const void *right)
+{
+    const hg_slip *a = left, *b = right;
+    return a->typed != b->typed   ? a->typed - b->typed
+           : a->meant != b->meant ? a->meant - b->meant
+                                  : (a->cost > b->cost) - (a->cost < b->cost);
+}
+
+static int by_typed_then_cost(const void *left, const void *right)
+{
+    const hg_slip *a = left, *b = right;
+    return a->typed != b->typed || a->cost == b->cost ? by_pieces(a, b)
+                                                      : (a->cost > b->cost) - (a->cost < b->cost);
+}
+
+static bool same_pieces(hg_slip a, hg_slip b)
+{
+    return a.typed == b.typed && a.meant == b.meant;
+}
+
+static void add_observed(hg_slips *slips, const hg_word_lists *misspellings)
+{
+    /* Keeps a piece that few words hold from seeming always misspelt. */
+    enum { IMAGINED_CHANCES = 100 };
+    hg_slips seen = {0};
+    float *chances = hg_alloc(HG_PIECES, sizeof *chances);
+    for (size_t word = 0; word < misspellings->lists.count; word++)
+        for (size_t i = 0; i < misspellings->lists.items[word].count; i++) {
+            hg_str meant = misspellings->words.keys.items[word];
+            hg_str typed = misspellings->lists.items[word].items[i];
+            if (!is_plain(meant) || !is_plain(typed))
+                continue;
+            alignment a = {0};
+            a.meant_count = hg_symbols_of(meant, a.meant);
+            a.typed_count = hg_symbols_of(typed, a.typed);
+            if (align(&a) <= MOST_EDITS)
+                observe(&a, &seen, chances);
+        }
+    if (seen.count)
+        qsort(seen.items, seen.count, sizeof *seen.items, by_pieces);
+    for (size_t first = 0, end = 0; first < seen.count; first = end) {
+        hg_slip slip = seen.items[first];
+        while (end < seen.count && same_pieces(seen.items[end], slip))
+            end++;
+        slip.cost = -logf(((float)(end - first) - 0.9F) / (chances[slip.meant] + IMAGINED_CHANCES));
+        slip.meant = without_edges(slip.meant);
+        if (end - first > 1 && slip.cost < DEAREST)
+            hg_push(slips, slip);
+    }
+    free(seen.items);
+    free(chances);
+}
+
+void hg_slips_learn(hg_slips *slips, const hg_word_lists *misspellings)
+{
+    add_sounds(slips);
+    add_observed(slips, misspellings);
+    qsort(slips->items, slips->count, sizeof *slips->items, by_pieces);
+    size_t kept = 0;
+    for (size_t i = 0; i < slips->count; i++)
+        if (!kept || !same_pieces(slips->items[kept - 1], slips->items[i]))
+            slips->items[kept++] = slips->items[i];
+    slips->count = kept;
+    qsort(slips->items, slips->count, sizeof *slips->items, by_typed_then_cost);
+}

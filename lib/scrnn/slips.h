@@ -1,0 +1,28 @@
+/* How people misspell: short strings that get typed for others, each with its chance, after Brill
+ * and Moore (2000). A piece is up to three symbols, the word's edges among them. */
+#ifndef HG_SCRNN_SLIPS_H
+#define HG_SCRNN_SLIPS_H
+
+#include "scrnn/lexicon.h"
+#include "text/word_lists.h"
+
+enum { HG_PIECE_LENGTH = 3, HG_PIECE_BITS = 5, HG_PIECES = 1 << HG_PIECE_LENGTH * HG_PIECE_BITS };
+
+/* In a piece, each symbol is stored plus one, the first in the lowest bits. */
+typedef struct {
+    uint16_t typed, meant; /* `meant` leaves out the edges, which are those of `typed` */
+    float cost;            /* -ln of its chance, in a word that is misspelt */
+} hg_slip;
+
+/* Sorted by `typed`, then cheapest first. */
+typedef HG_VECTOR(hg_slip) hg_slips;
+
+uint16_t hg_piece_of(const uint8_t *symbols, size_t count);
+/* Writes the word's symbols with an edge on either side. Returns their number. */
+size_t hg_symbols_of(hg_str word, uint8_t symbols[HG_LONGEST_ENTRY + 2]);
+
+/* Adds English's different spellings of one sound and what `misspellings` shows. Of two equal
+ * slips the cheaper stays. */
+void hg_slips_learn(hg_slips *slips, const hg_word_lists *misspellings);
+
+#endif

@@ -1,0 +1,65 @@
+/* The careful corrector: a noisy channel. It weighs each word as it stands against the words that
+ * could have been typed so, by a trigram model of the context and a model of slips. A cost is -ln
+ * of a probability. */
+#ifndef HG_SCRNN_SPELLER_H
+#define HG_SCRNN_SPELLER_H
+
+#include "scrnn/corrector.h"
+#include "scrnn/prose.h"
+#include "scrnn/slips.h"
+
+/* The trigram model is surer of itself than it should be on others' text. */
+#define HG_CONTEXT_WEIGHT 0.72F
+
+/* The arrays lie in its file, or belong to whoever built it. */
+typedef struct {
+    hg_lexicon lexicon;
+    hg_ngrams ngrams;
+    hg_slips slips;
+    const uint8_t *ordinary; /* for each word: whether it has been seen without a capital */
+    hg_str vocabulary;       /* a word a line, in the order of their numbers */
+    uint32_t *slip_starts;   /* for each typed piece */
+} hg_speller;
+
+/* Borrows from the file. Free slip_starts afterwards, after a failure too. */
+HG_MUST_USE int hg_speller_load(hg_speller *speller, const hg_tensor_file *file, hg_error *err);
+HG_MUST_USE int hg_speller_save(const hg_speller *speller, const char *path, json_t *notes,
+                                hg_error *err);
+
+enum { HG_MOST_CANDIDATES = 32 };
+
+typedef struct {
+    int32_t word;
+    float cost;  /* of the slips */
+    float total; /* with the word's own rarity */
+    char letters[HG_LONGEST_ENTRY];
+    size_t size;
+} hg_candidate;
+
+typedef struct {
+    hg_candidate items[HG_MOST_CANDIDATES];
+    size_t count;
+} hg_candidates;
+
+/* Finds other words that could have been typed as `word` in up to `slips` slips, or by jumbling it
+ * if that is over 1. Only those that are nearly as likely as the best, and whose total is below
+ * `limit`, are kept. The time it takes is bounded. */
+void hg_speller_suggest(const hg_speller *speller, hg_str word, size_t slips, float limit,
+                        hg_candidates *found);
+
+/* One thread's. Set the first group and zero the rest. */
+typedef struct {
+    const hg_speller *speller;
+    const hg_dictionary *keep;
+    float confidence;
+
+    hg_prose prose;
+    bool technical; /* the text has an unknown acronym or identifier, so jargon is likelier */
+    HG_VECTOR(struct hg_guess) guesses;
+} hg_proofreader;
+
+/* Sets all of the result but its text. */
+void hg_proofread(hg_proofreader *reader, hg_str text, hg_arena *arena, hg_corrected *result);
+void hg_proofreader_free(hg_proofreader *reader);
+
+#endif

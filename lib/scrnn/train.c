@@ -1,0 +1,44 @@
+#include "scrnn/train.h"
+
+#include "base/output.h"
+#include "scrnn/corrector.h"
+
+static int train(const hg_corrector_training *training, const hg_tensor_file *parent,
+                 const hg_cli *cli, hg_error *err)
+{
+    hg_preset preset = training->preset;
+    hg_option choice = HG_CHOICE("preset", &preset, HG_PRESET_NAMES, "");
+    if (parent && hg_option_set(&choice, hg_tensor_file_note(parent, "preset"), err) < 0)
+        return hg_fail(err, "%s: its preset is unknown", parent->path);
+    if (parent && training->preset_given && preset != training->preset)
+        return hg_misuse(err, "--init: %s was trained with --preset %s", parent->path,
+                         hg_tensor_file_note(parent, "preset"));
+    bool careful = preset == HG_CAREFUL_PRESET;
+    if (careful && training->network_option)
+        return hg_misuse(err, "--%s needs --preset paper or pruthi", training->network_option);
+    if (!careful && training->speller_option)
+        return hg_misuse(err, "--%s needs --preset careful", training->speller_option);
+
+    hg_buffer name = {0};
+    hg_option_show(&choice, &name);
+    json_t *notes = hg_artefact_notes(HG_CORRECTOR_FILE, cli, "");
+    json_object_set_new(notes, "preset", json_stringn(name.data, name.size));
+    int rc = careful ? hg_speller_train(&training->speller, parent, cli, notes, err)
+                     : hg_network_train(preset, training->network, parent, cli, notes, err);
+    json_decref(notes);
+    hg_buffer_free(&name);
+    return rc;
+}
+
+int hg_corrector_train(const hg_corrector_training *training, const hg_cli *cli, hg_error *err)
+{
+    /* A path that cannot be written should fail now, not after an hour. */
+    hg_output *output = hg_output_open(cli->output, err);
+    hg_tensor_file *parent = NULL;
+    int rc = !output || (training->init && !(parent = hg_corrector_file(training->init, err)))
+                 ? -1
+                 : train(training, parent, cli, err);
+    hg_tensor_file_close(parent);
+    hg_output_free(output);
+    return rc;
+}
