@@ -21,6 +21,7 @@ static const mode modes[] = {
     {"accuracy", eval_accuracy, false},
     {"attack", hg_eval_attack, false},
     {"detection", hg_eval_detection, true},
+    {"repair", hg_eval_repair, false},
 };
 
 static const mode *find_mode(const char *name, hg_error *err)

@@ -31,6 +31,7 @@ HG_MUST_USE int hg_eval_regression(const hg_evaluation *eval, hg_error *err);
 HG_MUST_USE int hg_eval_ranking(const hg_evaluation *eval, hg_error *err);
 HG_MUST_USE int hg_eval_attack(const hg_evaluation *eval, hg_error *err);
 HG_MUST_USE int hg_eval_detection(const hg_evaluation *eval, hg_error *err);
+HG_MUST_USE int hg_eval_repair(const hg_evaluation *eval, hg_error *err);
 
 /* For the modes that judge a model: warns if its output was the same for every text. */
 void hg_evaluation_check_variety(const hg_evaluation *eval, hg_variety outputs);
