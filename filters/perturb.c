@@ -7,6 +7,7 @@ static const char *attacks;
 static bool list;
 static hg_model_request model = {.precision = HG_BEST_PRECISION};
 static hg_command_request command = {.timeout = 60};
+static hg_corrector_request corrector;
 static hg_resource_names names = {.encoder = HG_DEFAULT_ENCODER,
                                   .masked_model = HG_DEFAULT_MASKED_MODEL};
 /* A local model is no faster on larger batches, and they waste queries after a success. */
@@ -31,6 +32,9 @@ static const hg_option options[] = {
             .incidental = true),
     HG_STRING("classes", &command.classes, "A,B...",
               "the names of that program's classes, in order"),
+    HG_STRING("corrector", &corrector.path, "FILE",
+              "attack the victim behind this spelling corrector; \"english\" is the default one"),
+    HG_CORRECTOR_OPTIONS(&corrector),
     HG_SIZE("budget", &campaign.budget, 1, 1e7, "most queries for one attack on one text"),
     HG_SIZE("batch", &campaign.batch, 1, HG_LARGEST_BATCH, "most queries to send at once"),
     HG_REAL("min-confidence", &campaign.min_confidence, 0, 0.999999,
@@ -71,12 +75,15 @@ static int check_usage(const hg_cli *cli, hg_error *err)
         return hg_misuse(err, "give either --model or --victim-cmd; --vectors can name a model");
     if (command.classes && !command.command)
         return hg_misuse(err, "--classes is for --victim-cmd");
+    if (!corrector.path && hg_corrector_is_tuned(&corrector))
+        return hg_misuse(err, "the corrector's options need --corrector");
     const struct {
         const char *name;
         bool given;
     } for_searches[] = {
         {"budget", hg_cli_given(cli, &campaign.budget)},
         {"min-confidence", campaign.min_confidence > 0},
+        {"corrector", corrector.path},
         {"search", overrides.search < HG_SEARCH_RANDOM},
         {"rank", overrides.rank != HG_RANK_UNSET},
     };
@@ -89,7 +96,10 @@ static int check_usage(const hg_cli *cli, hg_error *err)
 static hg_victim *open_victim(unsigned needs, hg_error *err)
 {
     model.backward = needs & HG_NEEDS_GRADIENTS;
-    return model.name ? hg_model_victim_open(&model, err) : hg_command_victim_open(&command, err);
+    corrector.fp32 = model.precision == HG_FP32;
+    hg_victim *victim =
+        model.name ? hg_model_victim_open(&model, err) : hg_command_victim_open(&command, err);
+    return victim && corrector.path ? hg_corrected_victim_open(victim, &corrector, err) : victim;
 }
 
 static int attack(const hg_cli *cli, hg_recipes *recipes, hg_resources *resources,

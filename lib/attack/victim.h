@@ -5,6 +5,7 @@
 
 #include "attack/subject.h"
 #include "bert/model.h"
+#include "scrnn/corrector.h"
 
 typedef struct {
     const float *logits; /* finite, one a class; log probabilities will do */
@@ -43,5 +44,10 @@ typedef struct {
 
 /* A program that answers JSON Lines, as perturb(1) describes. NULL on failure. */
 HG_MUST_USE hg_victim *hg_command_victim_open(const hg_command_request *request, hg_error *err);
+
+/* `victim` as it is behind a spelling corrector. Takes it over, and frees it on failure. The attack
+ * goes on editing its own text, so no round starts from a corrected one. NULL on failure. */
+HG_MUST_USE hg_victim *hg_corrected_victim_open(hg_victim *victim,
+                                                const hg_corrector_request *request, hg_error *err);
 
 #endif
