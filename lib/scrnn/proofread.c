@@ -167,6 +167,25 @@ static float standing(const hg_proofreader *r, const context *c, const guess *ty
     return typed->known ? in_place - cost_in(r, c, &other, 1) : typed->cost;
 }
 
+static size_t add_respellings(hg_proofreader *r, const hg_prose_word *word, bool known, float limit,
+                              guess *guesses)
+{
+    const hg_candidate *found;
+    size_t slips = known ? 1 : word->plain.size < 4 ? 2 : 3, count = 0;
+    /* A real word's limit varies with its place. Without it, one search serves them all. */
+    size_t offered =
+        hg_suggest(&r->suggester, r->speller, word->plain, slips, known ? INFINITY : limit, &found);
+    for (const hg_candidate *next = found; next < found + offered; next++)
+        if (next->total <= limit + HG_BEAM)
+            guesses[count++] =
+                (guess){.kind = RESPELT,
+                        .words = {next->word},
+                        .count = 1,
+                        .letters = {next->letters, next->size},
+                        .cost = SLIP_WEIGHT * next->cost + capital_cost(r, word, next->word)};
+    return count;
+}
+
 static void reconsider(hg_proofreader *r, size_t place, hg_arena *arena)
 {
     const hg_prose_word *word = &r->prose.words.items[place];
@@ -179,17 +198,7 @@ static void reconsider(hg_proofreader *r, size_t place, hg_arena *arena)
     if (typed.known && limit < GATE)
         return;
 
-    hg_candidates found;
-    size_t slips = typed.known ? 1 : word->plain.size < 4 ? 2 : 3, count = 1, best = 0;
-    hg_speller_suggest(r->speller, word->plain, slips, limit, &found);
-    for (const hg_candidate *next = found.items; next < found.items + found.count; next++)
-        guesses[count++] = (guess){RESPELT,
-                                   {next->word},
-                                   1,
-                                   {next->letters, next->size},
-                                   SLIP_WEIGHT * next->cost + capital_cost(r, word, next->word),
-                                   0,
-                                   false};
+    size_t count = 1 + add_respellings(r, word, typed.known, limit, guesses + 1), best = 0;
     if (!typed.known && !word->disguised)
         count += add_splits(r, word, guesses + count);
     for (size_t i = 1; i < count; i++) {
@@ -374,5 +383,6 @@ void hg_proofread(hg_proofreader *reader, hg_str text, hg_arena *arena, hg_corre
 void hg_proofreader_free(hg_proofreader *reader)
 {
     hg_prose_free(&reader->prose);
+    hg_suggester_free(&reader->suggester);
     free(reader->guesses.items);
 }

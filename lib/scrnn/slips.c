@@ -3,48 +3,49 @@
 #include <math.h>
 
 enum { LONGEST = HG_LONGEST_ENTRY + 2, MOST_EDITS = 3 };
-/* Beyond this cost a slip is no likelier than one of the finger, which needs no entry. */
-static const float DEAREST = 9;
+static const float DEAREST = 9.5F, LEARNT_SHARE = 0.6F;
+/* Each entry slows the search, so it must be this much cheaper than the same edit without it. */
+static const float LEAST_GAIN = 0.25F;
 
 static const struct {
     float cost;
     const char *spellings; /* ^ and $ are the word's edges, and go with every one or none */
 } sounds[] = {
-    {3.75F, "c k ck"},
-    {4.75F, "c k ch qu"},
-    {3.75F, "s c ss"},
-    {4.25F, "s z sc se ce"},
-    {3.75F, "f ph ff"},
-    {4.75F, "f gh v th"},
-    {3.75F, "j g dg"},
-    {3.25F, "^w ^wh"},
-    {3.25F, "^n ^kn ^gn"},
-    {3.25F, "^r ^wr"},
-    {4.25F, "^h ^wh"},
-    {3.75F, "x ks cks cs xc"},
-    {4.25F, "qu kw cw q"},
-    {4.25F, "sh ti ci ch ssi"},
-    {3.75F, "ch tch"},
-    {4.25F, "t ght te"},
-    {3.25F, "t$ ed$ d$"},
-    {3.25F, "m$ mb$ mn$"},
-    {3.75F, "le$ el$ al$ l$ ul$"},
-    {3.75F, "y$ ey$ ie$ e$ i$"},
-    {3.75F, "er$ a$ or$ ar$ re$"},
-    {4.25F, "a e i o u"},
-    {4.25F, "a ai ay ei"},
-    {3.75F, "e ee ea ie ei"},
-    {4.25F, "i y igh ie"},
-    {4.25F, "o oa ow ou oo"},
-    {4.25F, "u oo ou ew ue"},
-    {4.25F, "or aw au our ore al oa ou"},
-    {3.75F, "er ir ur ear or"},
-    {4.25F, "air are ere ear eir"},
-    {3.75F, "oi oy"},
-    {4.25F, "n ng"},
-    {3.75F, "$ e$"},
-    {3.75F, "d$ ed$"},
-    {3.75F, "n$ en$ on$ in$"},
+    {4.25F, "c k ck"},
+    {5.25F, "c k ch qu"},
+    {4.25F, "s c ss"},
+    {4.75F, "s z sc se ce"},
+    {4.25F, "f ph ff"},
+    {5.25F, "f gh v th"},
+    {4.25F, "j g dg"},
+    {3.75F, "^w ^wh"},
+    {3.75F, "^n ^kn ^gn"},
+    {3.75F, "^r ^wr"},
+    {4.75F, "^h ^wh"},
+    {4.25F, "x ks cks cs xc"},
+    {4.75F, "qu kw cw q"},
+    {4.75F, "sh ti ci ch ssi"},
+    {4.25F, "ch tch"},
+    {4.75F, "t ght te"},
+    {3.75F, "t$ ed$ d$"},
+    {3.75F, "m$ mb$ mn$"},
+    {4.25F, "le$ el$ al$ l$ ul$"},
+    {4.25F, "y$ ey$ ie$ e$ i$"},
+    {4.25F, "er$ a$ or$ ar$ re$"},
+    {4.75F, "a e i o u"},
+    {4.75F, "a ai ay ei"},
+    {4.25F, "e ee ea ie ei"},
+    {4.75F, "i y igh ie"},
+    {4.75F, "o oa ow ou oo"},
+    {4.75F, "u oo ou ew ue"},
+    {4.75F, "or aw au our ore al oa ou"},
+    {4.25F, "er ir ur ear or"},
+    {4.75F, "air are ere ear eir"},
+    {4.25F, "oi oy"},
+    {4.75F, "n ng"},
+    {4.25F, "$ e$"},
+    {4.25F, "d$ ed$"},
+    {4.25F, "n$ en$ on$ in$"},
 };
 
 uint16_t hg_piece_of(const uint8_t *symbols, size_t count)
@@ -85,8 +86,8 @@ static void add_sounds(hg_slips *slips)
 {
     for (const char *letter = "bcdfglmnprstz"; *letter; letter++) {
         uint16_t one = piece_spelt((hg_str){letter, 1}), two = one << HG_PIECE_BITS | one;
-        hg_push(slips, (hg_slip){one, two, 3.25F});
-        hg_push(slips, (hg_slip){two, one, 3.75F});
+        hg_push(slips, (hg_slip){one, two, 3.75F});
+        hg_push(slips, (hg_slip){two, one, 4.25F});
     }
     for (size_t i = 0; i < HG_COUNT(sounds); i++) {
         hg_str typed, meant;
@@ -195,10 +196,69 @@ static bool same_pieces(hg_slip a, hg_slip b)
     return a.typed == b.typed && a.meant == b.meant;
 }
 
-static void add_observed(hg_slips *slips, const hg_word_lists *misspellings)
+static int by_pieces_alone(const void *left, const void *right)
+{
+    return same_pieces(*(const hg_slip *)left, *(const hg_slip *)right) ? 0
+                                                                        : by_pieces(left, right);
+}
+
+static unsigned length_of(unsigned piece)
+{
+    return piece ? 1 + length_of(piece >> HG_PIECE_BITS) : 0;
+}
+
+static unsigned last_shift(unsigned piece)
+{
+    return HG_PIECE_BITS * (length_of(piece) - 1);
+}
+
+static float cost_without(const hg_slips *rated, unsigned typed, unsigned meant);
+
+static float cost_with(const hg_slips *rated, unsigned typed, unsigned meant)
+{
+    hg_slip key = {(uint16_t)typed, (uint16_t)meant, 0};
+    const hg_slip *found = bsearch(&key, rated->items, rated->count, sizeof key, by_pieces_alone);
+    return fminf(found ? found->cost : INFINITY, cost_without(rated, typed, meant));
+}
+
+/* What the edit costs by slips with less context, or as a typo. */
+static float cost_without(const hg_slips *rated, unsigned typed, unsigned meant)
+{
+    enum { ONE = 1 << HG_PIECE_BITS };
+    if (typed < ONE && meant < ONE)
+        return !typed ? HG_DROPPED : !meant ? HG_ADDED : HG_REPLACED;
+    float cost =
+        length_of(typed) == 2 && meant == typed % ONE * ONE + typed / ONE ? HG_SWAPPED : INFINITY;
+    if (typed && meant && typed % ONE == meant % ONE)
+        cost = fminf(cost, cost_with(rated, typed / ONE, meant / ONE));
+    if (typed && meant && typed >> last_shift(typed) == meant >> last_shift(meant))
+        cost = fminf(cost, cost_with(rated, typed % (1U << last_shift(typed)),
+                                     meant % (1U << last_shift(meant))));
+    return cost;
+}
+
+/* Turns occurrences into distinct slips with their costs, sorted by their pieces. */
+static void rate(hg_slips *seen, const float *chances)
 {
     /* Keeps a piece that few words hold from seeming always misspelt. */
     enum { IMAGINED_CHANCES = 100 };
+    size_t kept = 0;
+    if (seen->count)
+        qsort(seen->items, seen->count, sizeof *seen->items, by_pieces);
+    for (size_t first = 0, end = 0; first < seen->count; first = end) {
+        hg_slip slip = seen->items[first];
+        while (end < seen->count && same_pieces(seen->items[end], slip))
+            end++;
+        slip.cost = -logf(LEARNT_SHARE * ((float)(end - first) - 0.9F) /
+                          (chances[slip.meant] + IMAGINED_CHANCES));
+        if (end - first > 1 && slip.cost < DEAREST)
+            seen->items[kept++] = slip;
+    }
+    seen->count = kept;
+}
+
+static void add_observed(hg_slips *slips, const hg_word_lists *misspellings)
+{
     hg_slips seen = {0};
     float *chances = hg_alloc(HG_PIECES, sizeof *chances);
     for (size_t word = 0; word < misspellings->lists.count; word++)
@@ -213,17 +273,10 @@ static void add_observed(hg_slips *slips, const hg_word_lists *misspellings)
             if (align(&a) <= MOST_EDITS)
                 observe(&a, &seen, chances);
         }
-    if (seen.count)
-        qsort(seen.items, seen.count, sizeof *seen.items, by_pieces);
-    for (size_t first = 0, end = 0; first < seen.count; first = end) {
-        hg_slip slip = seen.items[first];
-        while (end < seen.count && same_pieces(seen.items[end], slip))
-            end++;
-        slip.cost = -logf(((float)(end - first) - 0.9F) / (chances[slip.meant] + IMAGINED_CHANCES));
-        slip.meant = without_edges(slip.meant);
-        if (end - first > 1 && slip.cost < DEAREST)
-            hg_push(slips, slip);
-    }
+    rate(&seen, chances);
+    for (const hg_slip *slip = seen.items; seen.count && slip < seen.items + seen.count; slip++)
+        if (slip->cost + LEAST_GAIN < cost_without(&seen, slip->typed, slip->meant))
+            hg_push(slips, (hg_slip){slip->typed, without_edges(slip->meant), slip->cost});
     free(seen.items);
     free(chances);
 }

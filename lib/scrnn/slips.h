@@ -8,6 +8,13 @@
 
 enum { HG_PIECE_LENGTH = 3, HG_PIECE_BITS = 5, HG_PIECES = 1 << HG_PIECE_LENGTH * HG_PIECE_BITS };
 
+/* Half of all misspelt words are taken to have a typo of the finger, of one of four kinds, at one
+ * of six places. These need no entry. The other half follow the slips that are learnt. */
+#define HG_DROPPED 3.9F
+#define HG_SWAPPED 3.9F
+#define HG_ADDED 7.0F
+#define HG_REPLACED 7.0F
+
 /* In a piece, each symbol is stored plus one, the first in the lowest bits. */
 typedef struct {
     uint16_t typed, meant; /* `meant` leaves out the edges, which are those of `typed` */

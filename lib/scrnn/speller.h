@@ -10,6 +10,8 @@
 
 /* The trigram model is surer of itself than it should be on others' text. */
 #define HG_CONTEXT_WEIGHT 0.72F
+/* How far context may yet lift a candidate. */
+#define HG_BEAM 7.0F
 
 /* The arrays lie in its file, or belong to whoever built it. */
 typedef struct {
@@ -33,19 +35,22 @@ typedef struct {
     float cost;  /* of the slips */
     float total; /* with the word's own rarity */
     char letters[HG_LONGEST_ENTRY];
-    size_t size;
+    uint8_t size;
 } hg_candidate;
 
+/* One thread's memory of its last searches. Start it zeroed. */
 typedef struct {
-    hg_candidate items[HG_MOST_CANDIDATES];
-    size_t count;
-} hg_candidates;
+    hg_dictionary asked;
+    HG_VECTOR(size_t) ends;
+    HG_VECTOR(hg_candidate) candidates;
+} hg_suggester;
 
 /* Finds other words that could have been typed as `word` in up to `slips` slips, or by jumbling it
- * if that is over 1. Only those that are nearly as likely as the best, and whose total is below
- * `limit`, are kept. The time it takes is bounded. */
-void hg_speller_suggest(const hg_speller *speller, hg_str word, size_t slips, float limit,
-                        hg_candidates *found);
+ * if that is over 1, and whose total is within the beam of both `limit` and the best. Returns their
+ * number; they last until the next call. The time it takes is bounded. */
+size_t hg_suggest(hg_suggester *suggester, const hg_speller *speller, hg_str word, size_t slips,
+                  float limit, const hg_candidate **found);
+void hg_suggester_free(hg_suggester *suggester);
 
 /* One thread's. Set the first group and zero the rest. */
 typedef struct {
@@ -54,6 +59,7 @@ typedef struct {
     float confidence;
 
     hg_prose prose;
+    hg_suggester suggester;
     bool technical; /* the text has an unknown acronym or identifier, so jargon is likelier */
     HG_VECTOR(struct hg_guess) guesses;
 } hg_proofreader;

@@ -5,20 +5,23 @@
 
 #include "text/typing.h"
 
+enum { REMEMBERED_WORDS = 1 << 14 };
 enum { MOST_STEPS = 6000, VISITS = 1024, PIECES_AT_A_PLACE = 2 * (HG_PIECE_LENGTH + 1) };
 
-/* Costs in a word that is misspelt. Half of such words are taken to have a typo of the finger, of
- * one of four kinds, at one of six places; the others follow the learnt slips. */
-static const float DROPPED = 3.9F, SWAPPED = 3.9F, ADDED = 7, REPLACED = 7, NEAR_KEY = 5.7F,
-                   FIRST_LETTER = 0.3F, JUMBLED = 5, LEARNT = 0.5F;
-/* How far context may yet lift a candidate, and how much less for each slip after the first. */
-static const float BEAM = 7, NARROWING = 2;
+static const float NEAR_KEY = 5.7F, FIRST_LETTER = 0.3F, JUMBLED = 5;
+/* Of the beam, for each slip after the first. */
+static const float NARROWING = 3;
 
 /* The slips that would have given the next `letters` typed letters. */
 typedef struct {
     const hg_slip *first, *end;
     size_t letters;
 } slip_range;
+
+typedef struct {
+    hg_candidate items[HG_MOST_CANDIDATES];
+    size_t count;
+} candidates;
 
 typedef struct {
     const hg_speller *speller;
@@ -35,7 +38,7 @@ typedef struct {
         float cost;
     } visits[VISITS];
     float limit, beam;
-    hg_candidates *found;
+    candidates *found;
 } search;
 
 typedef struct {
@@ -75,7 +78,7 @@ static void offer(search *s, position p)
     float total = p.cost + HG_CONTEXT_WEIGHT * rarity;
     if (total > s->limit || hg_str_equal(s->word, (hg_str){s->path, p.depth}))
         return;
-    hg_candidates *found = s->found;
+    candidates *found = s->found;
     size_t place = 0, worst = 0;
     for (; place < found->count && found->items[place].word != p.node->word; place++)
         worst = found->items[place].total > found->items[worst].total ? place : worst;
@@ -134,19 +137,19 @@ static void try_typos(search *s, position p)
     size_t left = s->word.size - p.at;
     float room = room_at(s, p);
     if (left > 1 && next[0] != next[1])
-        slip(s, down(s, down(s, p, next[1]), next[0]), 2, SWAPPED);
+        slip(s, down(s, down(s, p, next[1]), next[0]), 2, HG_SWAPPED);
     if (left)
-        slip(s, p, 1, ADDED);
+        slip(s, p, 1, HG_ADDED);
     const char *near = left ? hg_key_neighbours(s->word.data[p.at], true) : "";
     for (; *near && room >= NEAR_KEY; near++)
         slip(s, down(s, p, hg_symbol_of(*near)), 1, NEAR_KEY);
-    for (uint32_t symbols = room >= DROPPED ? p.node->symbols : 0; symbols;
+    for (uint32_t symbols = room >= HG_DROPPED ? p.node->symbols : 0; symbols;
          symbols &= symbols - 1) {
         unsigned symbol = (unsigned)__builtin_ctz(symbols);
         position child = down(s, p, symbol);
-        slip(s, child, 0, DROPPED);
+        slip(s, child, 0, HG_DROPPED);
         if (left && symbol != next[0])
-            slip(s, child, 1, REPLACED);
+            slip(s, child, 1, HG_REPLACED);
     }
 }
 
@@ -157,7 +160,7 @@ static void try_learnt_slips(search *s, position p)
     for (size_t i = 0; i < s->range_counts[p.at]; i++) {
         slip_range range = s->ranges[p.at][i];
         for (const hg_slip *known = range.first; known < range.end; known++) {
-            float cost = known->cost + LEARNT;
+            float cost = known->cost;
             if (cost > room)
                 break;
             if (!(firsts >> known->meant % (1 << HG_PIECE_BITS) & 1))
@@ -212,16 +215,16 @@ static void unjumble(search *s, position p, uint8_t bag[HG_SYMBOLS])
     }
 }
 
-void hg_speller_suggest(const hg_speller *speller, hg_str word, size_t slips, float limit,
-                        hg_candidates *found)
+static void search_for(const hg_speller *speller, hg_str word, size_t slips, float limit,
+                       candidates *found)
 {
     search s;
     s.speller = speller;
     s.lexicon = &speller->lexicon;
     s.word = word;
     s.steps = found->count = 0;
-    s.limit = limit + BEAM;
-    s.beam = BEAM;
+    s.limit = limit + HG_BEAM;
+    s.beam = HG_BEAM;
     s.found = found;
     hg_symbols_of(word, s.edged);
     find_ranges(&s);
@@ -242,5 +245,44 @@ void hg_speller_suggest(const hg_speller *speller, hg_str word, size_t slips, fl
             memset(s.visits, 0, sizeof s.visits);
         }
         walk(&s, root);
+        if (root.slips_left > 1 && s.limit - s.beam < limit - NARROWING)
+            break; /* one is likelier than the typed word already */
     }
+}
+
+size_t hg_suggest(hg_suggester *suggester, const hg_speller *speller, hg_str word, size_t slips,
+                  float limit, const hg_candidate **found)
+{
+    if (suggester->ends.count == REMEMBERED_WORDS) {
+        hg_dictionary_clear(&suggester->asked);
+        suggester->ends.count = suggester->candidates.count = 0;
+    }
+    char key[sizeof limit + 1 + HG_LONGEST_ENTRY];
+    memcpy(key, &limit, sizeof limit);
+    key[sizeof limit] = (char)slips;
+    memcpy(key + sizeof limit + 1, word.data, word.size);
+    size_t number =
+        (size_t)hg_dictionary_add(&suggester->asked, (hg_str){key, sizeof limit + 1 + word.size});
+    if (number == suggester->ends.count) {
+        candidates fresh;
+        search_for(speller, word, slips, limit, &fresh);
+        hg_reserve(&suggester->candidates, suggester->candidates.count + HG_MOST_CANDIDATES);
+        float best = INFINITY;
+        for (size_t i = 0; i < fresh.count; i++)
+            best = fminf(best, fresh.items[i].total);
+        for (size_t i = 0; i < fresh.count; i++)
+            if (fresh.items[i].total <= best + HG_BEAM)
+                hg_push(&suggester->candidates, fresh.items[i]);
+        hg_push(&suggester->ends, suggester->candidates.count);
+    }
+    size_t first = number ? suggester->ends.items[number - 1] : 0;
+    *found = suggester->candidates.items + first;
+    return suggester->ends.items[number] - first;
+}
+
+void hg_suggester_free(hg_suggester *suggester)
+{
+    hg_dictionary_free(&suggester->asked);
+    free(suggester->ends.items);
+    free(suggester->candidates.items);
 }
