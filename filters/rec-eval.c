@@ -47,7 +47,7 @@ int main(int argc, char **argv)
 {
     static const hg_program program = {
         .name = "rec-eval",
-        .summary = "measure a model, attacks or detectors, with 95% intervals",
+        .summary = "measure a model, attacks, detectors or correctors, with 95% intervals",
         .operands = "accuracy|attack|detection|repair",
         .options = options,
         .takes = HG_TAKES_SEED,

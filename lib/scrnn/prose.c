@@ -134,15 +134,18 @@ static char byte_at(hg_str text, const char *at)
 static void spare_contractions(hg_prose *prose, hg_str text, hg_prose_word *word)
 {
     const char *begin = word->text.data;
-    if (hg_str_is(word->plain, "n't") && prose->words.count) {
+    bool negation = hg_str_is(word->plain, "n't");
+    if (negation && prose->words.count) {
         hg_prose_word *verb = &prose->words.items[prose->words.count - 1];
-        char *whole =
-            hg_format("%.*sn't", (int)verb->plain.size, verb->plain.size ? verb->plain.data : "");
-        verb->plain = hg_str_copy(&prose->arena, hg_str_of(whole));
-        verb->fixed = true;
-        free(whole);
-        word->text.size = 0;
+        if (verb->plain.size && verb->plain.size + word->plain.size <= HG_LONGEST_ENTRY) {
+            char *whole = hg_arena_alloc(&prose->arena, HG_LONGEST_ENTRY + 1, 1);
+            stpcpy(mempcpy(whole, verb->plain.data, verb->plain.size), "n't");
+            verb->plain = hg_str_of(whole);
+            verb->fixed = true;
+            word->text.size = 0;
+        }
     }
+    word->fixed |= negation;
     word->fixed |= begin > text.data && begin[-1] == '\'' && word->plain.size <= 3;
     word->fixed |= byte_at(text, begin + word->text.size) == '\'' && hg_str_ends(word->plain, "in");
 }

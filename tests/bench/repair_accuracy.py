@@ -99,10 +99,10 @@ def print_table(results):
     print("| Texts | Figure | Words |", " | ".join(results), "|")
     print("|---|---|--:|" + "--:|" * len(results))
     for name, ours in results["headgate"].items():
-        wrong = ours["misspelt"]["value"]
+        wrong = ours["misspelt"]
         figures = [("fixed", wrong, 1)] if wrong else []
         if name.endswith(("clean", "all errors")):
-            figures.append(("broken", ours["words"]["value"] - wrong, 3))
+            figures.append(("broken", ours["words"] - wrong, 3))
         for key, count, digits in figures:
             cells = (
                 "{0:.{3}%} ({1:.{3}%} to {2:.{3}%})".format(

@@ -1,0 +1,164 @@
+/* The careful corrector's parts, each against a plain reference. */
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+#include "base/random.h"
+#include "eval/alignment.h"
+#include "scrnn/speller.h"
+
+enum { LETTERS = 4, WORDS = 60 };
+
+static hg_str random_word(hg_random *random, char *letters, size_t longest)
+{
+    size_t size = 1 + hg_random_below(random, longest);
+    for (size_t i = 0; i < size; i++)
+        letters[i] = (char)('a' + hg_random_below(random, LETTERS));
+    return (hg_str){letters, size};
+}
+
+static hg_gram_list random_text_model(hg_dictionary *vocabulary, hg_random *random, double weight)
+{
+    hg_corpus corpus = {0};
+    char letters[4];
+    for (size_t i = 1; i <= 600; i++) {
+        hg_corpus_add(&corpus, random_word(random, letters, sizeof letters));
+        if (i % 6 == 0)
+            hg_corpus_end_sentence(&corpus);
+    }
+    int32_t *words = hg_alloc(corpus.counts.count, sizeof *words);
+    for (size_t type = 0; type < corpus.counts.count; type++)
+        words[type] = hg_vocabulary_add(vocabulary, corpus.types.keys.items[type]);
+    hg_gram_list list = {.weight = weight};
+    hg_gram_list_count(&list, &corpus, words);
+    free(words);
+    hg_corpus_free(&corpus);
+    return list;
+}
+
+static void mixed_probabilities_sum_to_one_after_any_history(void **state)
+{
+    (void)state;
+    hg_random random = {1};
+    hg_dictionary vocabulary = {0};
+    hg_vocabulary_begin(&vocabulary);
+    hg_gram_list lists[2] = {random_text_model(&vocabulary, &random, 1)};
+    lists[1] = random_text_model(&vocabulary, &random, 3);
+    size_t count = vocabulary.keys.count;
+    hg_ngrams mixed = hg_ngrams_mix(lists, 2, count);
+    assert_true(hg_ngrams_are_sound(&mixed));
+    for (size_t draw = 0; draw < 300; draw++) {
+        size_t seen = hg_random_below(&random, lists[0].orders[2].count);
+        int32_t words[HG_ORDERS];
+        memcpy(words, lists[0].orders[2].items[seen].words, sizeof words);
+        if (draw % 2)
+            words[0] = (int32_t)hg_random_below(&random, count);
+        double sum = 0;
+        for (words[2] = HG_SENTENCE_END; (size_t)words[2] < count; words[2]++)
+            sum += expf(hg_ngrams_log_probability(&mixed, words, HG_ORDERS));
+        assert_true(fabs(sum - 1) < 0.005);
+    }
+    mixed.starts[1][3] = UINT32_MAX;
+    assert_false(hg_ngrams_are_sound(&mixed));
+    hg_ngrams_free(&mixed);
+    hg_gram_list_free(&lists[0]);
+    hg_gram_list_free(&lists[1]);
+    hg_dictionary_free(&vocabulary);
+}
+
+static bool one_typo_apart(hg_str a, hg_str b)
+{
+    size_t at = 0;
+    while (at < HG_MIN(a.size, b.size) && a.data[at] == b.data[at])
+        at++;
+    bool swapped = a.size == b.size && at + 1 < a.size && a.data[at] == b.data[at + 1] &&
+                   a.data[at + 1] == b.data[at] &&
+                   memcmp(a.data + at + 2, b.data + at + 2, a.size - at - 2) == 0;
+    return swapped || hg_word_distance(a, b) == 1;
+}
+
+static void one_slip_finds_just_the_words_one_typo_away(void **state)
+{
+    (void)state;
+    hg_random random = {2};
+    hg_dictionary vocabulary = {0};
+    hg_vocabulary_begin(&vocabulary);
+    hg_gram_list list = {.weight = 1};
+    char letters[6];
+    for (size_t i = 0; i < WORDS; i++) {
+        int32_t word = hg_vocabulary_add(&vocabulary, random_word(&random, letters, 5));
+        hg_push(&list.orders[0], (hg_listed_gram){{word}, -5, 0});
+    }
+    hg_speller speller = {.ngrams = hg_ngrams_mix(&list, 1, vocabulary.keys.count),
+                          .slip_starts = hg_alloc(HG_PIECES + 1, sizeof(uint32_t))};
+    speller.lexicon = hg_lexicon_build(&vocabulary, &speller.ngrams);
+    assert_true(hg_lexicon_is_sound(&speller.lexicon, vocabulary.keys.count));
+    hg_suggester suggester = {0};
+    for (size_t draw = 0; draw < 1000; draw++) {
+        hg_str typed = random_word(&random, letters, sizeof letters);
+        int32_t number = hg_dictionary_find(&vocabulary, typed);
+        assert_int_equal(hg_lexicon_find(&speller.lexicon, typed), HG_MAX(number, HG_OTHER_WORD));
+        size_t expected = 0;
+        for (size_t word = HG_MARK_WORDS; word < vocabulary.keys.count; word++)
+            expected += one_typo_apart(typed, vocabulary.keys.items[word]);
+        const hg_candidate *found;
+        assert_int_equal(hg_suggest(&suggester, &speller, typed, 1, INFINITY, &found), expected);
+        for (size_t i = 0; i < expected; i++) {
+            hg_str word = {found[i].letters, found[i].size};
+            assert_true(one_typo_apart(typed, word));
+            assert_int_equal(found[i].word, hg_dictionary_find(&vocabulary, word));
+        }
+    }
+    hg_suggester_free(&suggester);
+    hg_ngrams_free(&speller.ngrams);
+    free(speller.lexicon.nodes);
+    free(speller.lexicon.letter_costs);
+    free(speller.slip_starts);
+    hg_gram_list_free(&list);
+    hg_dictionary_free(&vocabulary);
+}
+
+/* With a letter for a word, the distance is Levenshtein's. */
+static void word_alignment_has_the_fewest_edits(void **state)
+{
+    (void)state;
+    enum { LONGEST = 24 };
+    hg_random random = {3};
+    hg_arena arena = {0};
+    for (size_t draw = 0; draw < 2000; draw++) {
+        char letters[2][LONGEST];
+        hg_str texts[2], words[2][LONGEST];
+        for (size_t side = 0; side < 2; side++) {
+            texts[side] = random_word(&random, letters[side], LONGEST);
+            texts[side].size--;
+            for (size_t i = 0; i < texts[side].size; i++)
+                words[side][i] = hg_str_slice(texts[side], i, i + 1);
+        }
+        bool kept[LONGEST];
+        size_t distance, lost = 0;
+        hg_error err;
+        assert_int_equal(hg_align_words((hg_words){words[0], texts[0].size, 0},
+                                        (hg_words){words[1], texts[1].size, 0}, &arena, kept,
+                                        &distance, &err),
+                         0);
+        assert_int_equal(distance, hg_word_distance(texts[0], texts[1]));
+        for (size_t i = 0; i < texts[0].size; i++)
+            lost += !kept[i];
+        assert_true(lost <= distance && texts[0].size - lost + distance >= texts[1].size);
+        hg_arena_reset(&arena);
+    }
+    hg_arena_free(&arena);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(mixed_probabilities_sum_to_one_after_any_history),
+        cmocka_unit_test(one_slip_finds_just_the_words_one_typo_away),
+        cmocka_unit_test(word_alignment_has_the_fewest_edits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
