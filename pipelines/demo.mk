@@ -1,21 +1,44 @@
-## demo        the detection pipeline on the example reviews, with some flagged texts
+## demo        the detection pipeline on the example reviews, then repair of what it flags
 ##
 ## It takes the settings of `headgate detection`, with these defaults:
 ##
 ##   MODEL=distilbert/distilbert-base-uncased-finetuned-sst-2-english
 ##   DATA=examples/reviews.tsv  BUDGET=40  OUT=headgate-demo
+##
+## and CORRECTOR=, a file from scrnn-train (default: english, built on first use).
+SETTINGS += CORRECTOR
+CORRECTOR.default := english
 MODEL.default := distilbert/distilbert-base-uncased-finetuned-sst-2-english
 DATA.default := $(value HEADGATE_SHARE)/examples/reviews.tsv
 BUDGET.default := 40
 include pipelines/detection.mk
+include pipelines/repair.mk
 
 .PHONY: demo
 .DEFAULT_GOAL := demo
 
-demo: all flagged.tsv
+demo: all flagged.tsv repaired.tsv repair.txt
 	@printf '\nSome held-out texts that the detector flagged ("none" is a false alarm):\n\n'
 	@cat flagged.tsv
+	@printf '\nThe same texts, repaired and classified again:\n\n'
+	@cat repaired.tsv
+	@printf '\nAccuracy after repair; before it, every attack had the model wrong:\n\n'
+	@cat repair.txt
 
 flagged.tsv: test-scored.hgs
 	rec-select --where flagged --sample 6 < $< \
 	| rec-export --format tsv --fields attack,pred_label,text,original -o $@
+
+# Repair comes after detection, or it would erase the evidence.
+repaired.hgs: test-scored.hgs .settings/corrector-contents $(call settings,MODEL)
+	scrnn-correct --corrector "$$CORRECTOR" < $< \
+	| tokenize $(WITH_MODEL) | bert-predict $(WITH_MODEL) -o $@
+
+repaired.tsv: repaired.hgs
+	rec-select --where flagged --sample 6 < $< \
+	| rec-export --format tsv --fields attack,pred_label,text -o $@
+
+# Texts without labels have no accuracy.
+repair.txt: repaired.hgs
+	if [[ $$(rec-select --head 1 < $< | rec-export --fields label) == *'"label"'* ]]; \
+	then rec-eval accuracy --by attack -o $@ < $<; else echo 'The texts have no labels.' > $@; fi

@@ -120,7 +120,12 @@ rebuilt() {
     cp -r "$ROOT"/{pipelines,examples} 'my prefix/share/headgate'
     mv 'my prefix/share/headgate/pipelines/headgate' 'my prefix/bin'
     ln -s "$(dirname "$(command -v rec-import)")"/* 'my prefix/bin'
-    env -u HEADGATE_BUILD PATH=/usr/bin:/bin 'my prefix/bin/headgate' demo MODEL="$M" "${QUICK[@]}" >log
+    rec-import "$ROOT/examples/reviews.tsv" | scrnn-train -o mine
+    env -u HEADGATE_BUILD PATH=/usr/bin:/bin 'my prefix/bin/headgate' demo MODEL="$M" "${QUICK[@]}" \
+        CORRECTOR=mine >log
+    grep 'attack=char-swap' headgate-demo/repair.txt
+    rec-select --where attack=char-swap <headgate-demo/repaired.hgs | rec-eval accuracy --format json |
+        jq -e '.results[0].accuracy.value > 0.8'
     grep '^auroc ' log
     grep -E $'^(char-swap|synonym)\t' log
     [ -s headgate-demo/advnet.safetensors ]
