@@ -1,6 +1,6 @@
 /* rec-select: keeps some of a stream's records or fields. */
 #include "stream/select.h"
-#include "stream/split.h"
+#include "stream/shard.h"
 
 static hg_selection chosen = {.sample = -1, .head = HG_NO_LIMIT};
 
@@ -22,6 +22,8 @@ static const hg_option options[] = {
             "keep the first N records, and read the rest to its end"),
     HG_STRING("shard", &chosen.shard, "I/N",
               "keep shard I, from 0, of N; rec-cat --merge joins them"),
+    HG_SIZE("shards", &chosen.shards, 1, HG_MAX_SHARD_FILES,
+            "write all N shards in one pass, as 0.hgs, 1.hgs... in the folder that -o names"),
     HG_STRING("fields", &chosen.fields, "A,B", "keep only these fields"),
     HG_STRING("drop", &chosen.drop, "A,B", "remove these fields"),
     HG_END,

@@ -13,6 +13,8 @@ bool hg_is_file(const char *path);
 bool hg_is_folder(const char *path);
 /* Like mkdir -p. */
 HG_MUST_USE int hg_make_folders(const char *path, hg_error *err);
+/* Raises this process's limit on open files as far as it may. */
+void hg_allow_many_files(void);
 /* The variable's value, or NULL if it is unset or empty. */
 const char *hg_environment(const char *name);
 /* `name` under $XDG_CACHE_HOME or ~/.cache. The caller frees it. */

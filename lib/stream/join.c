@@ -1,8 +1,8 @@
 #include "stream/join.h"
 
 #include <inttypes.h>
-#include <sys/resource.h>
 
+#include "base/file.h"
 #include "stream/reader.h"
 #include "stream/shard.h"
 #include "stream/writer.h"
@@ -25,11 +25,7 @@ typedef struct {
 
 static int open_inputs(joiner *j, const hg_strings *paths, hg_error *err)
 {
-    struct rlimit files; /* every header is read before any record is written */
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
+    hg_allow_many_files(); /* every header is read before any record is written */
     for (size_t i = 0; i < j->count; i++) {
         input *in = &j->inputs[i];
         in->path = paths->count ? paths->items[i] : "-";
@@ -169,8 +165,7 @@ static int advance(joiner *j, input *in, hg_error *err)
     if (!hg_record_has(in->rec, "seq"))
         hg_fail(err, "no \"seq\" to merge by");
     else if (in->seq.row < before.row)
-        hg_fail(err,
-                "out of order: streams that are joined and then sharded need rec-cat --renumber");
+        hg_fail(err, HG_OUT_OF_ORDER);
     else
         return 0;
     return hg_reader_blame(in->reader, in->rec, err);

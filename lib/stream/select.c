@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/dictionary.h"
+#include "base/file.h"
 #include "base/random.h"
 #include "stream/condition.h"
 #include "stream/reader.h"
@@ -31,7 +32,7 @@ typedef struct {
     const hg_selection *chosen;
     const hg_cli *cli;
     hg_reader *reader;
-    hg_writer *writer;
+    HG_VECTOR(hg_writer *) writers; /* of the shards from shard.index on */
     hg_arena arena;
     hg_buffer scratch;
     hg_random random;
@@ -39,6 +40,7 @@ typedef struct {
     HG_VECTOR(test) tests;
     hg_split split;
     hg_share shard, earlier_shard;
+    uint64_t last_row;
     hg_dictionary named_fields;
 
     hg_dictionary values;
@@ -118,10 +120,10 @@ static bool in_fraction(selector *s, const hg_record *rec)
 }
 
 /* Shard j of M within shard i of N is shard i + N j of N M. */
-static bool in_shard(selector *s, const hg_record *rec)
+static uint64_t shard_of(selector *s, const hg_record *rec)
 {
     uint64_t group = group_of(s, rec), key = group ? group : hg_record_seq(rec).row - 1;
-    return key / s->earlier_shard.count % s->shard.count == s->shard.index;
+    return key / s->earlier_shard.count % s->shard.count;
 }
 
 static bool keeps_field(const selector *s, hg_str name)
@@ -139,15 +141,28 @@ static void strip(const selector *s, hg_record *rec)
     rec->count = kept;
 }
 
+/* The merge would find this too, but only after all the work on the shards. */
+static int check_order(selector *s, const hg_record *rec, hg_error *err)
+{
+    uint64_t before = s->last_row;
+    s->last_row = hg_record_seq(rec).row;
+    if (!hg_record_has(rec, "seq"))
+        return hg_fail(err, "no \"seq\" to merge the shards by");
+    return s->last_row < before ? hg_fail(err, HG_OUT_OF_ORDER) : 0;
+}
+
 static int emit(selector *s, hg_record *rec, hg_error *err)
 {
     if (s->chosen->head != HG_NO_LIMIT)
         starts_unit(s, &s->passed, rec);
-    if (s->passed.count > s->chosen->head || (s->shard.count > 1 && !in_shard(s, rec)))
+    uint64_t place = s->shard.count > 1 ? shard_of(s, rec) - s->shard.index : 0;
+    if (s->passed.count > s->chosen->head || place >= s->writers.count)
         return 0;
     if (s->named_fields.keys.count)
         strip(s, rec);
-    return hg_writer_put(s->writer, rec, err);
+    if (s->chosen->shards && check_order(s, rec, err) < 0)
+        return -1;
+    return hg_writer_put(s->writers.items[place], rec, err);
 }
 
 static int sample(selector *s, hg_record *rec, hg_error *err)
@@ -243,14 +258,18 @@ static int select_records(selector *s, hg_error *err)
         int wanted = passes_tests(s, rec) ? in_split(s, rec, err) : 0;
         if (wanted < 0 || (wanted && balance(s, rec, err) < 0))
             return hg_reader_blame(s->reader, rec, err);
-        if (hg_reader_paused(s->reader) && hg_writer_flush(s->writer, err) < 0)
+        if (!s->chosen->shards && hg_reader_paused(s->reader) &&
+            hg_writer_flush(s->writers.items[0], err) < 0)
             return -1;
     }
     if (got < 0 || finish_balance(s, err) < 0 || finish_sample(s, err) < 0)
         return -1;
     if (any)
         report_unmet_fields(s);
-    return hg_writer_finish(s->writer, err);
+    for (size_t i = 0; i < s->writers.count; i++)
+        if (hg_writer_finish(s->writers.items[i], err) < 0)
+            return -1;
+    return 0;
 }
 
 static int parse_split(selector *s, hg_error *err)
@@ -284,6 +303,10 @@ static int parse_selection(selector *s, hg_error *err)
         return hg_misuse(err, "--sample takes a fraction below 1 or a whole number of records");
     if (chosen->shard && hg_share_parse(&s->shard, chosen->shard, err) < 0)
         return hg_context(err, "--shard");
+    if (chosen->shards && (chosen->shard || !s->cli->output || strcmp(s->cli->output, "-") == 0))
+        return hg_misuse(err, "--shards goes with -o FOLDER, and not with --shard");
+    if (chosen->shards)
+        s->shard.count = chosen->shards;
     if (chosen->drop && chosen->fields)
         return hg_misuse(err, "give --drop or --fields, not both");
     const char *names = chosen->drop ? chosen->drop : chosen->fields;
@@ -294,28 +317,58 @@ static int parse_selection(selector *s, hg_error *err)
     return parse_split(s, err);
 }
 
+/* A NULL path is stdout. */
+static int add_writer(selector *s, hg_header *header, const char *path, hg_error *err)
+{
+    hg_share outer = s->earlier_shard;
+    uint64_t index = s->shard.index + s->writers.count;
+    hg_shard_note(header,
+                  (hg_share){outer.index + outer.count * index, outer.count * s->shard.count});
+    hg_cli cli = *s->cli;
+    cli.output = path;
+    hg_writer *writer = hg_writer_open(&cli, header, false, err);
+    if (!writer)
+        return -1;
+    header->stages.count--; /* the next writer adds this stage again */
+    hg_push(&s->writers, writer);
+    return 0;
+}
+
+static int open_writers(selector *s, hg_header *header, hg_error *err)
+{
+    if (!s->chosen->shards)
+        return add_writer(s, header, s->cli->output, err);
+    hg_allow_many_files();
+    int rc = hg_make_folders(s->cli->output, err);
+    for (size_t i = 0; rc == 0 && i < s->chosen->shards; i++) {
+        char *path = hg_format("%s/%zu.hgs", s->cli->output, i);
+        rc = add_writer(s, header, path, err);
+        free(path);
+    }
+    return rc;
+}
+
 static int select_stream(selector *s, hg_error *err)
 {
     if (parse_selection(s, err) < 0 || !(s->reader = hg_reader_open(NULL, err)))
         return -1;
     hg_header *header = hg_reader_header(s->reader);
-    hg_share outer = s->earlier_shard = hg_shard_noted(header);
-    if (outer.count * s->shard.count > HG_MAX_SHARES)
+    s->earlier_shard = hg_shard_noted(header);
+    if (s->earlier_shard.count * s->shard.count > HG_MAX_SHARES)
         return hg_fail(err, "the stream is a shard already, and the limit is %d in all",
                        HG_MAX_SHARES);
-    hg_shard_note(header, (hg_share){outer.index + outer.count * s->shard.index,
-                                     outer.count * s->shard.count});
     if (s->named_fields.keys.count)
         strip(s, header->derived);
-    s->writer = hg_writer_open(s->cli, header, false, err);
-    return s->writer ? select_records(s, err) : -1;
+    return open_writers(s, header, err) < 0 ? -1 : select_records(s, err);
 }
 
 int hg_select(const hg_selection *selection, const hg_cli *cli, hg_error *err)
 {
     selector s = {.chosen = selection, .cli = cli, .random = {cli->seed}, .shard = {0, 1}};
     int rc = select_stream(&s, err);
-    hg_writer_free(s.writer);
+    for (size_t i = 0; i < s.writers.count; i++)
+        hg_writer_free(s.writers.items[i]);
+    free(s.writers.items);
     hg_reader_free(s.reader);
     hg_arena_free(&s.arena);
     hg_buffer_free(&s.scratch);

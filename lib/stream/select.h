@@ -14,6 +14,7 @@ typedef struct {
     double sample; /* a fraction, or from 1 on a count; negative for all */
     size_t head;
     const char *shard;
+    size_t shards; /* unless 0, all this many go to files in the folder cli->output */
     const char *fields, *drop;
 } hg_selection;
 
