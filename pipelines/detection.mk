@@ -11,12 +11,15 @@
 ##   THREADS=       threads for each filter (default: one a core)
 ##   IMPORT_FLAGS=, ATTACK_FLAGS=, GATE_FLAGS=, CUTMIX_FLAGS=, TRAIN_FLAGS=
 ##                  more options for rec-import, perturb, bert-gate-opt, cutmix and advnet-train
+##   SHARDS=, LAUNCHER=, JOBS=, RETRIES=, LAUNCH_FLAGS=
+##                  run the attacks and the features in shards: see headgate-scale(7)
 SETTINGS += MODEL DATA TEXT LABEL SAMPLE ATTACKS BUDGET SEED THREADS \
 	IMPORT_FLAGS ATTACK_FLAGS GATE_FLAGS CUTMIX_FLAGS TRAIN_FLAGS
 REQUIRED := MODEL DATA ATTACKS BUDGET SEED
 ATTACKS.default ?= char-swap,synonym
 BUDGET.default ?= 100
 SEED.default ?= 1
+include pipelines/sharded.mk
 include pipelines/common.mk
 
 # With int16 the threads cannot change a result, so no rule depends on them.
@@ -30,17 +33,17 @@ clean.hgs: $(call settings,DATA TEXT LABEL IMPORT_FLAGS SAMPLE) $(if $(SAMPLE),.
 	| rec-select $(if $(SAMPLE),--sample "$$SAMPLE" --seed "$$SEED" )-o $@
 
 attacked.hgs: clean.hgs $(call settings,MODEL ATTACKS BUDGET SEED ATTACK_FLAGS)
-	perturb $(WITH_MODEL) --attack "$$ATTACKS" --budget "$$BUDGET" --seed "$$SEED" \
-		--keep-originals $$ATTACK_FLAGS -o $@ < $<
+	$(SHARDED) 'perturb $(WITH_MODEL) --attack "$$ATTACKS" --budget "$$BUDGET" --seed "$$SEED" \
+		--keep-originals $$ATTACK_FLAGS'
 
 gates.hgs: attacked.hgs $(call settings,MODEL GATE_FLAGS)
-	tokenize $(WITH_MODEL) < $< | bert-gate-opt $(WITH_MODEL) $$GATE_FLAGS -o $@
+	$(SHARDED) 'tokenize $(WITH_MODEL) | bert-gate-opt $(WITH_MODEL) $$GATE_FLAGS'
 
 lw.safetensors: clean.hgs $(call settings,MODEL)
 	rec-select --split train < $< | tokenize $(WITH_MODEL) | lw-train $(WITH_MODEL) -o $@
 
 features.hgs: gates.hgs lw.safetensors
-	flip-features $(WITH_MODEL) < $< | lw-features $(WITH_MODEL) --heads lw.safetensors -o $@
+	$(SHARDED) 'flip-features $(WITH_MODEL) | lw-features $(WITH_MODEL) --heads lw.safetensors'
 
 # The split goes by source, so an attack stays with its original.
 train.hgs valid.hgs test.hgs: %.hgs: features.hgs
