@@ -4,6 +4,7 @@
 #   make test [TESTS='tests/a.bats tests/unit/test_b.c']   needs no network and no data
 #   make test-sanitized [TESTS=...]                        the same under ASan and UBSan
 #   make test-real [TESTS=...]                             real models, and data from DATA_DIR
+#   make test-cluster                                      Slurm and ssh; as root, or with sudo
 #   make lint [FILES='lib/base/str.c man/perturb.1.md'] [VERBOSE=1]
 #   make bench [ONLY=predict,gates] [SCALE=0.1]
 .PHONY: test test-sanitized test-real lint peers textattack-peer bench
@@ -32,6 +33,13 @@ test-real: all
 	@$(MAKE) $(EACH) $(BUILD)/unit/test_session $(BUILD)/unit/test_states
 	for model in $(REAL_MODELS); do $(BUILD)/bin/bert-fetch $$model; done
 	+@$(MAKE) $(EACH) $(TESTS:%=run/%)
+
+.PHONY: test-cluster
+test-cluster: AS_ROOT = $$([ "$$(id -u)" = 0 ] || echo sudo)
+test-cluster: all
+	$(AS_ROOT) tests/cluster/install.sh
+	$(AS_ROOT) $(TEST_ENV) tests/cluster/isolated.sh \
+		bats --tap --print-output-on-failure tests/cluster </dev/null
 
 run/tests/unit/%.c: $(BUILD)/unit/%
 	@echo "# tests/unit/$*.c"
