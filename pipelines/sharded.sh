@@ -120,6 +120,7 @@ merge() (
         fail "remove a damaged shard from $work/done, and a new run makes it again"
 )
 
+# shellcheck disable=SC2016
 keep_messages() {
     find "$work/log" -type f -printf '%f\n' | sort -n |
         env --chdir="$work/log" xargs -r awk '{ print "shard " FILENAME ": " $0 }' >"$target.log"
