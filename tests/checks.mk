@@ -99,17 +99,23 @@ peers:
 	$(call python_environment,$(CACHE)/peers,tests/bench/requirements.txt)
 
 # TextAttack's word lists are in conda-forge's nltk_data. Without micromamba or NLTK_DATA, its
-# benchmark is left out.
+# benchmark is left out. NLTK reads no file that is hard-linked or that others can write, as
+# conda's are, so the three corpora are copied.
 TEXTATTACK := $(CACHE)/textattack
-NLTK_DATA ?= $(CACHE)/nltk/lib/nltk_data
+NLTK_DATA ?= $(CACHE)/nltk_data
 SITE = $$($(1)/bin/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
 
-textattack-peer: peers
+$(CACHE)/nltk_data:
+	@command -v micromamba >/dev/null || exit 0; umask 022; rm -rf $@.new; \
+	micromamba create -q -y -p $@.new/conda -c conda-forge --no-deps nltk_data; \
+	mkdir $@.new/corpora; cp -r --no-preserve=mode \
+		$@.new/conda/lib/nltk_data/corpora/{stopwords,wordnet,omw-1.4} $@.new/corpora; \
+	rm -rf $@.new/conda; mv $@.new $@
+
+textattack-peer: peers $(NLTK_DATA)
 	@[ -x $(TEXTATTACK)/bin/pip ] || python3 -m venv $(TEXTATTACK)
 	@echo "$(call SITE,$(CACHE)/peers)" >"$(call SITE,$(TEXTATTACK))/peers.pth"
 	$(call python_environment,$(TEXTATTACK),tests/bench/textattack.txt)
-	@[ -d $(NLTK_DATA) ] || ! command -v micromamba >/dev/null || \
-		micromamba create -q -y -p $(CACHE)/nltk -c conda-forge --no-deps nltk_data
 
 bench: all peers $(if $(findstring attacks,$(or $(ONLY),attacks)),textattack-peer)
 	@$(TEST_ENV) NLTK_DATA=$(abspath $(NLTK_DATA)) TEXTATTACK_PYTHON=$(TEXTATTACK)/bin/python \

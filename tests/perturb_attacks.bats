@@ -36,9 +36,13 @@ vectors() {
     diff <(outcomes 'a keyboard' --attack antonym) <(echo 'a keyboard')
 }
 
-@test "attacks: pwws and frugal edit as synonym does" {
-    diff <(outcomes 'a believable movie' --attack pwws,frugal) \
-        <(outcomes 'a believable movie' --attack synonym)
+@test "attacks: pwws and frugal take synonyms as WordNet lists them, and no antonym" {
+    diff <(outcomes 'a believable' --attack pwws,frugal) <(echo 'a credible')
+    outcomes Movies --attack pwws,frugal >found
+    [[ $(grep -cxE 'Film|Movie' found) == 2 ]]
+    run -1 grep -E 'Films|_' found
+    outcomes ravel --attack pwws,frugal >found
+    run -1 grep -x unravel found
 }
 
 @test "attacks: neighbours are the nearest words, and no antonym, negation or mark" {

@@ -15,7 +15,7 @@ const hg_recipe hg_catalogue[] = {
      .neighbours = 15, PLAIN_LIMIT},
     {"word-swap", "make two words change places", "word-swap", .places = 4, .edit_stop_words = true,
      PLAIN_LIMIT},
-    {"pwws", "synonyms, in the order of saliency times effect (Ren et al. 2019)", "synonym",
+    {"pwws", "synonyms, in the order of saliency times effect (Ren et al. 2019)", "lemma",
      .search = HG_SEARCH_WEIGHTED, .rank = HG_RANK_UNKNOWN},
     {"textfooler", "neighbours that keep the grammar and the sense (Jin et al. 2020)", "neighbour",
      .neighbours = 50, .min_word_similarity = 0.5, .same_part = true, .min_similarity = 0.8},
@@ -40,7 +40,7 @@ const hg_recipe hg_catalogue[] = {
      "char-swap,char-delete,char-insert,key-near", .min_length = 4, WORST_TYPO},
 
     {"deepwordbug", "random character edits in the words that matter (Gao et al. 2018)",
-     "char-swap,char-substitute,char-delete,char-insert", .places = 1, .max_distance = 30,
+     "char-swap,char-substitute,char-delete,char-insert", .places = 2, .max_distance = 30,
      .rank = HG_RANK_UNKNOWN},
     {"textbugger", "splits, typos, look-alikes and neighbours (Li et al. 2019)",
      "char-split,char-delete,char-swap,homoglyph,neighbour", .places = 1, .neighbours = 5,
@@ -50,8 +50,8 @@ const hg_recipe hg_catalogue[] = {
     {"homoglyph", "replace a character by a look-alike", "homoglyph", CHARACTER_EDIT},
     {"invisible", "insert a zero-width character", "invisible", CHARACTER_EDIT},
     {"misspell", "misspell words as people have", "misspell", .neighbours = 16, PLAIN_LIMIT},
-    {"frugal", "the edits of pwws, found with far fewer queries", "synonym",
-     .search = HG_SEARCH_FRUGAL, .rank = HG_RANK_UNKNOWN},
+    {"frugal", "the edits of pwws, found with far fewer queries", "lemma",
+     .search = HG_SEARCH_FRUGAL, .rank = HG_RANK_LENGTH},
     {0},
 };
 

@@ -44,13 +44,23 @@ static void propose_unless_opposite(hg_proposal *proposal, hg_str word)
         propose_in_same_case(proposal, word);
 }
 
-static void propose_synonyms(hg_proposal *proposal)
+static void propose_alike(hg_proposal *proposal, hg_relation relation)
 {
     hg_dictionary *synonyms = &proposal->editor->related;
-    look_up(proposal, HG_SYNONYMS, synonyms);
+    look_up(proposal, relation, synonyms);
     look_up(proposal, HG_ANTONYMS, &proposal->editor->opposites);
     for (size_t i = 0; i < synonyms->keys.count; i++)
         propose_unless_opposite(proposal, synonyms->keys.items[i]);
+}
+
+static void propose_synonyms(hg_proposal *proposal)
+{
+    propose_alike(proposal, HG_SYNONYMS);
+}
+
+static void propose_lemmas(hg_proposal *proposal)
+{
+    propose_alike(proposal, HG_LEMMAS);
 }
 
 static hg_part part_there(const hg_proposal *proposal, hg_str word)
@@ -139,6 +149,8 @@ static void propose_swaps(hg_proposal *proposal)
 
 const hg_transform hg_word_transforms[] = {
     {"synonym", "a WordNet synonym, inflected to fit", propose_synonyms, .needs = HG_NEEDS_WORDNET},
+    {"lemma", "a WordNet synonym as listed: not inflected, and names too", propose_lemmas,
+     .needs = HG_NEEDS_WORDNET},
     {"antonym", "a WordNet antonym, inflected to fit", propose_antonyms, .needs = HG_NEEDS_WORDNET,
      .alters_meaning = true},
     {"neighbour", "a word with a similar vector", propose_neighbours,

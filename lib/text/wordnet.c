@@ -1,6 +1,7 @@
 #include "text/wordnet.h"
 
 #include "base/file.h"
+#include "text/words.h"
 
 static const char *const part_names[HG_PARTS] = {"noun", "verb", "adj", "adv"};
 
@@ -251,6 +252,7 @@ typedef struct {
     const hg_wordnet *wordnet;
     hg_arena *arena;
     hg_word_reading reading;
+    hg_relation relation;
     hg_dictionary *found;
 } lookup;
 
@@ -309,7 +311,10 @@ static void add_words(const lookup *l, synset set)
         next_item(&set.words);
         hg_word_reading other = l->reading;
         hg_str_split(&marked, '(', &other.lemma);
-        if (!is_common_word(other.lemma) || hg_str_equal(other.lemma, l->reading.lemma))
+        if (l->relation == HG_LEMMAS && is_single(other.lemma))
+            hg_dictionary_add(l->found, hg_word_in_case(l->arena, other.lemma, HG_LOWER_CASE));
+        if (l->relation == HG_LEMMAS || !is_common_word(other.lemma) ||
+            hg_str_equal(other.lemma, l->reading.lemma))
             continue;
         hg_str word = inflect(l->wordnet, l->arena, other);
         if (word.size)
@@ -329,7 +334,7 @@ static void add_antonyms(const lookup *l, synset set, bool with_similar)
     }
 }
 
-static void add_related(const lookup *l, hg_relation relation)
+static void add_related(const lookup *l)
 {
     hg_part part = l->reading.part;
     hg_str line =
@@ -340,10 +345,10 @@ static void add_related(const lookup *l, hg_relation relation)
         next_item(&line);
     for (; senses && line.data; senses--) {
         synset set = synset_at(l, next_number(&line, 10));
-        if (relation == HG_SYNONYMS)
+        if (l->relation == HG_SYNONYMS || l->relation == HG_LEMMAS)
             add_words(l, set);
         else
-            add_antonyms(l, set, relation == HG_OPPOSITES);
+            add_antonyms(l, set, l->relation == HG_OPPOSITES);
     }
 }
 
@@ -353,9 +358,9 @@ void hg_wordnet_related(const hg_wordnet *wordnet, hg_arena *arena, hg_str previ
     hg_word_reading readings[HG_MAX_READINGS];
     size_t count = hg_wordnet_readings(wordnet, arena, word, readings);
     for (size_t i = 0; i < count; i++) {
-        lookup l = {wordnet, arena, readings[i], found};
+        lookup l = {wordnet, arena, readings[i], relation, found};
         if (l.reading.form == HG_PAST_FORM && hg_word_among(previous, before_participles))
             l.reading.form = HG_PARTICIPLE;
-        add_related(&l, relation);
+        add_related(&l);
     }
 }

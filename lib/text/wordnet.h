@@ -23,7 +23,9 @@ size_t hg_wordnet_readings(const hg_wordnet *wordnet, hg_arena *arena, hg_str wo
 hg_part hg_wordnet_part(const hg_wordnet *wordnet, hg_arena *arena, hg_str previous, hg_str word);
 
 typedef enum {
-    HG_SYNONYMS,  /* in any sense; one of them may be an antonym in another */
+    HG_SYNONYMS, /* in any sense; one of them may be an antonym in another */
+    HG_LEMMAS, /* the same as WordNet lists them: not inflected, with names and the word's own lemma
+                */
     HG_ANTONYMS,  /* an adjective with none borrows those of the one it is similar to */
     HG_OPPOSITES, /* the antonyms, and all that are similar to them */
 } hg_relation;
