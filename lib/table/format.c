@@ -99,12 +99,12 @@ static const hg_table_format *by_contents(const hg_import_options *options, cons
 const hg_table_format *hg_table_format_for(const hg_import_options *options, hg_rows *rows,
                                            hg_error *err)
 {
-    /* A bad first line is met again, and reported, by the format. A server of plain text
+    /* A bad first line is met again, and reported, by the format. A server of lines
      * must outlive whatever line comes first. */
     int got = options->keep_empty ? hg_rows_next(rows, HG_WHOLE_LINES, err)
                                   : hg_rows_next_line(rows, err);
-    bool any_line =
-        options->keep_going && options->format && formats[options->format - 1] == &hg_text_format;
+    bool any_line = options->keep_going && options->format &&
+                    (options->keep_empty || formats[options->format - 1] == &hg_text_format);
     if (rows->broken || (got != 0 && !any_line && refuse_foreign(rows, err) < 0))
         return NULL;
     hg_rows_again(rows);

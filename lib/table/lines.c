@@ -40,24 +40,34 @@ static int next_labelled(void *state, hg_rows *rows, hg_arena *arena, hg_record 
 
 const hg_table_format hg_label_text_format = {"label-text", "", .next = next_labelled};
 
+typedef struct {
+    bool keep_empty;
+    hg_buffer packed;
+} jsonl;
+
 static void *open_jsonl(const hg_import_options *options)
 {
-    (void)options;
-    return hg_alloc(1, sizeof(hg_buffer));
+    jsonl *j = hg_alloc(1, sizeof *j);
+    j->keep_empty = options->keep_empty;
+    return j;
 }
 
 static int next_jsonl(void *state, hg_rows *rows, hg_arena *arena, hg_record **row, hg_error *err)
 {
-    int got = hg_rows_next_line(rows, err);
+    jsonl *j = state;
+    int got =
+        j->keep_empty ? hg_rows_next(rows, HG_WHOLE_LINES, err) : hg_rows_next_line(rows, err);
     if (got <= 0)
         return got;
     hg_str line = hg_str_trim(rows->raw);
+    if (!line.size)
+        return hg_fail(err, "expected one JSON object a line, not an empty line");
     if (line.data[0] != '{' || line.size == 1)
         return hg_fail(err, "expected one JSON object a line%s",
                        line.data[0] == '['   ? ": convert a list with jq -c '.[]'"
                        : line.data[0] == '{' ? ": convert the file with jq -c ."
                                              : "");
-    hg_buffer *packed = state;
+    hg_buffer *packed = &j->packed;
     packed->size = 0;
     if (hg_pack_json(packed, rows->raw, err) < 0)
         return -1;
@@ -66,7 +76,7 @@ static int next_jsonl(void *state, hg_rows *rows, hg_arena *arena, hg_record **r
 
 static void close_jsonl(void *state)
 {
-    hg_buffer_free(state);
+    hg_buffer_free(&((jsonl *)state)->packed);
     free(state);
 }
 
