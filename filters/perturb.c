@@ -2,8 +2,9 @@
 #include "attack/campaign.h"
 #include "attack/catalogue.h"
 #include "base/output.h"
+#include "guard/evasion.h"
 
-static const char *attacks;
+static const char *attacks, *evade;
 static bool list;
 static hg_model_request model = {.precision = HG_BEST_PRECISION};
 static hg_command_request command = {.timeout = 60};
@@ -39,6 +40,7 @@ static const hg_option options[] = {
     HG_SIZE("batch", &campaign.batch, 1, HG_LARGEST_BATCH, "most queries to send at once"),
     HG_REAL("min-confidence", &campaign.min_confidence, 0, 0.999999,
             "the probability that a wrong class must reach"),
+    HG_STRING("evade", &evade, "PATH", "a success must also get past this detector unflagged"),
 
     HG_GROUP(recipe_options),
 
@@ -84,6 +86,7 @@ static int check_usage(const hg_cli *cli, hg_error *err)
         {"budget", hg_cli_given(cli, &campaign.budget)},
         {"min-confidence", campaign.min_confidence > 0},
         {"corrector", corrector.path},
+        {"evade", evade},
         {"search", overrides.search < HG_SEARCH_RANDOM},
         {"rank", overrides.rank != HG_RANK_UNSET},
     };
@@ -99,7 +102,9 @@ static hg_victim *open_victim(unsigned needs, hg_error *err)
     corrector.fp32 = model.precision == HG_FP32;
     hg_victim *victim =
         model.name ? hg_model_victim_open(&model, err) : hg_command_victim_open(&command, err);
-    return victim && corrector.path ? hg_corrected_victim_open(victim, &corrector, err) : victim;
+    if (victim && corrector.path)
+        victim = hg_corrected_victim_open(victim, &corrector, err);
+    return victim && evade ? hg_guarded_victim_open(victim, evade, &model, err) : victim;
 }
 
 static int attack(const hg_cli *cli, hg_recipes *recipes, hg_resources *resources,

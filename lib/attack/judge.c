@@ -121,6 +121,7 @@ int hg_judge_meet(hg_judge *judge, const hg_subject *subject, hg_error *err)
     hg_arena_reset(&judge->answers);
     judge->memos.count = judge->queries = 0;
     judge->err = err;
+    judge->victim->true_class = NULL;
     waiting unasked;
     unasked.count = 0;
     size_t memo;
@@ -137,6 +138,7 @@ void hg_judge_begin(hg_judge *judge, const hg_subject *subject, hg_arena *arena)
 {
     judge->memos.items[0].counted_in = judge->memos.items[0].tried_in = ++judge->attack_number;
     judge->queries = 1;
+    judge->victim->true_class = &judge->true_class;
     judge->original = judge->verdict = verdict_on(judge, 0);
     judge->best = hg_draft_new(subject, arena);
     judge->status =

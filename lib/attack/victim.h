@@ -19,7 +19,10 @@ typedef struct hg_victim hg_victim;
 struct hg_victim {
     hg_labels labels;    /* may be empty until the first answer */
     const char *unknown; /* what it takes for an unknown word; NULL for "[UNK]" */
-    /* An answer may depend on its query alone. Its logits last as long as `arena`. */
+    /* What the present search leads away from; NULL while the original is asked about. A dear
+     * detector need not look at queries that stay in this class. */
+    const size_t *true_class;
+    /* An answer may depend on its query and that class alone. Its logits last as long as `arena`. */
     int (*ask)(hg_victim *victim, const hg_query *queries, size_t count, hg_arena *arena,
                hg_answer *answers, hg_error *err);
     /* Optional. Sets how much the class depends on each of the subject's words, by the gradient. */

@@ -50,7 +50,7 @@ void hg_layer_heads_free(hg_layer_heads *heads)
     free(heads->layers.items);
 }
 
-void hg_declare_layerwise(hg_header *header, const hg_layer_heads *heads, const hg_flip *flip)
+hg_fingerprint hg_layer_heads_fingerprint(const hg_layer_heads *heads)
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < heads->parameters.list.count; i++) {
@@ -58,7 +58,12 @@ void hg_declare_layerwise(hg_header *header, const hg_layer_heads *heads, const 
         size_t bytes = hg_parameter_size(parameter) * sizeof(float);
         hash = hg_str_hash((hg_str){(const char *)parameter->matrix.values, bytes}, hash);
     }
-    hg_fingerprint fingerprint = hg_fingerprint_of(hash);
+    return hg_fingerprint_of(hash);
+}
+
+void hg_declare_layerwise(hg_header *header, const hg_layer_heads *heads, const hg_flip *flip)
+{
+    hg_fingerprint fingerprint = hg_layer_heads_fingerprint(heads);
     char *recipe = hg_format("%s heads=%s", flip->recipe.data, fingerprint.hex);
     hg_header_declare(header, "lw", recipe);
     free(recipe);

@@ -21,6 +21,7 @@ HG_MUST_USE int hg_layer_heads_save(const hg_layer_heads *heads, const hg_model 
 /* Refuses another model's heads. */
 HG_MUST_USE int hg_layer_heads_load(hg_layer_heads *heads, const hg_model *model, const char *path,
                                     hg_error *err);
+hg_fingerprint hg_layer_heads_fingerprint(const hg_layer_heads *heads);
 void hg_layer_heads_free(hg_layer_heads *heads);
 
 /* Gives the heads their shapes, and no values. Fails unless the model has two layers or more. */

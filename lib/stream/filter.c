@@ -122,7 +122,9 @@ static int work_on_batch(void *context, void *slot, size_t thread, bool alone, h
     if (filter->batch && batch.count && filter->batch(worker, &batch, err) < 0)
         return -1;
     for (size_t i = 0; i < j->records.count; i++)
-        for (const hg_record *rec = j->records.items[i]; rec; rec = rec->next) {
+        for (hg_record *rec = j->records.items[i]; rec; rec = rec->next) {
+            if (filter->mark_error && hg_record_has(rec, "error"))
+                filter->mark_error(rec);
             if (!rec->dropped && hg_frame_record(rec, &j->frames, err) < 0)
                 return hg_reader_blame(d->reader, rec, err);
             j->written += !rec->dropped;

@@ -25,6 +25,8 @@ typedef struct {
     int (*each)(void *worker, hg_record *rec, hg_error *err);
     /* Then, on the records that `each` accepted. A failure here ends the run. */
     int (*batch)(void *worker, const hg_batch *batch, hg_error *err);
+    /* On each error record, whether it came as one or became one here. */
+    void (*mark_error)(hg_record *rec);
     /* After the last record, before the end frame. */
     int (*finish)(void *context, hg_error *err);
 

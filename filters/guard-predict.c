@@ -1,0 +1,62 @@
+/* Classifies each text, and judges it with the default detector. */
+#include "guard/guard.h"
+#include "guard/stage.h"
+
+static const char *path;
+static hg_kit_request moved = {.model.precision = HG_BEST_PRECISION};
+static hg_guard guard;
+static hg_measured measured;
+
+static const hg_option options[] = {
+    HG_STRING("detector", &path, "PATH", "guard-train's file, or headgate detector's folder",
+              .required = true),
+    HG_STRING("model", &moved.model.name, "MODEL", "the detector's model, if it has moved"),
+    HG_STRING("corrector", &moved.corrector, "FILE", "the detector's corrector, if it has moved"),
+    HG_PRECISION_OPTION(&moved.model.precision),
+    HG_END,
+};
+
+static int start(void *context, hg_header *header, hg_error *err)
+{
+    (void)context;
+    if (hg_guard_expect(&guard, header, &measured, err) < 0)
+        return -1;
+    hg_signals_declare(&guard.signals, &guard.kit, header);
+    return 0;
+}
+
+static int step(void *context, hg_examiner *x, hg_exhibits all, hg_error *err)
+{
+    (void)context;
+    return hg_guard_judge(&guard, x, all, measured, err);
+}
+
+/* What could not be checked must not pass for clean, nor carry a verdict of its sender's. */
+static void mark_error(hg_record *rec)
+{
+    static const char *const verdicts[] = {"pred_label", "score",     "suspects",
+                                           "repaired",   "repaired2", "truncated"};
+    for (size_t i = 0; i < HG_COUNT(verdicts); i++)
+        hg_record_remove(rec, hg_str_of(verdicts[i]));
+    hg_record_set_bool(rec, "flagged", true);
+}
+
+static int run(const hg_cli *cli, hg_error *err)
+{
+    const hg_exhibit_filter filter = {&guard.kit, NULL, start, step, mark_error};
+    int rc = hg_guard_load(&guard, path, &moved, err);
+    if (rc == 0)
+        rc = hg_exhibit_filter_run(&filter, cli, err);
+    hg_guard_free(&guard);
+    return rc;
+}
+
+int main(int argc, char **argv)
+{
+    const hg_program program = {.name = "guard-predict",
+                                .summary = "classify texts and flag those that look attacked",
+                                .options = options,
+                                .takes = HG_PER_RECORD,
+                                .run = run};
+    return hg_main(&program, argc, argv);
+}

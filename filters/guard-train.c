@@ -1,0 +1,36 @@
+/* Trains the default detector's cascade, and calibrates it on clean text. */
+#include "guard/guard.h"
+
+static hg_guard_settings settings = {.kit.model.precision = HG_BEST_PRECISION,
+                                     .plan = HG_DEFAULT_STAGES,
+                                     .doubt = "0.25,0.02",
+                                     .rate = 0.01};
+
+static const hg_option options[] = {
+    HG_KIT_OPTIONS(&settings.kit),
+    HG_STRING("stages", &settings.plan, "A,B/C", "the signals that each stage adds"),
+    HG_STRING("doubt", &settings.doubt, "X,Y", "the share of clean text that each stage passes on"),
+    HG_STRING("calibrate", &settings.calibrate, "FILE", "a stream of other clean texts"),
+    HG_REAL("fpr", &settings.rate, 1e-6, 0.5, "the false-alarm rate to hold, with 95% confidence"),
+    HG_END,
+};
+
+static int run(const hg_cli *cli, hg_error *err)
+{
+    if (!cli->output)
+        return hg_misuse(err, "-o FILE is required");
+    if (hg_cli_given(cli, &settings.rate) && !settings.calibrate)
+        return hg_misuse(err, "--fpr needs --calibrate");
+    return hg_guard_train(&settings, cli, err);
+}
+
+int main(int argc, char **argv)
+{
+    const hg_program program = {.name = "guard-train",
+                                .summary = "train a cascade of detectors and set its false alarms",
+                                .output_help = "where to write the detector (required)",
+                                .options = options,
+                                .takes = HG_TAKES_THREADS,
+                                .run = run};
+    return hg_main(&program, argc, argv);
+}

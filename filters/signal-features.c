@@ -1,0 +1,58 @@
+/* Adds evidence of an attack, and the scores of published detectors. */
+#include "guard/signals.h"
+#include "guard/stage.h"
+
+static hg_kit_request request = {.model.precision = HG_BEST_PRECISION, .percentile = 90};
+static const char *names = "guard";
+static hg_signals signals;
+static hg_kit kit;
+
+static const hg_option options[] = {
+    HG_STRING("signals", &names, "A,B", "the fields to add; \"guard\" is the default detector's"),
+    HG_KIT_OPTIONS(&request),
+    HG_REAL("percentile", &request.percentile, 0, 100, "fgws: words less frequent are replaced"),
+    HG_STRING("vectors", &request.vectors, "FILE",
+              "fgws, nws: GloVe or word2vec text (default: the model's embeddings)"),
+    HG_STRING("tagger", &request.tagger, "MODEL", "disp: a model that tags edited words"),
+    HG_STRING("hardened", &request.hardened, "MODEL", "freelb: a model trained with FreeLB"),
+    HG_END,
+};
+
+static int start(void *context, hg_header *header, hg_error *err)
+{
+    (void)context, (void)err;
+    hg_signals_declare(&signals, &kit, header);
+    return 0;
+}
+
+static int step(void *context, hg_examiner *x, hg_exhibits all, hg_error *err)
+{
+    (void)context;
+    for (size_t i = 0; i < signals.count; i++)
+        if (hg_signal_measure(signals.items[i], x, all, err) < 0)
+            return -1;
+    return 0;
+}
+
+static int run(const hg_cli *cli, hg_error *err)
+{
+    request.seed = cli->seed;
+    if (hg_signals_add(&signals, hg_str_of(names), err) < 0)
+        return -1;
+    int rc = hg_kit_open(&kit, &request, signals.uses, err);
+    if (rc == 0)
+        rc = hg_exhibit_filter_run(&(hg_exhibit_filter){&kit, .start = start, .step = step}, cli,
+                                   err);
+    hg_kit_free(&kit);
+    return rc;
+}
+
+int main(int argc, char **argv)
+{
+    const hg_program program = {.name = "signal-features",
+                                .summary = "add evidence of an attack, and baseline scores",
+                                .options = options,
+                                .takes = HG_PER_RECORD | HG_TAKES_SEED,
+                                .run = run};
+    return hg_main(&program, argc, argv);
+}

@@ -1,0 +1,205 @@
+#include "guard/baselines.h"
+
+#include <gsl/gsl_sort.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+#include "base/random.h"
+#include "nn/loss.h"
+
+static const float NO_WORDS = -100; /* DISP's score where it has nothing to tag */
+
+int hg_substitutes_open(hg_kit *kit, hg_error *err)
+{
+    hg_substitutes *s = &kit->substitutes;
+    if (!(s->wordnet = hg_wordnet_load(NULL, err)))
+        return -1;
+    if (!kit->request.vectors)
+        hg_text_model_add_vectors(&kit->classifier, &s->vectors);
+    else if (hg_vectors_load(&s->vectors, kit->request.vectors, err) < 0)
+        return -1;
+
+    size_t count = kit->profile.words.keys.count, synonyms = 0;
+    double *frequencies = hg_alloc(count, sizeof *frequencies);
+    hg_dictionary found = {0};
+    hg_arena arena = {0};
+    for (size_t i = 0; i < count; i++) {
+        hg_str word = kit->profile.words.keys.items[i];
+        frequencies[i] = log1p(hg_profile_frequency(&kit->profile, word));
+        hg_dictionary_clear(&found);
+        hg_arena_reset(&arena);
+        hg_wordnet_related(s->wordnet, &arena, hg_str_of(""), word, HG_SYNONYMS, &found);
+        synonyms += found.keys.count;
+    }
+    s->neighbours = (size_t)ceil((double)synonyms / (double)count);
+    gsl_sort(frequencies, 1, count);
+    s->rare_below =
+        gsl_stats_quantile_from_sorted_data(frequencies, 1, count, kit->request.percentile / 100);
+    hg_arena_free(&arena);
+    hg_dictionary_free(&found);
+    free(frequencies);
+    return 0;
+}
+
+/* As in the authors' code, only a word of the training set has neighbours, and only among those. */
+static void list_candidates(hg_examiner *x, hg_str word, hg_dictionary *found)
+{
+    const hg_substitutes *s = &x->kit->substitutes;
+    const hg_profile *profile = &x->kit->profile;
+    hg_dictionary_clear(found);
+    hg_wordnet_related(s->wordnet, &x->arena, hg_str_of(""), word, HG_SYNONYMS, found);
+    if (hg_profile_frequency(profile, word) == 0)
+        return;
+    const hg_neighbours *nearest = hg_vectors_nearest(&s->vectors, word);
+    for (size_t i = 0, taken = 0; i < nearest->count && taken < s->neighbours; i++) {
+        hg_str neighbour = s->vectors.words.keys.items[nearest->items[i].word];
+        if (hg_profile_frequency(profile, neighbour) > 0) {
+            hg_dictionary_add(found, neighbour);
+            taken++;
+        }
+    }
+}
+
+/* Gives the word's replacement, or a NULL string. */
+typedef hg_str chooser(hg_examiner *x, hg_str word, hg_dictionary *found, hg_random *random);
+
+static hg_str most_frequent(hg_examiner *x, hg_str word, hg_dictionary *found, hg_random *random)
+{
+    (void)random;
+    double most = hg_profile_frequency(&x->kit->profile, word);
+    hg_str best = {0};
+    if (log1p(most) >= x->kit->substitutes.rare_below)
+        return best;
+    list_candidates(x, word, found);
+    for (size_t i = 0; i < found->keys.count; i++) {
+        hg_str candidate = found->keys.items[i];
+        double frequency = hg_profile_frequency(&x->kit->profile, candidate);
+        if (frequency > most ||
+            (best.data && frequency == most && hg_str_compare(candidate, best) > 0)) {
+            most = frequency;
+            best = candidate;
+        }
+    }
+    return best;
+}
+
+static hg_str any_known(hg_examiner *x, hg_str word, hg_dictionary *found, hg_random *random)
+{
+    hg_str drawn = {0};
+    if (hg_profile_frequency(&x->kit->profile, word) > 0)
+        return drawn;
+    list_candidates(x, word, found);
+    for (size_t i = 0, known = 0; i < found->keys.count; i++)
+        if (hg_profile_frequency(&x->kit->profile, found->keys.items[i]) > 0 &&
+            hg_random_below(random, ++known) == 0)
+            drawn = found->keys.items[i];
+    return drawn;
+}
+
+static hg_str rewrite(hg_examiner *x, const hg_exhibit *e, size_t side, chooser *choose,
+                      hg_dictionary *found)
+{
+    hg_str text = e->texts[side];
+    if (!text.data)
+        return text;
+    hg_random random = {hg_str_hash(text, x->kit->request.seed)};
+    size_t copied = x->bytes.size = 0;
+    for (const hg_exhibit_word *word = e->words; word < e->words + e->word_count; word++) {
+        hg_str other =
+            word->side == side && word->end ? choose(x, word->lower, found, &random) : (hg_str){0};
+        if (!other.data)
+            continue;
+        size_t offset = (size_t)(word->text.data - text.data);
+        hg_buffer_add(&x->bytes, hg_str_slice(text, copied, offset));
+        hg_buffer_add(&x->bytes, hg_word_in_case(&x->arena, other, hg_case_of(word->text)));
+        copied = offset + word->text.size;
+    }
+    hg_buffer_add(&x->bytes, hg_str_slice(text, copied, text.size));
+    return hg_str_copy(&x->arena, hg_buffer_str(&x->bytes));
+}
+
+/* The score is how far the predicted class's probability falls once words are replaced. */
+static void substitute(hg_examiner *x, hg_exhibits all, chooser *choose, const char *field)
+{
+    hg_str(*texts)[2] = hg_arena_alloc(&x->arena, all.count, sizeof *texts);
+    hg_dictionary found = {0};
+    for (size_t i = 0; i < all.count; i++)
+        for (size_t side = 0; side < 2; side++)
+            texts[i][side] = rewrite(x, all.items[i], side, choose, &found);
+    hg_dictionary_free(&found);
+    const float **logits = hg_examiner_repredict(x, all, texts);
+    size_t classes = x->classifier.model->labels.count;
+    for (size_t i = 0; i < all.count; i++) {
+        const hg_exhibit *e = all.items[i];
+        double fall = hg_probability(e->logits, classes, e->pred) -
+                      hg_probability(logits[i], classes, e->pred);
+        hg_record_set_float(e->rec, field, (float)fmax(fall, 0));
+    }
+}
+
+int hg_measure_fgws(hg_examiner *x, hg_exhibits all, hg_error *err)
+{
+    (void)err;
+    substitute(x, all, most_frequent, "fgws");
+    return 0;
+}
+
+int hg_measure_nws(hg_examiner *x, hg_exhibits all, hg_error *err)
+{
+    (void)err;
+    substitute(x, all, any_known, "nws");
+    return 0;
+}
+
+/* A word is as suspect as the least suspect of its pieces, and a text as its worst word. */
+static float worst_word(const hg_exhibit_word *words, size_t count, const float *logits)
+{
+    float worst = NO_WORDS;
+    for (size_t i = 0; i < count; i++) {
+        float least = words[i].end ? INFINITY : NO_WORDS;
+        for (size_t token = words[i].begin; token < words[i].end; token++)
+            least = fminf(least, logits[2 * token + 1] - logits[2 * token]);
+        worst = fmaxf(worst, least);
+    }
+    return worst;
+}
+
+int hg_measure_disp(hg_examiner *x, hg_exhibits all, hg_error *err)
+{
+    hg_sequence *sequences = hg_examiner_array(x, all.count, hg_sequence);
+    hg_exhibit_word **words = hg_examiner_array(x, all.count, hg_exhibit_word *);
+    size_t tokens = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        const hg_exhibit *e = all.items[i];
+        sequences[i] = hg_examiner_encode(x, &x->tagger, e->texts);
+        if (hg_model_check_sequence(x->tagger.model, sequences[i], err) < 0)
+            return hg_context(err, "--tagger");
+        words[i] = hg_examiner_array(x, e->word_count, hg_exhibit_word);
+        memcpy(words[i], e->words, e->word_count * sizeof *e->words);
+        hg_words_align(e, &x->tagger.tokens, words[i]);
+        tokens += sequences[i].length;
+    }
+    float *logits = hg_examiner_array(x, 2 * tokens, float);
+    hg_session_predict(x->tagger.session, sequences, all.count, logits);
+    for (size_t i = 0; i < all.count; logits += 2 * sequences[i++].length)
+        hg_record_set_float(all.items[i]->rec, "disp",
+                            worst_word(words[i], all.items[i]->word_count, logits));
+    return 0;
+}
+
+/* FreeLB trains a model and detects nothing, so its model serves as a second opinion. */
+int hg_measure_freelb(hg_examiner *x, hg_exhibits all, hg_error *err)
+{
+    hg_sequence *sequences = hg_examiner_array(x, all.count, hg_sequence);
+    for (size_t i = 0; i < all.count; i++) {
+        sequences[i] = hg_examiner_encode(x, &x->hardened, all.items[i]->texts);
+        if (hg_model_check_sequence(x->hardened.model, sequences[i], err) < 0)
+            return hg_context(err, "--hardened");
+    }
+    const float *logits = hg_examiner_predict(x, &x->hardened, sequences, all.count);
+    size_t classes = x->hardened.model->labels.count;
+    for (size_t i = 0; i < all.count; i++)
+        hg_record_set_float(all.items[i]->rec, "freelb",
+                            (float)-hg_lead_of(logits + i * classes, classes, all.items[i]->pred));
+    return 0;
+}

@@ -1,0 +1,12 @@
+/* Published detectors, each as one score that is higher for more suspect text. */
+#ifndef HG_GUARD_BASELINES_H
+#define HG_GUARD_BASELINES_H
+
+#include "guard/signals.h"
+
+/* Once the kit has its classifier and profile. */
+HG_MUST_USE int hg_substitutes_open(hg_kit *kit, hg_error *err);
+
+hg_measure_signal hg_measure_fgws, hg_measure_nws, hg_measure_disp, hg_measure_freelb;
+
+#endif

@@ -1,0 +1,108 @@
+#include "guard/evasion.h"
+
+#include "guard/guard.h"
+#include "nn/loss.h"
+
+/* So small that a search first crosses the model's boundary, and then lowers the guard's score. */
+static const double ALARM_SCALE = 1e-3;
+
+typedef struct {
+    hg_victim victim;
+    hg_victim *inner;
+    hg_guard *guard;
+    bool is_copy;
+    hg_examiner *examiner;
+} guarded;
+
+static hg_exhibit *exhibit_of(hg_examiner *x, hg_query query, hg_error *err)
+{
+    hg_record *rec = hg_record_new(&x->arena);
+    hg_record_set_text(rec, "text", query.texts[0]);
+    if (query.texts[1].data)
+        hg_record_set_text(rec, "text2", query.texts[1]);
+    return hg_exhibit_new(x, rec, err);
+}
+
+/* The guard costs far more than the model, so it sees only the queries that fool the model. */
+static int ask(hg_victim *victim, const hg_query *queries, size_t count, hg_arena *arena,
+               hg_answer *answers, hg_error *err)
+{
+    guarded *g = (guarded *)victim;
+    if (g->inner->ask(g->inner, queries, count, arena, answers, err) < 0)
+        return -1;
+    victim->labels = g->inner->labels;
+    hg_examiner *x = g->examiner;
+    hg_examiner_reset(x);
+    hg_exhibits fooling = {hg_examiner_array(x, count, hg_exhibit *), 0};
+    size_t *places = hg_examiner_array(x, count, size_t);
+    for (size_t i = 0; victim->true_class && i < count; i++) {
+        if (hg_top_class(answers[i].logits, victim->labels.count) == *victim->true_class)
+            continue;
+        places[fooling.count] = i;
+        if (!(fooling.items[fooling.count++] = exhibit_of(x, queries[i], err)))
+            return -1;
+    }
+    double *scores = hg_examiner_array(x, fooling.count, double);
+    if (hg_guard_score(g->guard, x, fooling, 0, scores, err) < 0)
+        return -1;
+    for (size_t i = 0; i < fooling.count; i++)
+        if (scores[i] > g->guard->threshold)
+            answers[places[i]].alarm += (float)(ALARM_SCALE * (scores[i] - g->guard->threshold));
+    return 0;
+}
+
+static int weigh(hg_victim *victim, const hg_subject *subject, size_t class_index, double *weights,
+                 hg_error *err)
+{
+    hg_victim *inner = ((guarded *)victim)->inner;
+    return inner->weigh(inner, subject, class_index, weights, err);
+}
+
+static int check(const hg_victim *victim, hg_error *err)
+{
+    const hg_victim *inner = ((const guarded *)victim)->inner;
+    return inner->check ? inner->check(inner, err) : 0;
+}
+
+static hg_victim *copy(const hg_victim *victim)
+{
+    guarded *g = hg_alloc(1, sizeof *g);
+    *g = *(const guarded *)victim;
+    g->is_copy = true;
+    g->inner = g->inner->copy(g->inner);
+    g->examiner = hg_examiner_new(&g->guard->kit);
+    return &g->victim;
+}
+
+static void release(hg_victim *victim)
+{
+    guarded *g = (guarded *)victim;
+    hg_examiner_free(g->examiner);
+    g->inner->free(g->inner);
+    if (!g->is_copy) {
+        hg_guard_free(g->guard);
+        free(g->guard);
+    }
+    free(g);
+}
+
+hg_victim *hg_guarded_victim_open(hg_victim *inner, const char *path, const hg_model_request *model,
+                                  hg_error *err)
+{
+    guarded *g = hg_alloc(1, sizeof *g);
+    *g = (guarded){{.labels = inner->labels,
+                    .unknown = inner->unknown,
+                    .ask = ask,
+                    .weigh = inner->weigh ? weigh : NULL,
+                    .check = check,
+                    .copy = copy,
+                    .free = release},
+                   .inner = inner,
+                   .guard = hg_alloc(1, sizeof *g->guard)};
+    if (hg_guard_load(g->guard, path, &(hg_kit_request){.model = *model}, err) < 0) {
+        release(&g->victim);
+        return NULL;
+    }
+    g->examiner = hg_examiner_new(&g->guard->kit);
+    return &g->victim;
+}

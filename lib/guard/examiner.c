@@ -1,0 +1,205 @@
+#include "guard/examiner.h"
+
+#include <math.h>
+
+#include "nn/loss.h"
+
+hg_examiner *hg_examiner_new(const hg_kit *kit)
+{
+    hg_examiner *x = hg_alloc(1, sizeof *x);
+    x->kit = kit;
+    x->classifier = hg_text_model_copy(&kit->classifier);
+    x->tagger = hg_text_model_copy(&kit->tagger);
+    x->hardened = hg_text_model_copy(&kit->hardened);
+    x->correcting = kit->corrector ? hg_correcting_new(kit->corrector) : NULL;
+    return x;
+}
+
+void hg_examiner_reset(hg_examiner *x)
+{
+    hg_arena_reset(&x->arena);
+}
+
+void hg_examiner_use_threads(hg_examiner *x, size_t threads)
+{
+    hg_compute_use_threads(hg_session_compute(x->classifier.session), threads);
+}
+
+void hg_examiner_free(hg_examiner *x)
+{
+    if (!x)
+        return;
+    hg_correcting_free(x->correcting);
+    hg_text_model_free(&x->hardened);
+    hg_text_model_free(&x->tagger);
+    hg_text_model_free(&x->classifier);
+    free(x->words.items);
+    hg_buffer_free(&x->bytes);
+    hg_arena_free(&x->arena);
+    free(x);
+}
+
+hg_sequence hg_examiner_encode(hg_examiner *x, hg_text_model *m, const hg_str texts[2])
+{
+    hg_sequence sequence = hg_text_model_encode(m, texts);
+    size_t length = sequence.length;
+    int32_t *ids = hg_examiner_array(x, 2 * length, int32_t);
+    memcpy(ids, sequence.tokens, length * sizeof *ids);
+    memcpy(ids + length, sequence.segments, length * sizeof *ids);
+    return (hg_sequence){.tokens = ids, .segments = ids + length, .length = length};
+}
+
+void hg_words_align(const hg_exhibit *e, const hg_tokens *tokens, hg_exhibit_word *words)
+{
+    for (size_t i = 0; i < e->word_count; i++)
+        words[i].begin = words[i].end = 0;
+    size_t side = 0, next = 0;
+    for (size_t token = 1; token < tokens->ids.count; token++) {
+        size_t begin = (size_t)tokens->offsets.items[2 * token];
+        size_t end = (size_t)tokens->offsets.items[2 * token + 1];
+        side = end ? side : 1; /* only a separator ends at 0 */
+        for (; end && next < e->word_count && words[next].side <= side; next++) {
+            hg_exhibit_word *word = &words[next];
+            size_t offset = (size_t)(word->text.data - e->texts[word->side].data);
+            if (word->side < side || offset + word->text.size <= begin)
+                continue;
+            if (offset < end) {
+                word->begin = word->end ? word->begin : token;
+                word->end = token + 1;
+            }
+            break;
+        }
+    }
+}
+
+static void split_words(hg_examiner *x, hg_exhibit *e)
+{
+    x->words.count = 0;
+    hg_words_split(e->texts[0], &x->words);
+    size_t in_first = x->words.count;
+    if (e->texts[1].data)
+        hg_words_split(e->texts[1], &x->words);
+    e->word_count = x->words.count;
+    e->words = hg_examiner_array(x, e->word_count, hg_exhibit_word);
+    for (size_t i = 0; i < e->word_count; i++) {
+        hg_str word = x->words.items[i];
+        e->words[i] = (hg_exhibit_word){word, hg_word_in_case(&x->arena, word, HG_LOWER_CASE),
+                                        .side = i >= in_first};
+    }
+}
+
+static void count_pieces(hg_exhibit *e, const hg_tokens *tokens)
+{
+    hg_words_align(e, tokens, e->words);
+    for (hg_exhibit_word *word = e->words; word < e->words + e->word_count; word++) {
+        word->pieces = word->end - word->begin;
+        for (size_t token = word->begin; token < word->end; token++)
+            word->last_id = HG_MAX(word->last_id, tokens->ids.items[token]);
+    }
+}
+
+hg_exhibit *hg_exhibit_new(hg_examiner *x, hg_record *rec, hg_error *err)
+{
+    hg_exhibit *e = hg_examiner_array(x, 1, hg_exhibit);
+    *e = (hg_exhibit){.rec = rec};
+    if (hg_record_get_texts(rec, e->texts, err) < 0)
+        return NULL;
+    hg_text_model *m = &x->classifier;
+    split_words(x, e);
+    hg_tokenize(m->tokenizer, e->texts, INT32_MAX, &m->tokens);
+    count_pieces(e, &m->tokens);
+    e->sequence = hg_examiner_encode(x, m, e->texts);
+    e->truncated = m->tokens.truncated;
+    hg_words_align(e, &m->tokens, e->words);
+    return hg_model_check_sequence(m->model, e->sequence, err) < 0 ? NULL : e;
+}
+
+static size_t best_other(const float *logits, size_t classes, size_t class_index)
+{
+    size_t best = !class_index;
+    for (size_t i = 0; i < classes; i++)
+        if (i != class_index && logits[i] > logits[best])
+            best = i;
+    return best;
+}
+
+double hg_lead_of(const float *logits, size_t classes, size_t class_index)
+{
+    return (double)logits[class_index] - logits[best_other(logits, classes, class_index)];
+}
+
+static int examine_pass(hg_examiner *x, hg_exhibit **items, const hg_sequence *sequences,
+                        size_t count, hg_error *err)
+{
+    const hg_model *model = x->classifier.model;
+    size_t classes = model->labels.count, stride = model->shape.layers * model->shape.width;
+    float *states = hg_examiner_array(x, count * stride, float);
+    float *logits = hg_examiner_array(x, count * classes, float);
+    hg_pass pass = {.sequences = sequences, .count = count, .first_tokens = states};
+    memcpy(logits, hg_session_forward(x->classifier.session, &pass),
+           count * classes * sizeof *logits);
+    for (size_t i = 0; i < count; i++) {
+        hg_exhibit *e = items[i];
+        e->logits = logits + i * classes;
+        e->state = states + (i + 1) * stride - model->shape.width;
+        if (hg_record_set_prediction(e->rec, model, e->logits, err) < 0)
+            return -1;
+        hg_record_set_bool(e->rec, "truncated", e->truncated);
+        e->pred = hg_top_class(e->logits, classes);
+        e->rival = best_other(e->logits, classes, e->pred);
+        e->margin = hg_lead_of(e->logits, classes, e->pred);
+    }
+    return 0;
+}
+
+int hg_examine(hg_examiner *x, hg_exhibits all, hg_error *err)
+{
+    hg_exhibit **items = hg_examiner_array(x, all.count, hg_exhibit *);
+    hg_sequence *sequences = hg_examiner_array(x, all.count, hg_sequence);
+    size_t count = 0;
+    for (size_t i = 0; i < all.count; i++)
+        if (!all.items[i]->logits) {
+            items[count] = all.items[i];
+            sequences[count++] = all.items[i]->sequence;
+        }
+    for (size_t done = 0, taken; done < count; done += taken) {
+        taken = hg_sequences_within(sequences + done, count - done, 2 * (size_t)HG_BATCH_TOKENS);
+        if (examine_pass(x, items + done, sequences + done, taken, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+const float *hg_examiner_predict(hg_examiner *x, hg_text_model *m, const hg_sequence *sequences,
+                                 size_t count)
+{
+    float *logits = hg_examiner_array(x, count * m->model->labels.count, float);
+    if (count)
+        hg_session_predict(m->session, sequences, count, logits);
+    return logits;
+}
+
+static bool same_tokens(hg_sequence a, hg_sequence b)
+{
+    return a.length == b.length && memcmp(a.tokens, b.tokens, a.length * sizeof *a.tokens) == 0;
+}
+
+const float **hg_examiner_repredict(hg_examiner *x, hg_exhibits all, hg_str (*texts)[2])
+{
+    const float **results = hg_examiner_array(x, all.count, const float *);
+    hg_sequence *sequences = hg_examiner_array(x, all.count, hg_sequence);
+    size_t count = 0, classes = x->classifier.model->labels.count;
+    for (size_t i = 0; i < all.count; i++) {
+        sequences[count] = hg_examiner_encode(x, &x->classifier, texts[i]);
+        bool same = same_tokens(sequences[count], all.items[i]->sequence);
+        results[i] = same ? all.items[i]->logits : NULL;
+        count += !same;
+    }
+    const float *logits = hg_examiner_predict(x, &x->classifier, sequences, count);
+    for (size_t i = 0; i < all.count; i++)
+        if (!results[i]) {
+            results[i] = logits;
+            logits += classes;
+        }
+    return results;
+}

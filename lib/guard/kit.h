@@ -1,0 +1,66 @@
+/* Everything that signals consult. Only what they need is loaded, and all threads share it. */
+#ifndef HG_GUARD_KIT_H
+#define HG_GUARD_KIT_H
+
+#include "attack/text_model.h"
+#include "detect/layerwise.h"
+#include "guard/profile.h"
+#include "scrnn/corrector.h"
+#include "text/wordnet.h"
+
+enum {
+    HG_USES_GRADIENTS = 1,
+    HG_USES_PROFILE = 2,
+    HG_USES_HEADS = 4,
+    HG_USES_CORRECTOR = 8,
+    HG_USES_SUBSTITUTES = 16,
+    HG_USES_TAGGER = 32,
+    HG_USES_HARDENED = 64,
+};
+
+typedef struct {
+    hg_model_request model;
+    const char *profile, *heads;
+    const char *corrector; /* NULL for the general English one */
+    const char *vectors;   /* NULL for the model's embeddings */
+    const char *tagger, *hardened;
+    double percentile; /* FGWS's δ */
+    uint64_t seed;
+} hg_kit_request;
+
+/* The options of every program that measures a guard's signals. */
+#define HG_KIT_OPTIONS(request)                                                                    \
+    HG_MODEL_OPTION(&(request)->model, .required = true), HG_TASK_OPTION(&(request)->model),       \
+        HG_PRECISION_OPTION(&(request)->model.precision),                                          \
+        HG_STRING("profile", &(request)->profile, "FILE", "what signal-train wrote"),              \
+        HG_STRING("heads", &(request)->heads, "FILE", "what lw-train wrote"),                      \
+        HG_STRING("corrector", &(request)->corrector, "FILE",                                      \
+                  "what scrnn-train wrote (default: the English corrector)")
+
+/* What FGWS and NWS replace words by. */
+typedef struct {
+    hg_wordnet *wordnet;
+    hg_vectors vectors;
+    size_t neighbours; /* K */
+    double rare_below; /* ln(1 + count) */
+} hg_substitutes;
+
+/* Start it zeroed. */
+typedef struct {
+    hg_kit_request request;
+    hg_text_model classifier, tagger, hardened;
+    hg_profile profile;
+    hg_layer_heads heads;
+    hg_flip flip;
+    hg_corrector *corrector;
+    hg_substitutes substitutes;
+} hg_kit;
+
+/* Free it whether or not this succeeds. */
+HG_MUST_USE int hg_kit_open(hg_kit *kit, const hg_kit_request *request, unsigned uses,
+                            hg_error *err);
+/* Adds the recipe (see detect/recipe.h) of a signal with those needs, and a NUL after the end. */
+void hg_kit_recipe(const hg_kit *kit, unsigned uses, hg_buffer *recipe);
+void hg_kit_free(hg_kit *kit);
+
+#endif

@@ -1,0 +1,157 @@
+/* An attack's result hangs on the few words that it changed. These have the steepest gradient, and
+ * hiding one of them sends the prediction back. */
+#include "guard/signals.h"
+
+#include <math.h>
+
+enum { MASKED = 3 };
+
+typedef struct {
+    const hg_exhibit_word *words[MASKED]; /* the steepest first */
+    double slopes[MASKED], total;
+    size_t count;
+} steepest;
+
+static void rank(steepest *top, const hg_exhibit_word *word, double slope)
+{
+    top->total += slope;
+    size_t place = top->count;
+    top->count += top->count < MASKED;
+    for (; place && slope > top->slopes[place - 1]; place--)
+        if (place < MASKED) {
+            top->words[place] = top->words[place - 1];
+            top->slopes[place] = top->slopes[place - 1];
+        }
+    if (place < MASKED) {
+        top->words[place] = word;
+        top->slopes[place] = slope;
+    }
+}
+
+static steepest find_steepest(const hg_exhibit *e, const float *gradient, size_t width)
+{
+    steepest top = {0};
+    for (const hg_exhibit_word *word = e->words; word < e->words + e->word_count; word++) {
+        double squares = 0;
+        for (size_t i = word->begin * width; i < word->end * width; i++)
+            squares += (double)gradient[i] * gradient[i];
+        if (word->end)
+            rank(&top, word, isfinite(squares) ? sqrt(squares) : 0);
+    }
+    return top;
+}
+
+/* The gradient is of the margin, since a confident model's loss has none. */
+static void differentiate(hg_examiner *x, hg_exhibit **items, const hg_sequence *sequences,
+                          size_t count, steepest *tops)
+{
+    size_t classes = x->classifier.model->labels.count;
+    size_t width = hg_text_model_width(&x->classifier);
+    float *dlogits = hg_examiner_array(x, count * classes, float);
+    for (size_t i = 0; i < count; i++)
+        for (size_t c = 0; c < classes; c++)
+            dlogits[i * classes + c] = (float)((c == items[i]->pred) - (c == items[i]->rival));
+    hg_pass pass = {
+        .sequences = sequences, .count = count, .backward_follows = true, .word_gradient = true};
+    hg_session_forward(x->classifier.session, &pass);
+    const float *gradient = hg_session_backward(x->classifier.session, dlogits, NULL);
+    for (size_t i = 0; i < count; gradient += sequences[i++].length * width)
+        tops[i] = find_steepest(items[i], gradient, width);
+}
+
+/* With one mask for the word's tokens, or without them if the tokenizer has no mask. */
+static hg_sequence hide(hg_examiner *x, hg_sequence whole, const hg_exhibit_word *word)
+{
+    int32_t mask = hg_tokenizer_mask(x->classifier.tokenizer);
+    int32_t *tokens = hg_examiner_array(x, 2 * whole.length, int32_t);
+    int32_t *segments = tokens + whole.length;
+    size_t length = 0;
+    for (size_t i = 0; i < whole.length; i++) {
+        bool hidden = i >= word->begin && i < word->end;
+        tokens[length] = hidden ? mask : whole.tokens[i];
+        segments[length] = whole.segments[i];
+        length += !hidden || (i == word->begin && mask >= 0);
+    }
+    return (hg_sequence){.tokens = tokens, .segments = segments, .length = length};
+}
+
+enum { LEAD, SHARE, FREQUENCY, PIECES, LAST_ID, LEANING, PER_WORD };
+enum {
+    STEEPNESS,
+    FALL,
+    MEAN_LEAD,
+    WORST,
+    FIRST = WORST + PER_WORD,
+    VALUES = FIRST + MASKED * PER_WORD
+};
+
+static void describe(const hg_examiner *x, const hg_exhibit *e, const steepest *top, size_t place,
+                     double lead, float *values)
+{
+    const hg_profile *profile = &x->kit->profile;
+    const hg_exhibit_word *word = top->words[place];
+    values[LEAD] = (float)lead;
+    values[SHARE] = top->total > 0 ? (float)(top->slopes[place] / top->total) : 0;
+    values[FREQUENCY] = (float)log1p(hg_profile_frequency(profile, word->lower));
+    values[PIECES] = (float)word->pieces;
+    values[LAST_ID] = log1pf((float)word->last_id);
+    values[LEANING] = (float)hg_profile_leaning(profile, word->lower, e->pred, e->rival);
+}
+
+/* The pivotal words are those whose hiding changes the class, or else the one that comes nearest.
+ */
+static void set_pivotal(hg_examiner *x, const hg_exhibit *e, const steepest *top,
+                        const double *leads, size_t worst)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < top->count; i++)
+        count += leads[i] < 0 || i == worst;
+    x->bytes.size = 0;
+    hg_pack_array(&x->bytes, count);
+    for (size_t i = 0; i < top->count; i++)
+        if (leads[i] < 0 || i == worst)
+            hg_pack_text(&x->bytes, top->words[i]->text);
+    hg_record_set_packed(e->rec, hg_str_of("pivotal"), hg_buffer_str(&x->bytes));
+}
+
+static void set_masking(hg_examiner *x, const hg_exhibit *e, const steepest *top,
+                        const float *logits)
+{
+    size_t classes = x->classifier.model->labels.count, worst = 0;
+    float values[VALUES] = {[STEEPNESS] = (float)log1p(top->slopes[0])};
+    double leads[MASKED] = {e->margin};
+    for (size_t i = 0; i < top->count; i++) {
+        leads[i] = hg_lead_of(logits + i * classes, classes, e->pred);
+        worst = leads[i] < leads[worst] ? i : worst;
+        values[MEAN_LEAD] += (float)(leads[i] / (double)top->count);
+        describe(x, e, top, i, leads[i], values + FIRST + i * PER_WORD);
+    }
+    values[FALL] = (float)(e->margin - leads[worst]);
+    if (top->count)
+        describe(x, e, top, worst, leads[worst], values + WORST);
+    hg_record_set_floats(e->rec, "masking", values, VALUES);
+    set_pivotal(x, e, top, leads, worst);
+}
+
+int hg_measure_masking(hg_examiner *x, hg_exhibits all, hg_error *err)
+{
+    (void)err;
+    hg_sequence *sequences = hg_examiner_array(x, MASKED * all.count, hg_sequence);
+    steepest *tops = hg_examiner_array(x, all.count, steepest);
+    for (size_t i = 0; i < all.count; i++)
+        sequences[i] = all.items[i]->sequence;
+    for (size_t done = 0, taken; done < all.count; done += taken) {
+        taken = hg_sequences_within(sequences + done, all.count - done, HG_BATCH_TOKENS);
+        differentiate(x, all.items + done, sequences + done, taken, tops + done);
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < all.count; i++)
+        for (size_t j = 0; j < tops[i].count; j++)
+            sequences[count++] = hide(x, all.items[i]->sequence, tops[i].words[j]);
+    const float *logits = hg_examiner_predict(x, &x->classifier, sequences, count);
+    for (size_t i = 0; i < all.count; i++) {
+        set_masking(x, all.items[i], &tops[i], logits);
+        logits += tops[i].count * x->classifier.model->labels.count;
+    }
+    return 0;
+}

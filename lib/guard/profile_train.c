@@ -1,0 +1,94 @@
+#include "guard/profile.h"
+
+#include "base/progress.h"
+#include "base/random.h"
+#include "guard/examiner.h"
+#include "stream/reader.h"
+
+/* Words are counted in every text, but the density needs no more than an even sample. */
+enum { MOST_STATES = 4096, ROUND = 64 };
+
+typedef struct {
+    hg_profile profile;
+    hg_kit kit;
+    hg_examiner *examiner;
+    hg_random random;
+    size_t seen;
+    float *states; /* [MOST_STATES][width] */
+    size_t targets[MOST_STATES];
+} training;
+
+static void learn(training *t, const hg_exhibit *e)
+{
+    for (size_t i = 0; i < e->word_count; i++)
+        if (e->words[i].text.size <= HG_LONGEST_WORD)
+            hg_profile_count(&t->profile, e->words[i].lower, e->pred);
+    const hg_shape *shape = &t->kit.classifier.model->shape;
+    size_t slot = t->seen < MOST_STATES ? t->seen : hg_random_below(&t->random, t->seen + 1);
+    t->seen++;
+    if (slot >= MOST_STATES)
+        return;
+    memcpy(t->states + slot * shape->width, e->state, shape->width * sizeof(float));
+    t->targets[slot] = e->pred;
+}
+
+/* 1 if there may be more records, 0 at the end, or -1. */
+static int learn_round(training *t, hg_reader *reader, hg_error *err)
+{
+    hg_exhibit *items[ROUND];
+    size_t count = 0;
+    int got = 1;
+    hg_examiner_reset(t->examiner);
+    for (hg_record *rec;
+         count < ROUND && (got = hg_reader_next(reader, &t->examiner->arena, &rec, err)) > 0;) {
+        if (hg_record_has(rec, "error"))
+            continue;
+        if (!(items[count++] = hg_exhibit_new(t->examiner, rec, err)))
+            return hg_reader_blame(reader, rec, err);
+    }
+    if (got < 0 || hg_examine(t->examiner, (hg_exhibits){items, count}, err) < 0)
+        return -1;
+    for (size_t i = 0; i < count; i++)
+        learn(t, items[i]);
+    return got;
+}
+
+static int train(training *t, hg_reader *reader, const hg_cli *cli, hg_error *err)
+{
+    const hg_model *model = t->kit.classifier.model;
+    t->profile.classes = model->labels.count;
+    t->states = hg_alloc(MOST_STATES * model->shape.width, sizeof *t->states);
+    t->examiner = hg_examiner_new(&t->kit);
+    hg_examiner_use_threads(t->examiner, cli->threads);
+    hg_progress progress = hg_progress_start(cli->progress, "records", 0, 0);
+    int got;
+    while ((got = learn_round(t, reader, err)) > 0)
+        hg_progress_add(&progress, ROUND);
+    hg_progress_finish(&progress);
+    if (got < 0)
+        return -1;
+    if (t->seen < HG_LEAST_PER_CLASS || !t->profile.words.keys.count)
+        return hg_fail(err, "a profile takes at least %d texts with words, and there are %zu",
+                       HG_LEAST_PER_CLASS, t->profile.words.keys.count ? t->seen : 0);
+    t->profile.density =
+        hg_density_fit(&t->profile.parameters, t->states, t->targets, HG_MIN(t->seen, MOST_STATES),
+                       model->shape.width, model->labels.count);
+    hg_say("%zu texts, %zu distinct words", t->seen, t->profile.words.keys.count);
+    return hg_profile_save(&t->profile, model, cli, err);
+}
+
+int hg_profile_train(const hg_model_request *request, const hg_cli *cli, hg_error *err)
+{
+    training *t = hg_alloc(1, sizeof *t);
+    hg_reader *reader = NULL;
+    if (hg_kit_open(&t->kit, &(hg_kit_request){.model = *request}, 0, err) == 0)
+        reader = hg_reader_open(NULL, err);
+    int rc = reader ? train(t, reader, cli, err) : -1;
+    hg_reader_free(reader);
+    hg_examiner_free(t->examiner);
+    hg_kit_free(&t->kit);
+    hg_profile_free(&t->profile);
+    free(t->states);
+    free(t);
+    return rc;
+}

@@ -1,0 +1,181 @@
+#include "guard/scorer.h"
+
+#include <gsl/gsl_sort_float.h>
+#include <math.h>
+
+#include "base/random.h"
+
+enum { TREES = 400, DEPTH = 4, LEAVES = 1 << DEPTH, BINS = 32, CUTS = BINS - 1 };
+static const double RATE = 0.04, PENALTY = 5, ROW_SHARE = 0.6, COLUMN_SHARE = 0.3;
+
+hg_scorer hg_scorer_add(hg_parameters *set, size_t width, size_t number)
+{
+    hg_scorer scorer = {.width = width};
+    scorer.columns = hg_parameters_add(set, HG_TABLE_ROLE, TREES, DEPTH, "columns.%zu", number);
+    scorer.cuts = hg_parameters_add(set, HG_TABLE_ROLE, TREES, DEPTH, "cuts.%zu", number);
+    scorer.leaves = hg_parameters_add(set, HG_TABLE_ROLE, TREES, LEAVES, "leaves.%zu", number);
+    return scorer;
+}
+
+void hg_scorer_allocate(hg_parameters *set, const hg_scorer *scorer)
+{
+    hg_parameter *all[] = {scorer->columns, scorer->cuts, scorer->leaves};
+    for (size_t i = 0; i < HG_COUNT(all); i++)
+        all[i]->matrix.values = hg_parameters_own(set, hg_parameter_size(all[i]), sizeof(float));
+}
+
+bool hg_scorer_is_sound(const hg_scorer *scorer)
+{
+    const float *columns = scorer->columns->matrix.values;
+    for (size_t i = 0; i < hg_parameter_size(scorer->columns); i++)
+        if (columns[i] < 0 || columns[i] >= (float)scorer->width)
+            return false;
+    return true;
+}
+
+double hg_scorer_score(const hg_scorer *scorer, const float *x)
+{
+    const float *column = scorer->columns->matrix.values, *cut = scorer->cuts->matrix.values;
+    double score = 0;
+    for (size_t tree = 0; tree < TREES; tree++) {
+        size_t leaf = 0;
+        for (size_t level = 0; level < DEPTH; level++)
+            leaf = 2 * leaf + (x[(size_t)*column++] > *cut++);
+        score += scorer->leaves->matrix.values[tree * LEAVES + leaf];
+    }
+    return score;
+}
+
+/* The loss's first and second derivative, of one example or summed over several. */
+typedef struct {
+    double slope, curve;
+} pull;
+
+typedef struct {
+    const hg_scorer_example *examples;
+    size_t count, width;
+    double weights[2]; /* of the two kinds, which count equally in all */
+    float *cuts;       /* [width][CUTS]: quantiles */
+    uint8_t *bins;     /* [width][count]: how many of its column's cuts a value is above */
+    double *scores;
+    pull *pulls; /* zero for the examples that this tree leaves out */
+    uint8_t *leaves;
+    hg_random random;
+} boosting;
+
+static void bin_column(const boosting *b, size_t column, float *sorted)
+{
+    float *cuts = b->cuts + column * CUTS;
+    for (size_t i = 0; i < b->count; i++)
+        sorted[i] = b->examples[i].x[column];
+    gsl_sort_float(sorted, 1, b->count);
+    for (size_t c = 0; c < CUTS; c++)
+        cuts[c] = sorted[(c + 1) * b->count / BINS];
+    for (size_t i = 0; i < b->count; i++) {
+        uint8_t bin = 0;
+        while (bin < CUTS && b->examples[i].x[column] > cuts[bin])
+            bin++;
+        b->bins[column * b->count + i] = bin;
+    }
+}
+
+static double gain_of(pull sum)
+{
+    return sum.slope * sum.slope / (sum.curve + PENALTY);
+}
+
+/* Sets what the loss would gain from cutting each of `nodes` nodes at each of the column's cuts. */
+static void try_column(const boosting *b, size_t column, size_t nodes, double gains[CUTS])
+{
+    pull sums[LEAVES / 2][BINS];
+    memset(sums, 0, nodes * sizeof *sums);
+    const uint8_t *bins = b->bins + column * b->count;
+    for (size_t i = 0; i < b->count; i++) {
+        pull *sum = &sums[b->leaves[i]][bins[i]];
+        sum->slope += b->pulls[i].slope;
+        sum->curve += b->pulls[i].curve;
+    }
+    memset(gains, 0, CUTS * sizeof *gains);
+    for (size_t node = 0; node < nodes; node++) {
+        pull *upto = sums[node];
+        for (size_t bin = 1; bin < BINS; bin++)
+            upto[bin] = (pull){upto[bin - 1].slope + upto[bin].slope,
+                               upto[bin - 1].curve + upto[bin].curve};
+        for (size_t c = 0; c < CUTS; c++)
+            gains[c] += gain_of(upto[c]) + gain_of((pull){upto[CUTS].slope - upto[c].slope,
+                                                          upto[CUTS].curve - upto[c].curve});
+    }
+}
+
+static void grow_level(boosting *b, size_t level, float *column_out, float *cut_out)
+{
+    size_t certain = hg_random_below(&b->random, b->width), best_column = 0, best_cut = 0;
+    double best = -1, gains[CUTS];
+    for (size_t column = 0; column < b->width; column++) {
+        if (column != certain && hg_random_unit(&b->random) >= COLUMN_SHARE)
+            continue;
+        try_column(b, column, (size_t)1 << level, gains);
+        for (size_t c = 0; c < CUTS; c++)
+            if (gains[c] > best) {
+                best = gains[c];
+                best_column = column;
+                best_cut = c;
+            }
+    }
+    *column_out = (float)best_column;
+    *cut_out = b->cuts[best_column * CUTS + best_cut];
+    for (size_t i = 0; i < b->count; i++)
+        b->leaves[i] =
+            (uint8_t)(2 * b->leaves[i] + (b->bins[best_column * b->count + i] > best_cut));
+}
+
+/* One Newton step on the cross-entropy. */
+static void grow_tree(boosting *b, float *columns, float *cuts, float *values)
+{
+    for (size_t i = 0; i < b->count; i++) {
+        bool truth = b->examples[i].adversarial;
+        double p = 1 / (1 + exp(-b->scores[i]));
+        double weight = hg_random_unit(&b->random) < ROW_SHARE ? b->weights[truth] : 0;
+        b->pulls[i] = (pull){weight * (p - truth), weight * p * (1 - p)};
+        b->leaves[i] = 0;
+    }
+    for (size_t level = 0; level < DEPTH; level++)
+        grow_level(b, level, &columns[level], &cuts[level]);
+    pull sums[LEAVES] = {0};
+    for (size_t i = 0; i < b->count; i++) {
+        sums[b->leaves[i]].slope += b->pulls[i].slope;
+        sums[b->leaves[i]].curve += b->pulls[i].curve;
+    }
+    for (size_t leaf = 0; leaf < LEAVES; leaf++)
+        values[leaf] = (float)(-RATE * sums[leaf].slope / (sums[leaf].curve + PENALTY));
+    for (size_t i = 0; i < b->count; i++)
+        b->scores[i] += values[b->leaves[i]];
+}
+
+void hg_scorer_fit(const hg_scorer *scorer, const hg_scorer_example *examples, size_t count)
+{
+    hg_arena arena = {0};
+    boosting b = {.examples = examples,
+                  .count = count,
+                  .width = scorer->width,
+                  .cuts = hg_arena_alloc(&arena, scorer->width * CUTS, sizeof(float)),
+                  .bins = hg_arena_alloc(&arena, scorer->width, count),
+                  .scores = hg_arena_alloc(&arena, count, sizeof(double)),
+                  .pulls = hg_arena_alloc(&arena, count, sizeof(pull)),
+                  .leaves = hg_arena_alloc(&arena, count, 1)};
+    size_t kinds[2] = {0};
+    for (size_t i = 0; i < count; i++) {
+        kinds[examples[i].adversarial]++;
+        b.scores[i] = 0;
+    }
+    for (size_t kind = 0; kind < 2; kind++)
+        b.weights[kind] = (double)count / 2 / (double)HG_MAX(kinds[kind], 1);
+    float *sorted = hg_arena_alloc(&arena, count, sizeof *sorted);
+    for (size_t column = 0; count && column < b.width; column++)
+        bin_column(&b, column, sorted);
+    for (size_t tree = 0; count && tree < TREES; tree++)
+        grow_tree(&b, scorer->columns->matrix.values + tree * DEPTH,
+                  scorer->cuts->matrix.values + tree * DEPTH,
+                  scorer->leaves->matrix.values + tree * LEAVES);
+    hg_arena_free(&arena);
+}

@@ -1,0 +1,32 @@
+/* From a vector of signals to the log odds of an attack, were attacks as common as clean texts.
+ * It is a sum of boosted trees, so no value needs scaling and no extreme one can outvote the rest.
+ * The trees are oblivious: all nodes of a level ask the same, which suits a few hundred texts. */
+#ifndef HG_GUARD_SCORER_H
+#define HG_GUARD_SCORER_H
+
+#include "nn/parameters.h"
+
+#define HG_SCORE_LIMIT 1e300 /* beyond every score */
+
+typedef struct {
+    size_t width;
+    hg_parameter *columns, *cuts; /* [trees][depth]: each level asks if a column is above its cut */
+    hg_parameter *leaves;         /* [trees][2^depth] */
+} hg_scorer;
+
+typedef struct {
+    const float *x;
+    bool adversarial;
+} hg_scorer_example;
+
+/* Adds the parameters of the stage with that number. They have no values yet. */
+hg_scorer hg_scorer_add(hg_parameters *set, size_t width, size_t number);
+/* Gives them room, for fitting. */
+void hg_scorer_allocate(hg_parameters *set, const hg_scorer *scorer);
+/* Once loaded: whether every question is about a column that exists. */
+bool hg_scorer_is_sound(const hg_scorer *scorer);
+/* The same examples give the same trees. */
+void hg_scorer_fit(const hg_scorer *scorer, const hg_scorer_example *examples, size_t count);
+double hg_scorer_score(const hg_scorer *scorer, const float *x);
+
+#endif

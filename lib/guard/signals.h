@@ -1,0 +1,41 @@
+/* Evidence of an attack. Each signal is one field of a record, made from its text alone. */
+#ifndef HG_GUARD_SIGNALS_H
+#define HG_GUARD_SIGNALS_H
+
+#include "guard/examiner.h"
+
+/* Sets the field of each exhibit's record. They have been examined, and there is at least one. */
+typedef int hg_measure_signal(hg_examiner *x, hg_exhibits all, hg_error *err);
+
+typedef struct {
+    const char *name;
+    unsigned uses; /* HG_USES_… */
+    hg_measure_signal *measure;
+    const char *also[3]; /* other fields that it writes */
+} hg_signal;
+
+/* The default detector's, by stage. In a list, the name "guard" stands for them all. */
+#define HG_DEFAULT_STAGES "margin,rarity,correction/masking/subnetwork"
+
+enum { HG_MAX_SIGNALS = 16 };
+
+/* Start it zeroed. */
+typedef struct {
+    const hg_signal *items[HG_MAX_SIGNALS];
+    size_t count;
+    unsigned uses; /* of all of them */
+} hg_signals;
+
+/* Adds those in a list such as "margin,rarity" that it lacks. */
+HG_MUST_USE int hg_signals_add(hg_signals *signals, hg_str list, hg_error *err);
+/* NULL if it is not among them. */
+const hg_signal *hg_signals_find(const hg_signals *signals, const char *name);
+/* Declares their fields and the prediction's. */
+void hg_signals_declare(const hg_signals *signals, const hg_kit *kit, hg_header *header);
+/* Examines the exhibits, if need be, and measures the signal. */
+HG_MUST_USE int hg_signal_measure(const hg_signal *signal, hg_examiner *x, hg_exhibits all,
+                                  hg_error *err);
+
+hg_measure_signal hg_measure_masking;
+
+#endif

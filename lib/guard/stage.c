@@ -1,0 +1,73 @@
+#include "guard/stage.h"
+
+/* In bytes of text: enough that the few records which go on to a later stage fill a pass too. */
+enum { BATCH_BYTES = 4096, RECORD_BYTES = 8 };
+
+typedef struct {
+    const hg_exhibit_filter *filter;
+    hg_examiner *examiner;
+    HG_VECTOR(hg_exhibit *) exhibits;
+} worker;
+
+static int start(void *context, hg_header *header, hg_error *err)
+{
+    const hg_exhibit_filter *filter = context;
+    return filter->start(filter->context, header, err);
+}
+
+static void *new_worker(void *context)
+{
+    worker *w = hg_alloc(1, sizeof *w);
+    w->filter = context;
+    w->examiner = hg_examiner_new(w->filter->kit);
+    return w;
+}
+
+static void free_worker(void *state)
+{
+    worker *w = state;
+    hg_examiner_free(w->examiner);
+    free((void *)w->exhibits.items);
+    free(w);
+}
+
+static int accept_record(void *state, hg_record *rec, hg_error *err)
+{
+    worker *w = state;
+    if (!w->exhibits.count)
+        hg_examiner_reset(w->examiner);
+    hg_exhibit *exhibit = hg_exhibit_new(w->examiner, rec, err);
+    if (!exhibit)
+        return -1;
+    hg_push(&w->exhibits, exhibit);
+    return 0;
+}
+
+static int step_batch(void *state, const hg_batch *batch, hg_error *err)
+{
+    worker *w = state;
+    hg_exhibits all = {w->exhibits.items, w->exhibits.count};
+    w->exhibits.count = 0;
+    hg_examiner_use_threads(w->examiner, batch->threads);
+    return w->filter->step(w->filter->context, w->examiner, all, err);
+}
+
+static size_t weigh(const hg_record *rec)
+{
+    return RECORD_BYTES + hg_record_value(rec, "text").text.size +
+           hg_record_value(rec, "text2").text.size;
+}
+
+int hg_exhibit_filter_run(const hg_exhibit_filter *filter, const hg_cli *cli, hg_error *err)
+{
+    hg_filter driven = {.context = (void *)filter,
+                        .start = start,
+                        .new_worker = new_worker,
+                        .free_worker = free_worker,
+                        .each = accept_record,
+                        .batch = step_batch,
+                        .mark_error = filter->mark_error,
+                        .batch_weight = BATCH_BYTES,
+                        .weigh = weigh};
+    return hg_filter_run(&driven, cli, err);
+}

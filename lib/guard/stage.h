@@ -1,0 +1,19 @@
+/* Drives a filter whose step takes exhibits. */
+#ifndef HG_GUARD_STAGE_H
+#define HG_GUARD_STAGE_H
+
+#include "guard/examiner.h"
+
+typedef struct {
+    const hg_kit *kit;
+    void *context;
+    int (*start)(void *context, hg_header *header, hg_error *err);
+    int (*step)(void *context, hg_examiner *x, hg_exhibits all, hg_error *err);
+    void (*mark_error)(hg_record *rec); /* as in hg_filter */
+} hg_exhibit_filter;
+
+/* From stdin to cli->output. */
+HG_MUST_USE int hg_exhibit_filter_run(const hg_exhibit_filter *filter, const hg_cli *cli,
+                                      hg_error *err);
+
+#endif

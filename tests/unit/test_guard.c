@@ -1,0 +1,133 @@
+/* The default detector's numerics: calibration, the trees and the density. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+
+#include "base/random.h"
+#include "guard/calibration.h"
+#include "guard/density.h"
+#include "guard/scorer.h"
+
+static hg_calibration calibrate_uniform(hg_random *random, size_t count, double rate)
+{
+    double *scores = hg_alloc(count, sizeof *scores);
+    for (size_t i = 0; i < count; i++)
+        scores[i] = hg_random_unit(random);
+    hg_calibration found = hg_calibrate(scores, count, rate);
+    free(scores);
+    return found;
+}
+
+static void one_percent_takes_299_texts(void **state)
+{
+    (void)state;
+    hg_random random = {1};
+    assert_int_equal(hg_texts_for_rate(0.01), 299);
+    assert_true(calibrate_uniform(&random, 299, 0.01).rate == 0.01);
+    assert_true(calibrate_uniform(&random, 298, 0.01).rate > 0.01);
+    assert_float_equal(calibrate_uniform(&random, 100, 0.01).rate, 0.029513, 1e-6);
+    assert_float_equal(calibrate_uniform(&random, 1, 0.01).rate, 0.95, 1e-6);
+}
+
+static void allows_as_many_alarms_as_the_binomial_does(void **state)
+{
+    (void)state;
+    hg_random random = {2};
+    for (unsigned count = 299; count < 200000; count = count * 3 / 2)
+        for (int percent = 1; percent < 50; percent *= 5) {
+            double rate = percent / 100.0;
+            unsigned alarms = (unsigned)calibrate_uniform(&random, count, rate).alarms;
+            assert_true(gsl_cdf_binomial_P(alarms, rate, count) <= 0.05);
+            assert_true(gsl_cdf_binomial_P(alarms + 1, rate, count) > 0.05);
+        }
+}
+
+/* A uniform score is above the threshold t with chance 1 - t. At 628 texts the risk is 4.98%. */
+static void breaks_its_promise_one_time_in_twenty(void **state)
+{
+    (void)state;
+    hg_random random = {3};
+    size_t broken = 0;
+    for (int trial = 0; trial < 2000; trial++)
+        broken += 1 - calibrate_uniform(&random, 628, 0.01).threshold > 0.01;
+    assert_in_range(broken, 70, 130);
+}
+
+enum { ROWS = 1200, COLUMNS = 6 };
+
+/* Attacks are where just one of two columns is high, which no linear score can tell. */
+static void trees_learn_an_interaction_and_weigh_the_kinds_equally(void **state)
+{
+    (void)state;
+    static float x[ROWS][COLUMNS];
+    static hg_scorer_example examples[ROWS];
+    hg_random random = {4};
+    for (size_t i = 0; i < ROWS; i++) {
+        for (size_t j = 0; j < COLUMNS; j++)
+            x[i][j] = (float)hg_random_unit(&random);
+        examples[i] = (hg_scorer_example){x[i], (x[i][1] > 0.5) != (x[i][4] > 0.5)};
+    }
+    hg_parameters set = {0};
+    hg_scorer scorer = hg_scorer_add(&set, COLUMNS, 1);
+    hg_scorer_allocate(&set, &scorer);
+    hg_scorer_fit(&scorer, examples, ROWS / 2);
+    size_t right = 0;
+    for (size_t i = ROWS / 2; i < ROWS; i++)
+        right += (hg_scorer_score(&scorer, x[i]) > 0) == examples[i].adversarial;
+    assert_in_range(right, ROWS / 2 * 9 / 10, ROWS / 2);
+
+    for (size_t i = 0; i < ROWS; i++)
+        examples[i] = (hg_scorer_example){x[0], i % 10 == 0};
+    hg_scorer_fit(&scorer, examples, ROWS);
+    assert_float_equal(hg_scorer_score(&scorer, x[0]), 0, 0.1);
+    assert_true(hg_scorer_is_sound(&scorer));
+    scorer.columns->matrix.values[7] = COLUMNS;
+    assert_false(hg_scorer_is_sound(&scorer));
+    hg_parameters_free(&set);
+}
+
+/* Two clusters, and a tenth of the first class far from both. A plain Gaussian would cover those.
+ */
+static void density_is_by_class_and_ignores_outliers(void **state)
+{
+    (void)state;
+    enum { COUNT = 200 };
+    static float x[COUNT][COLUMNS];
+    size_t targets[COUNT];
+    hg_random random = {5};
+    for (size_t i = 0; i < COUNT; i++) {
+        targets[i] = i % 2;
+        for (size_t j = 0; j < COLUMNS; j++)
+            x[i][j] = (float)(hg_random_unit(&random) + (i % 20 ? 2.0 * (double)targets[i] : -3));
+    }
+    hg_parameters set = {0};
+    hg_density density = hg_density_fit(&set, x[0], targets, COUNT, COLUMNS, 2);
+    double worst_inlier = -INFINITY, best_outlier = INFINITY;
+    for (size_t i = 0; i < COUNT; i++) {
+        double own = hg_density_surprise(&density, x[i], targets[i]);
+        if (i % 20 == 0) {
+            best_outlier = fmin(best_outlier, own);
+            continue;
+        }
+        worst_inlier = fmax(worst_inlier, own);
+        assert_true(own < hg_density_surprise(&density, x[i], !targets[i]));
+    }
+    assert_true(worst_inlier < best_outlier);
+    hg_parameters_free(&set);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_percent_takes_299_texts),
+        cmocka_unit_test(allows_as_many_alarms_as_the_binomial_does),
+        cmocka_unit_test(breaks_its_promise_one_time_in_twenty),
+        cmocka_unit_test(trees_learn_an_interaction_and_weigh_the_kinds_equally),
+        cmocka_unit_test(density_is_by_class_and_ignores_outliers),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
