@@ -255,3 +255,15 @@ train() { with_parts guard-train -o guard.safetensors "$@" <"$(D)/features.hgs";
     run -1 signal-train --model "$M" -o profile.safetensors <few.hgs
     [[ $output == *"at least 8 texts"* ]]
 }
+
+@test "headgate screen: gives guard-predict's records in shards, and anew for another detector" {
+    cp -r "$(D)" detector
+    head -n 31 "$ROOT/examples/reviews.tsv" >texts.tsv
+    headgate screen DETECTOR=detector DATA=texts.tsv SHARDS=2 OUT=out
+    rec-import texts.tsv | judge | rec-export >single
+    rec-export out/screened.hgs | diff single -
+    records 'length == 30' <out/screened.hgs
+    echo damage >detector/guard.safetensors
+    run -2 headgate screen DETECTOR=detector DATA=texts.tsv SHARDS=2 OUT=out
+    [[ $output == *"guard-predict: "*guard.safetensors* ]]
+}
