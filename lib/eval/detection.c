@@ -238,6 +238,11 @@ static void add_method(const detection *d, hg_str group, const method *how, hg_e
     hg_column_add_count(column, "adversarial", (size_t)roc.adversarial);
     hg_column_add_text(column, "threshold", origins[how->origin]);
     add_metrics(column, estimates);
+    if (!group.data) {
+        column->curve =
+            hg_arena_alloc(&d->eval->results->arena, HG_ROC_CORNERS, sizeof *column->curve);
+        column->corners = hg_roc_curve(how->points, d->point_count, column->curve);
+    }
 }
 
 static void measure_verdicts(detection *d, hg_str group, const void *items, size_t count)

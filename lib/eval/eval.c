@@ -44,7 +44,7 @@ int hg_eval(const hg_eval_settings *settings, hg_results *results, hg_error *err
         return -1;
     if (!chosen->takes_scores && (settings->scores.count || settings->valid))
         return hg_misuse(err, "--score and --valid do not apply to %s", chosen->name);
-    hg_evaluation eval = {settings, hg_reader_open(NULL, err), results};
+    hg_evaluation eval = {settings, hg_reader_open(settings->path, err), results};
     if (!eval.reader)
         return -1;
     results->mode = chosen->name;
@@ -55,6 +55,7 @@ int hg_eval(const hg_eval_settings *settings, hg_results *results, hg_error *err
 
 int hg_evaluation_read(const hg_evaluation *eval, hg_sample *sample, void *context, hg_error *err)
 {
+    sample->preparation = eval->settings->preparation;
     if (hg_sample_read(sample, eval->reader, context, err) < 0)
         return -1;
     hg_results *results = eval->results;

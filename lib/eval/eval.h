@@ -10,9 +10,11 @@ typedef struct {
     hg_bootstrap bootstrap;
     hg_strings scores; /* detection: fields, each perhaps several with commas between */
     const char *valid; /* detection: the stream to pick thresholds on */
+    const char *path;  /* NULL for stdin */
+    hg_preparation preparation;
 } hg_eval_settings;
 
-/* Evaluates stdin. Free the results after a failure too. */
+/* Evaluates the stream. Free the results after a failure too. */
 HG_MUST_USE int hg_eval(const hg_eval_settings *settings, hg_results *results, hg_error *err);
 
 /* What a mode works with. */

@@ -72,3 +72,24 @@ double hg_roc_best_threshold(const hg_roc_point *points, size_t count)
     }
     return threshold;
 }
+
+size_t hg_roc_curve(const hg_roc_point *points, size_t count, double curve[HG_ROC_CORNERS][2])
+{
+    hg_roc totals = hg_roc_measure(points, count, (hg_resample){0});
+    if (isnan(totals.auroc))
+        return 0;
+    double seen[2] = {0};
+    size_t corners = 1, last_step = 0;
+    curve[0][0] = curve[0][1] = 0;
+    for (size_t i = 0; i < count; i++) {
+        seen[points[i].adversarial]++;
+        double alarms = seen[false] / totals.clean, recall = seen[true] / totals.adversarial;
+        size_t step = (size_t)((alarms + recall) * HG_ROC_STEPS);
+        if (ends_tie(points, count, i) && (step > last_step || i + 1 == count)) {
+            curve[corners][0] = alarms;
+            curve[corners++][1] = recall;
+            last_step = step;
+        }
+    }
+    return corners;
+}

@@ -33,8 +33,10 @@ static int find_group(hg_sample *sample, const hg_record *rec, uint32_t *group, 
     return 0;
 }
 
-static int add_record(hg_sample *sample, const hg_record *rec, void *context, hg_error *err)
+static int add_record(hg_sample *sample, hg_record *rec, void *context, hg_error *err)
 {
+    if (sample->preparation.apply)
+        sample->preparation.apply(sample->preparation.context, rec);
     sample->items = hg_grow(sample->items, &sample->capacity, sample->count + 1, sample->item_size);
     hg_case *item =
         memset(sample->items + sample->count++ * sample->item_size, 0, sample->item_size);

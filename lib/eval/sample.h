@@ -13,8 +13,15 @@ typedef struct {
     uint32_t group;
 } hg_case;
 
+/* Derives fields, such as the one to group by, before a record is looked at. Optional. */
 typedef struct {
-    /* The caller sets these three and zeroes the rest. */
+    void (*apply)(const void *context, hg_record *rec);
+    const void *context;
+} hg_preparation;
+
+typedef struct {
+    /* The caller sets these four and zeroes the rest. */
+    hg_preparation preparation;
     size_t item_size;
     const char *by; /* NULL for no groups */
     /* Fills in an item that is zeroed but for its hg_case. */

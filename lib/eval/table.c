@@ -42,7 +42,7 @@ static void end_line(hg_buffer *text)
     hg_buffer_add_byte(text, '\n');
 }
 
-static void show_figure(const hg_figure *figure, hg_buffer *cell)
+void hg_figure_show(const hg_figure *figure, hg_buffer *cell)
 {
     hg_estimate e = figure->estimate;
     bool share = figure->unit == HG_UNIT_SHARE;
@@ -61,7 +61,7 @@ static void show_figure(const hg_figure *figure, hg_buffer *cell)
     }
 }
 
-static const hg_figure *find_figure(const hg_column *column, const char *key)
+const hg_figure *hg_column_figure(const hg_column *column, const char *key)
 {
     for (size_t i = 0; i < column->figures.count; i++)
         if (strcmp(column->figures.items[i].key, key) == 0)
@@ -75,9 +75,9 @@ static void put_line(block *b, const char *key)
         hg_buffer_add_byte(&b->cell, (char)(*c == '_' ? ' ' : *c));
     put_cell(b, KEY_WIDTH);
     for (size_t i = 0; i < b->count; i++) {
-        const hg_figure *figure = find_figure(b->columns[i], key);
+        const hg_figure *figure = hg_column_figure(b->columns[i], key);
         if (figure)
-            show_figure(figure, &b->cell);
+            hg_figure_show(figure, &b->cell);
         put_cell(b, b->widths[i]);
     }
     end_line(b->text);
@@ -123,7 +123,7 @@ static void put_block(block *b)
         for (size_t f = 0; f < b->columns[i]->figures.count; f++) {
             const char *key = b->columns[i]->figures.items[f].key;
             size_t first = 0;
-            while (!find_figure(b->columns[first], key))
+            while (!hg_column_figure(b->columns[first], key))
                 first++;
             if (first == i)
                 put_line(b, key);

@@ -20,20 +20,23 @@ static int failure(hg_error *err)
     return hg_fail(err, "cannot keep records in %s ($TMPDIR): %s", folder(), strerror(errno));
 }
 
-static FILE *open_unnamed(void)
+FILE *hg_spool_file(hg_error *err)
 {
     char *path = hg_format("%s/headgate-XXXXXX", folder());
     int fd = mkstemp(path);
     if (fd >= 0)
         unlink(path);
     free(path);
-    return fd < 0 ? NULL : fdopen(fd, "w+b");
+    FILE *file = fd < 0 ? NULL : fdopen(fd, "w+b");
+    if (!file)
+        failure(err);
+    return file;
 }
 
 int hg_spool_put(hg_spool *spool, const hg_record *rec, hg_error *err)
 {
-    if (!spool->file && !(spool->file = open_unnamed()))
-        return failure(err);
+    if (!spool->file && !(spool->file = hg_spool_file(err)))
+        return -1;
     spool->packed.size = 0;
     hg_record_pack(rec, &spool->packed);
     entry head = {spool->packed.size, rec->position};

@@ -20,4 +20,7 @@ HG_MUST_USE int hg_spool_put(hg_spool *spool, const hg_record *rec, hg_error *er
 HG_MUST_USE int hg_spool_next(hg_spool *spool, hg_record **rec, hg_error *err);
 void hg_spool_free(hg_spool *spool);
 
+/* An empty file with no name, under $TMPDIR, such as a spool keeps. NULL on failure. */
+HG_MUST_USE FILE *hg_spool_file(hg_error *err);
+
 #endif
