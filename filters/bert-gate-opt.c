@@ -44,6 +44,7 @@ static int start(const hg_model *model, hg_header *header, hg_error *err)
 {
     (void)err;
     hg_declare_subnetwork(header, model, gate_options, mask_options, settings.trace);
+    hg_record_set_int(header->notes, "heads_per_layer", (int64_t)model->config.shape.heads);
     return 0;
 }
 
