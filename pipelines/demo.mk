@@ -17,13 +17,18 @@ include pipelines/repair.mk
 .PHONY: demo
 .DEFAULT_GOAL := demo
 
-demo: all flagged.tsv repaired.tsv repair.txt
+demo: all flagged.tsv repaired.tsv repair.txt report.html
 	@printf '\nSome held-out texts that the detector flagged ("none" is a false alarm):\n\n'
 	@cat flagged.tsv
 	@printf '\nThe same texts, repaired and classified again:\n\n'
 	@cat repaired.tsv
 	@printf '\nAccuracy after repair; before it, every attack had the model wrong:\n\n'
 	@cat repair.txt
+	@printf '\nThe report, with plots and examples, is %s/report.html\n' "$$PWD"
+
+report.html: attacked.hgs repaired.hgs test-scored.hgs valid-scored.hgs
+	rec-report --repaired repaired.hgs --scored test-scored.hgs --valid valid-scored.hgs \
+		--title 'headgate demo' -o $@ < $<
 
 flagged.tsv: test-scored.hgs
 	rec-select --where flagged --sample 6 < $< \

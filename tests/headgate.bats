@@ -129,6 +129,8 @@ rebuilt() {
     grep '^auroc ' log
     grep -E $'^(char-swap|synonym)\t' log
     [ -s headgate-demo/advnet.safetensors ]
+    tail -n 1 log | grep -F "$PWD/headgate-demo/report.html"
+    grep -F '<h2>Gate masks</h2>' headgate-demo/report.html
 }
 
 @test "examples/sst2.sh: takes the two files together" {
