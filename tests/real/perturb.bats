@@ -28,7 +28,9 @@ SHARED=${DATA_DIR:-$ROOT/../shared/data}
 
 @test "real perturb: the public vectors, neighbour lists and misspellings load" {
     [[ -d $SHARED/glove ]] || skip "no data"
-    outcomes film --attack embedding --neighbours 2 --vectors "$SHARED"/glove/*.txt.gz | grep -x movie
+    # NumPy's four nearest.
+    diff <(outcomes money --attack embedding --neighbours 4 --vectors "$SHARED"/glove/*.txt.gz) \
+        <(printf '%s\n' cash funds pay paying)
     outcomes film --attack embedding --vectors "$SHARED"/counterfitted/*.json.gz | grep -x movie
     for list in birkbeck.dat norvig-spell-errors.txt wikipedia.txt; do
         outcomes receive --attack misspell --misspellings "$SHARED/misspellings/$list.gz" |
