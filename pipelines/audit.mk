@@ -32,6 +32,7 @@ include pipelines/repair.mk
 WITH_MODEL = --model "$$MODEL"$(if $(THREADS), --threads "$$THREADS")
 PREDICT = tokenize $(WITH_MODEL) | bert-predict $(WITH_MODEL)
 IMPORT = rec-import $(if $(TEXT),--text "$$TEXT" )$(if $(LABEL),--label "$$LABEL" )$$IMPORT_FLAGS "$$DATA"
+OR_HINT = || { echo 'headgate: here --text is TEXT=, --label is LABEL=, and IMPORT_FLAGS= takes the rest' >&2; exit 1; }
 
 .PHONY: valid-minimum
 all: valid-minimum report.html metrics.json summary.txt attacks.csv
@@ -46,11 +47,11 @@ valid-minimum:
 # The default is as many texts as hold 5,000 words, from 40 to 200.
 clean.hgs: $(call settings,DATA TEXT LABEL IMPORT_FLAGS SAMPLE SEED) | valid-minimum
 ifeq ($(SAMPLE),all)
-	$(IMPORT) -o $@
+	@$(IMPORT) -o $@ $(OR_HINT)
 else ifneq ($(SAMPLE),)
-	$(IMPORT) | rec-select --sample "$$SAMPLE" --seed "$$SEED" -o $@
+	@{ $(IMPORT) $(OR_HINT); } | rec-select --sample "$$SAMPLE" --seed "$$SEED" -o $@
 else
-	$(IMPORT) | rec-select --sample 200 --seed "$$SEED" -o drawn.hgs
+	@{ $(IMPORT) $(OR_HINT); } | rec-select --sample 200 --seed "$$SEED" -o drawn.hgs
 	@count=$$(rec-export --format text drawn.hgs | \
 		awk '{ words += NF } END { n = 5000 * NR / (words + 1); print (n < 40 ? 40 : int(n)) }'); \
 	rec-select --sample "$$count" --seed "$$SEED" -o $@ < drawn.hgs; rm drawn.hgs
@@ -67,7 +68,7 @@ rec-export --fields seq $< | awk -v took=$$((took - loading)) 'END { \
 	attacks = ENVIRON["ATTACKS"] == "all" ? 11 : split(ENVIRON["ATTACKS"], names, ","); \
 	queries = attacks * ENVIRON["BUDGET"] + (ENVIRON["DETECTOR"] == "none" ? 1 : 25) * (attacks + 1); \
 	minutes = (took > 0 ? took : 0) / 6e7 * queries * (NR > 200 ? NR / 200 : 1); \
-	printf "Attacking %d texts in %d ways. Estimated time on this machine: up to about %d min.\n", \
+	printf "Texts: %d. Attacks on each: %d. Estimated time on this machine: up to about %d min.\n", \
 		NR, attacks, minutes + 1 }'
 endef
 

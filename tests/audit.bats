@@ -24,7 +24,7 @@ finished_run() { cp -a "$BATS_FILE_TMPDIR"/run/* .; }
 
 @test "headgate audit: gives an estimate, then a report, its figures and the attacks" {
     finished_run
-    head -n 1 first-run | grep '^Attacking 70 texts in 2 ways. Estimated time'
+    head -n 1 first-run | grep '^Texts: 70. Attacks on each: 2. Estimated time'
     for section in Attacks 'Accuracy by class' 'Accuracy by length' Repair Detection 'Gate masks' Examples; do
         grep -F "<h2>$section</h2>" out/report.html
     done
@@ -91,6 +91,9 @@ finished_run() { cp -a "$BATS_FILE_TMPDIR"/run/* .; }
     printf 'a\tb\nThe dog runs quickly\tAn animal moves\n=1+1 people sleep\tNobody dances tonight\n' >pairs.tsv
     headgate audit -s MODEL="$DATA/models/bert-pairs" DATA=pairs.tsv TEXT=a,b OUT=out CORRECTOR=none >log
     grep '^Too few attacks' log
+    grep '^Note: without labels' log
+    run -2 headgate audit MODEL="$DATA/models/bert-pairs" DATA=pairs.tsv OUT=other
+    [[ $output == *'no column "text"'*'--text is TEXT='* ]]
     grep -F '<h2>Success rate by length</h2>' out/report.html
     head -n 1 out/attacks.csv | grep ',original,text,original2,text2'
     grep -F ",'=1+1 people sleep," out/attacks.csv

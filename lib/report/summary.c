@@ -115,6 +115,8 @@ void hg_report_text(const hg_report *report, hg_buffer *out)
     put_finding(out, "detector's AUROC", detector, "auroc");
     put_finding(out, "confidence's AUROC",
                 hg_report_column(report, HG_REPORT_DETECTION, NULL, "confidence"), "auroc");
+    for (size_t i = 0; !labelled && i < attacks->notes.count; i++)
+        hg_buffer_printf(out, "\nNote: %s\n", attacks->notes.items[i]);
     for (size_t i = 0; i < attacks->warnings.count; i++)
         hg_buffer_printf(out, "\nWarning: %s\n", attacks->warnings.items[i]);
 }
