@@ -96,6 +96,7 @@ END
     run -1 rec-report --min-robust 0.51 -o written <labelled.hgs
     [ "$output" = "rec-report: accuracy in the worst case is 50.0%, below the 51% required" ]
     cmp page written
+    rec-report --format text <labelled.hgs | grep '^a .* 1 out of budget$'
     outcomes '{}' failed failed failed success >plain.hgs
     rec-report --min-robust 0.75 <plain.hgs -o page
     run -1 rec-report --min-robust 0.76 <plain.hgs -o page
@@ -104,6 +105,12 @@ END
     [[ $output == *"cannot be judged"*constant* ]]
     outcomes '{alters_meaning: true}' failed failed >altered.hgs
     run -1 rec-report --min-robust 0 <altered.hgs -o page
+}
+
+@test "rec-report: a user's own score column is not taken for a detector's" {
+    printf 'text,score,flagged\nA smart and exciting film,3,yes\nA dull film,1,no\n' >own.csv
+    rec-import own.csv | perturb --model "$M" --attack char-swap --keep-originals |
+        rec-report --format json | jq -e '.attacks != null and .detection == null'
 }
 
 @test "rec-report: bad input is named, and leaves no page" {

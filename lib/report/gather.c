@@ -75,6 +75,14 @@ static void close_source(source *s)
         fclose(s->copy);
 }
 
+/* rec-import keeps a copy of a user's own column of that name, by which it is known. */
+static bool is_scored(const hg_record *rec)
+{
+    const hg_field *score = hg_record_find(rec, "score"), *own = hg_record_find(rec, "input_score");
+    return score && hg_record_has(rec, "flagged") &&
+           !(own && hg_str_equal(own->packed, score->packed));
+}
+
 static int survey(source *s, hg_gallery *edits, hg_gallery *masks, hg_error *err)
 {
     hg_record *rec;
@@ -82,8 +90,7 @@ static int survey(source *s, hg_gallery *edits, hg_gallery *masks, hg_error *err
     while ((got = hg_reader_next(s->reader, NULL, &rec, err)) > 0) {
         if (hg_record_has(rec, "error"))
             continue;
-        /* A column of the user's may be called score too. */
-        s->has_scores |= hg_record_has(rec, "score") && hg_record_has(rec, "flagged");
+        s->has_scores |= is_scored(rec);
         s->has_classes |= hg_record_has(rec, "original_pred");
         s->has_words |= hg_record_has(rec, "words");
         if (edits)

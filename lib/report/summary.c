@@ -77,7 +77,14 @@ static void put_attack(hg_buffer *out, const hg_column *column, bool with_accura
         hg_figure_show(hg_column_figure(column, "accuracy_under_attack"), out);
         pad(out, start, CELL_WIDTH);
     }
+    start = out->size;
     hg_figure_show(hg_column_figure(column, "success_rate"), out);
+    const hg_figure *unfinished = hg_column_figure(column, "budget");
+    if (unfinished && unfinished->estimate.value > 0) {
+        pad(out, start, CELL_WIDTH);
+        hg_figure_show(unfinished, out);
+        hg_buffer_printf(out, " out of budget");
+    }
     bool kept = strcmp(hg_column_figure(column, "meaning")->text, "kept") == 0;
     hg_buffer_printf(out, "%s\n", kept ? "" : "  (may change the meaning)");
 }
