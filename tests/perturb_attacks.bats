@@ -148,7 +148,7 @@ vectors() {
 }
 
 @test "attacks: --stop-words replaces the English ones" {
-    printf '# mine\nFilm\r\n\nplot, über, isn’t\n' >stop.txt
+    printf "# mine\nFilm\r\n\nplot, über, isn’t\n" >stop.txt
     diff <(outcomes "film of Plot Über isn't" --attack char-swap --stop-words stop.txt) \
         <(echo "film fo Plot Über isn't")
 }
