@@ -50,6 +50,7 @@ figure() { rec-eval repair --resamples 0 --format json | jq -e ".results[0] | ma
 @test "scrnn-correct: --keep and --correct-above hold a change back" {
     printf '\xef\xbb\xbf# ours\r\n\r\nother, RECOMEND\r\n' >keep
     [ "$(careful 'we recomend the weeknd' --keep keep)" = 'we recomend the weekend' ]
+    [ "$(careful 'the weeknd-film' --keep <(echo weeknd-film))" = 'the weeknd-film' ]
     [ "$(careful 'we recomend the weeknd' --correct-above 1)" = 'we recomend the weeknd' ]
     [ "$(lines 'the recomend' | correct_with pruthi --backoff neutral --keep keep | text)" = 'the recomend' ]
 }

@@ -68,6 +68,14 @@ static int load_background(hg_corrector *corrector, hg_error *err)
     return rc;
 }
 
+/* The careful corrector takes the parts of "x-ray" for words. */
+static void keep_parts(hg_dictionary *keep)
+{
+    for (size_t i = 0, count = keep->keys.count; i < count; i++)
+        for (hg_str part, rest = keep->keys.items[i]; hg_str_split(&rest, '-', &part);)
+            hg_dictionary_add(keep, part);
+}
+
 static int load(hg_corrector *corrector, hg_error *err)
 {
     const hg_corrector_request *request = &corrector->request;
@@ -79,8 +87,10 @@ static int load(hg_corrector *corrector, hg_error *err)
     corrector->careful = is_careful(corrector->file);
     if (corrector->careful && request->backoff != HG_PASS_THROUGH)
         return hg_misuse(err, "--backoff is for a corrector from --preset paper or pruthi");
-    if (corrector->careful)
+    if (corrector->careful) {
+        keep_parts(&corrector->keep);
         return hg_speller_load(&corrector->speller, corrector->file, err);
+    }
     if (request->confidence > 0)
         return hg_misuse(err, "--correct-above is for a corrector from --preset careful");
     if (load_network(corrector, 0, corrector->file, err) < 0)

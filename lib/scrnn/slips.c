@@ -7,45 +7,19 @@ static const float DEAREST = 9.5F, LEARNT_SHARE = 0.6F;
 /* Each entry slows the search, so it must be this much cheaper than the same edit without it. */
 static const float LEAST_GAIN = 0.25F;
 
+/* Groups of spellings of one sound. ^ and $ are a word's edges, and go with a whole group. */
 static const struct {
     float cost;
-    const char *spellings; /* ^ and $ are the word's edges, and go with every one or none */
+    const char *groups;
 } sounds[] = {
-    {4.25F, "c k ck"},
-    {5.25F, "c k ch qu"},
-    {4.25F, "s c ss"},
-    {4.75F, "s z sc se ce"},
-    {4.25F, "f ph ff"},
-    {5.25F, "f gh v th"},
-    {4.25F, "j g dg"},
-    {3.75F, "^w ^wh"},
-    {3.75F, "^n ^kn ^gn"},
-    {3.75F, "^r ^wr"},
-    {4.75F, "^h ^wh"},
-    {4.25F, "x ks cks cs xc"},
-    {4.75F, "qu kw cw q"},
-    {4.75F, "sh ti ci ch ssi"},
-    {4.25F, "ch tch"},
-    {4.75F, "t ght te"},
-    {3.75F, "t$ ed$ d$"},
-    {3.75F, "m$ mb$ mn$"},
-    {4.25F, "le$ el$ al$ l$ ul$"},
-    {4.25F, "y$ ey$ ie$ e$ i$"},
-    {4.25F, "er$ a$ or$ ar$ re$"},
-    {4.75F, "a e i o u"},
-    {4.75F, "a ai ay ei"},
-    {4.25F, "e ee ea ie ei"},
-    {4.75F, "i y igh ie"},
-    {4.75F, "o oa ow ou oo"},
-    {4.75F, "u oo ou ew ue"},
-    {4.75F, "or aw au our ore al oa ou"},
-    {4.25F, "er ir ur ear or"},
-    {4.75F, "air are ere ear eir"},
-    {4.25F, "oi oy"},
-    {4.75F, "n ng"},
-    {4.25F, "$ e$"},
-    {4.25F, "d$ ed$"},
-    {4.25F, "n$ en$ on$ in$"},
+    {3.75F, "^w ^wh,^n ^kn ^gn,^r ^wr,t$ ed$ d$,m$ mb$ mn$"},
+    {4.25F, "c k ck,s c ss,f ph ff,j g dg,x ks cks cs xc,ch tch"},
+    {4.25F, "e ee ea ie ei,er ir ur ear or,oi oy"},
+    {4.25F, "le$ el$ al$ l$ ul$,y$ ey$ ie$ e$ i$,er$ a$ or$ ar$ re$,$ e$,d$ ed$,n$ en$ on$ in$"},
+    {4.75F, "s z sc se ce,^h ^wh,qu kw cw q,sh ti ci ch ssi,t ght te,n ng"},
+    {4.75F, "a e i o u,a ai ay ei,i y igh ie,o oa ow ou oo,u oo ou ew ue"},
+    {4.75F, "or aw au our ore al oa ou,air are ere ear eir"},
+    {5.25F, "c k ch qu,f gh v th"},
 };
 
 uint16_t hg_piece_of(const uint8_t *symbols, size_t count)
@@ -82,6 +56,15 @@ static uint16_t piece_spelt(hg_str text)
     return hg_piece_of(symbols, text.size);
 }
 
+static void add_group(hg_slips *slips, hg_str group, float cost)
+{
+    for (hg_str typed, rest = group; hg_str_split(&rest, ' ', &typed);)
+        for (hg_str meant, all = group; hg_str_split(&all, ' ', &meant);)
+            if (typed.data != meant.data)
+                hg_push(slips,
+                        (hg_slip){piece_spelt(typed), without_edges(piece_spelt(meant)), cost});
+}
+
 static void add_sounds(hg_slips *slips)
 {
     for (const char *letter = "bcdfglmnprstz"; *letter; letter++) {
@@ -89,14 +72,9 @@ static void add_sounds(hg_slips *slips)
         hg_push(slips, (hg_slip){one, two, 3.75F});
         hg_push(slips, (hg_slip){two, one, 4.25F});
     }
-    for (size_t i = 0; i < HG_COUNT(sounds); i++) {
-        hg_str typed, meant;
-        for (hg_str rest = hg_str_of(sounds[i].spellings); hg_str_split(&rest, ' ', &typed);)
-            for (hg_str all = hg_str_of(sounds[i].spellings); hg_str_split(&all, ' ', &meant);)
-                if (typed.data != meant.data)
-                    hg_push(slips, (hg_slip){piece_spelt(typed), without_edges(piece_spelt(meant)),
-                                             sounds[i].cost});
-    }
+    for (size_t i = 0; i < HG_COUNT(sounds); i++)
+        for (hg_str group, rest = hg_str_of(sounds[i].groups); hg_str_split(&rest, ',', &group);)
+            add_group(slips, group, sounds[i].cost);
 }
 
 typedef struct {

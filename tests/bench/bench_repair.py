@@ -26,7 +26,9 @@ def spell(peer, texts):
 
 def correction_rows(bench):
     bench.shell(f"{ROOT}/pipelines/headgate corrector OUT=.")
-    texts = bench.sst2_test() + lines_of(bench, "ptb/ptb-cased.test.txt.gz")
+    texts = bench.sst2_test() + [
+        text for row in lines_of(bench, "mrpc/train.tsv.gz")[1:] for text in row.split("\t")[3:]
+    ]
     bench.stream(texts, "clean.hgs")
     bench.shell(f"perturb --attack {TYPOS} < clean.hgs > typed.hgs")
     typed = exported(bench, "text", "typed.hgs")
@@ -72,7 +74,9 @@ def vectors(words, alphabet):
             continue
         for at, letter in enumerate(word):
             if letter in alphabet[:-3]:
-                encoded[row, 0 if at == 0 else 1 + (at == len(word) - 1), alphabet.index(letter)] += 1
+                encoded[
+                    row, 0 if at == 0 else 1 + (at == len(word) - 1), alphabet.index(letter)
+                ] += 1
     return torch.from_numpy(encoded).flatten(1)
 
 
@@ -150,7 +154,9 @@ def network_rows(bench):
     ours = bench.command(command, repeat=1)
     name, peer = fastest_peer(bench, train, texts)
     work = f"`scrnn-train --preset paper`: {count_words(texts):,} words"
-    yield Row(work, ours, name, peer, "ours skips improbable outputs; the peer's pace over 100 steps")
+    yield Row(
+        work, ours, name, peer, "ours skips improbable outputs; the peer's pace over 100 steps"
+    )
     yield Row("The same with `--skip-below 0`", exact, name, peer, "the same arithmetic")
 
     texts = lines_of(bench, "ptb/ptb.test.txt.gz")[: bench.count(3000)]

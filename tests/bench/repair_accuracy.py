@@ -19,6 +19,7 @@ from spellers import PEERS, corrector
 CODESPELL = Path("/usr/lib/python3/dist-packages/codespell_lib/data/dictionary.txt")
 WORD_LIST = Path("/usr/share/dict/american-english-large")
 ERROR = re.compile(r"<ERR targ=([^>]*)> (.*?) </ERR>")
+WITH_TYPOS = 800  # texts of each kind; Hunspell is slow
 TYPOS = "char-swap,char-delete,char-insert,char-substitute"
 
 
@@ -28,14 +29,17 @@ def lines_of(bench, name):
 
 
 def clean_texts(bench, part):
+    def news(name):
+        return [line.split("\t")[3:] for line in lines_of(bench, f"mrpc/{name}.tsv")[1:]]
+
     if part == "dev":
         reviews = [line[2:] for line in lines_of(bench, "sst2-sentences/train.txt")]
-        news = [line.split("\t")[3] for line in lines_of(bench, "mrpc/train.tsv")[1:]]
-        return {"reviews": reviews[:2000], "news": news[:1500]}
+        return {"reviews": reviews[:2000], "news": [pair[0] for pair in news("train")[:1500]]}
+    seen = {text for pair in news("train") for text in pair}
     science = {line.split("\t")[1] for line in lines_of(bench, "scitail/test.tsv")}
     return {
         "reviews": bench.sst2_test(),
-        "news": lines_of(bench, "ptb/ptb-cased.test.txt"),
+        "news": [pair[0] for pair in news("test") if pair[0] not in seen],
         "science": sorted(science),
     }
 
@@ -60,7 +64,7 @@ def holbrook(bench, part):
 def cases(bench, part):
     for name, texts in clean_texts(bench, part).items():
         yield from ({"set": f"{name}, clean", "text": text, "original": text} for text in texts)
-        bench.stream(texts, "clean.hgs")
+        bench.stream(texts[:WITH_TYPOS], "clean.hgs")
         typed = bench.shell(f"perturb --attack {TYPOS} < clean.hgs | rec-export").splitlines()
         # One kind of typo in each text, by turns.
         for record in map(json.loads, typed):
