@@ -32,9 +32,9 @@ figure() { rec-eval repair --resamples 0 --format json | jq -e ".results[0] | ma
     [ "$(careful 'we recom mend theweekend')" = 'we recommend the weekend' ]
     [ "$(careful $'we rec\u200bommend the w\u0435ekend to \uff41nybody')" = 'we recommend the weekend to anybody' ]
     [ "$(careful 'we rec0mmend it')" = 'we recommend it' ]
-    [ "$(careful 'Recomend the well-recomend weeknd’s film')" = 'Recommend the well-recommend weekend’s film' ]
+    [ "$(careful "Recomend the well-recomend weeknd’s film")" = "Recommend the well-recommend weekend’s film" ]
     [ "$(careful 'WE RECOMEND IT')" = 'WE RECOMMEND IT' ]
-    [ "$(careful 'we dno’t recommend it')" = 'we don’t recommend it' ]
+    [ "$(careful "we dno’t recommend it")" = "we don’t recommend it" ]
 }
 
 @test "scrnn-correct: leaves code, numbers, foreign words and odd texts alone" {
@@ -143,8 +143,8 @@ figure() { rec-eval repair --resamples 0 --format json | jq -e ".results[0] | ma
 }
 
 @test "scrnn-train: context from an ARPA model, words from a list, slips from misspellings" {
-    printf '%s\n' '\data\' 'ngram 1=5' 'ngram 2=2' '' '\1-grams:' '-1 Black -2' '-1 cat' '-1 cut' \
-        '-1 deep -2' '-1 42' '' '\2-grams:' '-0.01 Black cat' '-0.01 deep cut' '\end\' >model.arpa
+    printf '%s\n' "\\data\\" 'ngram 1=5' 'ngram 2=2' '' '\1-grams:' '-1 Black -2' '-1 cat' '-1 cut' \
+        '-1 deep -2' '-1 42' '' '\2-grams:' '-0.01 Black cat' '-0.01 deep cut' "\\end\\" >model.arpa
     echo xylophone >words
     printf '%s->%s\n' qzjar car qzjow cow qzjup cup qzjod cod >slips
     lines 'other words' >in.hgs
@@ -239,7 +239,7 @@ END
     echo colour >words
     echo 'kowalski K OW' >names
     echo 'teh->the' >slips
-    printf '%s\n' '\1-grams:' '-1 the' '\end\' >model
+    printf '%s\n' '\1-grams:' '-1 the' "\\end\\" >model
     sources=(WORDNET=wordnet AMERICAN=words BRITISH=words NAMES=names NGRAMS=model MISSPELLINGS=slips)
     headgate corrector "${sources[@]}"
     [ "$(lines 'we recomend it' | scrnn-correct | text)" = 'we recommend it' ]

@@ -68,9 +68,10 @@ static void back_through_active(hg_scrnn_learner *learner, const float *states, 
             dactive[row * count + i] = errors[row * classes + (size_t)active[i]];
     scale_all(dactive, 1 / (float)rows, rows * count);
 
-    hg_parameter weight = {
-        .matrix = {hg_scratch_floats(&memory[WEIGHTS], count * width), count, width},
-        .gradient = hg_scratch_floats(&memory[GRADIENT], count * width)};
+    hg_parameter weight = {.matrix = {.values = hg_scratch_floats(&memory[WEIGHTS], count * width),
+                                      .rows = count,
+                                      .columns = width},
+                           .gradient = hg_scratch_floats(&memory[GRADIENT], count * width)};
     hg_parameter bias = {.gradient = hg_scratch_floats(&memory[DBIAS], count)};
     hg_clear(compute, weight.gradient, count * width);
     hg_clear(compute, bias.gradient, count);
@@ -78,7 +79,9 @@ static void back_through_active(hg_scrnn_learner *learner, const float *states, 
                    weight.matrix.values);
     if (compute->precision == HG_INT16) {
         weight.matrix.by_column = (hg_packed){
-            hg_scratch_reserve(&memory[PANELS], hg_packed_size(width, count), sizeof(int16_t)),
+            hg_scratch_reserve(&memory[PANELS],
+                               hg_packed_size(weight.matrix.columns, weight.matrix.rows),
+                               sizeof(int16_t)),
             hg_scratch_floats(&memory[SCALES], hg_packed_count(width))};
         hg_pack_by_column(compute, &weight.matrix);
     }

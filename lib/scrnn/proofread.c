@@ -28,7 +28,7 @@ typedef enum { KEPT, RESPELT, SPLIT_IN_TWO, JOINED_TO_NEXT, ABSORBED } guess_kin
 typedef struct hg_guess {
     guess_kind kind;
     int32_t words[2];
-    size_t count;   /* of those */
+    uint32_t count; /* of those */
     hg_str letters; /* RESPELT: the word; SPLIT_IN_TWO: the first one */
     float cost;     /* all but the context's part */
     float confidence;

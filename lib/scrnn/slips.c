@@ -204,7 +204,7 @@ static float cost_without(const hg_slips *rated, unsigned typed, unsigned meant)
 {
     enum { ONE = 1 << HG_PIECE_BITS };
     if (typed < ONE && meant < ONE)
-        return !typed ? HG_DROPPED : !meant ? HG_ADDED : HG_REPLACED;
+        return typed ? HG_STRAY : HG_DROPPED;
     float cost =
         length_of(typed) == 2 && meant == typed % ONE * ONE + typed / ONE ? HG_SWAPPED : INFINITY;
     if (typed && meant && typed % ONE == meant % ONE)

@@ -12,8 +12,7 @@ enum { HG_PIECE_LENGTH = 3, HG_PIECE_BITS = 5, HG_PIECES = 1 << HG_PIECE_LENGTH 
  * of six places. These need no entry. The other half follow the slips that are learnt. */
 #define HG_DROPPED 3.9F
 #define HG_SWAPPED 3.9F
-#define HG_ADDED 7.0F
-#define HG_REPLACED 7.0F
+#define HG_STRAY 7.0F /* a letter added, or typed for another */
 
 /* In a piece, each symbol is stored plus one, the first in the lowest bits. */
 typedef struct {

@@ -139,7 +139,7 @@ static void try_typos(search *s, position p)
     if (left > 1 && next[0] != next[1])
         slip(s, down(s, down(s, p, next[1]), next[0]), 2, HG_SWAPPED);
     if (left)
-        slip(s, p, 1, HG_ADDED);
+        slip(s, p, 1, HG_STRAY);
     const char *near = left ? hg_key_neighbours(s->word.data[p.at], true) : "";
     for (; *near && room >= NEAR_KEY; near++)
         slip(s, down(s, p, hg_symbol_of(*near)), 1, NEAR_KEY);
@@ -149,7 +149,7 @@ static void try_typos(search *s, position p)
         position child = down(s, p, symbol);
         slip(s, child, 0, HG_DROPPED);
         if (left && symbol != next[0])
-            slip(s, child, 1, HG_REPLACED);
+            slip(s, child, 1, HG_STRAY);
     }
 }
 

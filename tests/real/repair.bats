@@ -11,7 +11,7 @@ english() { printf '%s\n' "$1" | rec-import --format text | correct | rec-export
     [ "$(english 'Great (relaly!) film, 9/10.')" = 'Great (really!) film, 9/10.' ]
     [ "$(english 'this is a very god movie')" = 'this is a very good movie' ]
     [ "$(english 'a ta×ing and terr ible film withno g00d acting')" = 'a taxing and terrible film with no good acting' ]
-    [ "$(english 'It deosn’t mttaer in waht oredr')" = 'It doesn’t matter in what order' ]
+    [ "$(english "It deosn’t mttaer in waht oredr")" = "It doesn’t matter in what order" ]
 }
 
 @test "the English corrector leaves jargon, names and coinages alone" {
