@@ -27,10 +27,33 @@ make_texts() {
     awk -F'\t' 'NR > 1 { print ($2 == "positive"), $1 }' reviews.tsv >labelled.txt
     head -n 40 labelled.txt | gzip >dev.txt.gz
     tail -n 40 labelled.txt | gzip | tee train.txt.gz >test.txt.gz
-    mkdir sst2-sentences path path/to
-    head -n 10 labelled.txt | gzip >sst2-sentences/dev.txt.gz
+    mkdir -p path/to
     ln -s "$M" path/to/model
     cp "$ROOT/tests/toy_victim.py" ask.py
+}
+
+# data_set FOLDER HEADER ROW PART...: a row is a jq string of .a and .b, two texts, and .y, 0 or 1.
+data_set() {
+    local part
+    mkdir -p "DATA_DIR/$1"
+    for part in "${@:4}"; do
+        rec-export few.hgs | jq -rs --arg header "$2" '($header | select(. != "") | gsub(" "; "\t")),
+            (to_entries[] | {a: "Film \(.key / 2 | floor)", b: .value.text, y: (.key % 2)} | "'"$3"'")' |
+            gzip >"DATA_DIR/$1/$part.gz"
+    done
+}
+
+# Ten rows in the layout of each public set.
+make_data_sets() {
+    data_set sst2-sentences '' '\(.y) \(.b)' {train,dev,test}.txt
+    data_set sst2 'sentence label' '\(.b)\t\(.y)' {train,dev}.tsv
+    data_set cola '' 'x\t\(.y)\t*\t\(.b)' {train,dev}.tsv
+    data_set mrpc 'Quality id1 id2 a b' '\(.y)\t1\t2\t\(.a)\t\(.b)' {train,dev}.tsv
+    data_set rte 'index a b label' '1\t\(.a)\t\(.b)\t\(.y)' {train,dev}.tsv
+    data_set mnli 'sentence1 sentence2 gold_label' '\(.a)\t\(.b)\t\(.y)' {train,dev_matched}.tsv
+    data_set stsb 'sentence1 sentence2 score' '\(.a)\t\(.b)\t\(.y)' {train,dev}.tsv
+    data_set wikiqa '' '\(.a)\t\(.b)\t\(.y)' {train,test}.tsv
+    ln -s DATA_DIR/sst2-sentences .
 }
 
 make_streams() {
@@ -56,6 +79,7 @@ setup_file() {
     mkdir "$BATS_FILE_TMPDIR/files"
     cd "$BATS_FILE_TMPDIR/files" || return
     make_texts
+    make_data_sets
     make_streams
 }
 
