@@ -113,3 +113,11 @@ load shards
     headgate features MODEL="$M" DATA=two.tsv
     rec-export headgate-features/features.hgs | jq -se 'length == 2 and all(.flip and .lw == null)'
 }
+
+@test "bench/scale.sh: has a row for each stage, and notices missing lines" {
+    "$ROOT/tests/bench/scale.sh" detect "$M" 5 20 >table
+    [ "$(cut -d ' ' -f 2 table | tail -n +3 | xargs)" = \
+        "rec-import perturb tokenize bert-gate-opt flip-features lw-features advnet-predict rec-export all" ]
+    run -1 "$ROOT/tests/bench/scale.sh" plain "$M" 5 1000 "$ROOT/examples/reviews.tsv"
+    [[ $output == *"587 lines came out, not 1000"* ]]
+}
