@@ -53,6 +53,7 @@ make_data_sets() {
     data_set mnli 'sentence1 sentence2 gold_label' '\(.a)\t\(.b)\t\(.y)' {train,dev_matched}.tsv
     data_set stsb 'sentence1 sentence2 score' '\(.a)\t\(.b)\t\(.y)' {train,dev}.tsv
     data_set wikiqa '' '\(.a)\t\(.b)\t\(.y)' {train,test}.tsv
+    data_set ptb '' '\(.b)' ptb.{train,valid,test}.txt
     ln -s DATA_DIR/sst2-sentences .
 }
 
