@@ -29,9 +29,7 @@ include pipelines/sharded.mk
 include pipelines/common.mk
 include pipelines/repair.mk
 
-WITH_MODEL = --model "$$MODEL"$(if $(THREADS), --threads "$$THREADS")
 PREDICT = tokenize $(WITH_MODEL) | bert-predict $(WITH_MODEL)
-IMPORT = rec-import $(if $(TEXT),--text "$$TEXT" )$(if $(LABEL),--label "$$LABEL" )$$IMPORT_FLAGS "$$DATA"
 OR_HINT = || { echo 'headgate: here --text is TEXT=, --label is LABEL=, and IMPORT_FLAGS= takes the rest' >&2; exit 1; }
 
 .PHONY: valid-minimum
@@ -47,11 +45,11 @@ valid-minimum:
 # The default is as many texts as hold 5,000 words, from 40 to 200.
 clean.hgs: $(call settings,DATA TEXT LABEL IMPORT_FLAGS SAMPLE SEED) | valid-minimum
 ifeq ($(SAMPLE),all)
-	@$(IMPORT) -o $@ $(OR_HINT)
+	@$(IMPORT) "$$DATA" -o $@ $(OR_HINT)
 else ifneq ($(SAMPLE),)
-	@{ $(IMPORT) $(OR_HINT); } | rec-select --sample "$$SAMPLE" --seed "$$SEED" -o $@
+	@{ $(IMPORT) "$$DATA" $(OR_HINT); } | rec-select --sample "$$SAMPLE" --seed "$$SEED" -o $@
 else
-	@{ $(IMPORT) $(OR_HINT); } | rec-select --sample 200 --seed "$$SEED" -o drawn.hgs
+	@{ $(IMPORT) "$$DATA" $(OR_HINT); } | rec-select --sample 200 --seed "$$SEED" -o drawn.hgs
 	@count=$$(rec-export --format text drawn.hgs | \
 		awk '{ words += NF } END { n = 5000 * NR / (words + 1); print (n < 40 ? 40 : int(n)) }'); \
 	rec-select --sample "$$count" --seed "$$SEED" -o $@ < drawn.hgs; rm drawn.hgs

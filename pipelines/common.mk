@@ -23,6 +23,11 @@ check-settings:
 
 settings = $(addprefix .settings/,$(1))
 
+IMPORT = rec-import $(if $(TEXT),--text "$$TEXT" )$(if $(LABEL),--label "$$LABEL" )$$IMPORT_FLAGS
+# With int16 the threads cannot change a result, so no rule depends on them.
+WITH_THREADS = $(if $(THREADS),--threads "$$THREADS")
+WITH_MODEL = --model "$$MODEL" $(WITH_THREADS)
+
 # Writes its input to the target, but leaves an equal file alone, and so all that depends on it.
 UPDATE = { state=$$(cat); [[ -f $@ && $$state == "$$(<$@)" ]] || printf '%s\n' "$$state" >$@; }
 

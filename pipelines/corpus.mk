@@ -4,8 +4,5 @@ REQUIRED += DATA
 include pipelines/sharded.mk
 include pipelines/common.mk
 
-WITH_THREADS = $(if $(THREADS),--threads "$$THREADS")
-WITH_MODEL = --model "$$MODEL" $(WITH_THREADS)
-
 texts.hgs: $(call settings,DATA TEXT LABEL IMPORT_FLAGS)
-	rec-import $(if $(TEXT),--text "$$TEXT" )$(if $(LABEL),--label "$$LABEL" )$$IMPORT_FLAGS -o $@ "$$DATA"
+	$(IMPORT) -o $@ "$$DATA"

@@ -22,14 +22,11 @@ SEED.default ?= 1
 include pipelines/sharded.mk
 include pipelines/common.mk
 
-# With int16 the threads cannot change a result, so no rule depends on them.
-WITH_MODEL = --model "$$MODEL"$(if $(THREADS), --threads "$$THREADS")
-
 all: metrics.txt metrics.json
 	@cat metrics.txt
 
 clean.hgs: $(call settings,DATA TEXT LABEL IMPORT_FLAGS SAMPLE) $(if $(SAMPLE),.settings/SEED)
-	rec-import $(if $(TEXT),--text "$$TEXT" )$(if $(LABEL),--label "$$LABEL" )$$IMPORT_FLAGS "$$DATA" \
+	$(IMPORT) "$$DATA" \
 	| rec-select $(if $(SAMPLE),--sample "$$SAMPLE" --seed "$$SEED" )-o $@
 
 attacked.hgs: clean.hgs $(call settings,MODEL ATTACKS BUDGET SEED ATTACK_FLAGS)

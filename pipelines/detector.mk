@@ -25,7 +25,6 @@ SEED.default ?= 1
 include pipelines/common.mk
 include pipelines/repair.mk
 
-WITH_MODEL = --model "$$MODEL"$(if $(THREADS), --threads "$$THREADS")
 WITH_PARTS = $(WITH_MODEL) --profile profile.safetensors --heads lw.safetensors \
 	--corrector "$$CORRECTOR"
 PARTS := profile.safetensors lw.safetensors .settings/corrector-contents
@@ -34,7 +33,7 @@ all: guard.safetensors
 	@cat summary.txt
 
 clean.hgs: $(call settings,DATA TEXT LABEL IMPORT_FLAGS)
-	rec-import $(if $(TEXT),--text "$$TEXT" )$(if $(LABEL),--label "$$LABEL" )$$IMPORT_FLAGS -o $@ "$$DATA"
+	$(IMPORT) -o $@ "$$DATA"
 
 # The profile must not know the words of the texts that train, nor the training those that calibrate.
 # More texts than these limits would only take longer.

@@ -42,8 +42,7 @@ comma := ,
 $(if $(filter $(subst $(comma), ,$(ATTACKS)),$(subst $(comma), ,$(UNSEEN))),\
 	$(error an attack is in both ATTACKS and UNSEEN: set UNSEEN too))
 
-with = --model $(1)$(if $(THREADS), --threads "$$THREADS")
-import = rec-import $(if $(TEXT),--text "$$TEXT" )$(if $(LABEL),--label "$$LABEL" )$$IMPORT_FLAGS $(1)
+with = --model $(1) $(WITH_THREADS)
 READING = $(call settings,TEXT LABEL IMPORT_FLAGS)
 
 all: summary.txt before.html after.html before.json after.json
@@ -59,10 +58,10 @@ all: summary.txt before.html after.html before.json after.json
 	@state=$$(cksum <"$$TEST"); $(UPDATE) <<<"$$state"
 
 train.hgs: .settings/DATA .settings/held-out $(READING)
-	$(call import,"$$DATA") $(if $(TEST),,| rec-select --split train,valid )-o $@
+	$(IMPORT) "$$DATA" $(if $(TEST),,| rec-select --split train,valid )-o $@
 
 test.hgs: $(if $(TEST),.settings/test-contents,.settings/DATA) .settings/held-out $(READING)
-	$(call import,$(if $(TEST),"$$TEST","$$DATA" | rec-select --split test)) -o $@
+	$(IMPORT) $(if $(TEST),"$$TEST","$$DATA" | rec-select --split test) -o $@
 
 test-sample.hgs: test.hgs $(call settings,TEST_SAMPLE SEED)
 	rec-select --sample "$$TEST_SAMPLE" --seed "$$SEED" -o $@ < $<
