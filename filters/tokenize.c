@@ -88,8 +88,7 @@ static int run(const hg_cli *cli, hg_error *err)
                         .new_worker = new_tokens,
                         .free_worker = free_tokens,
                         .each = tokenize,
-                        .finish = finish,
-                        .batch_weight = 1024};
+                        .finish = finish};
     int rc = load(err) < 0 ? -1 : hg_filter_run(&filter, cli, err);
     hg_tokenizer_free(tokenizer);
     return rc;

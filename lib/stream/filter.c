@@ -7,8 +7,8 @@
 #include "stream/reader.h"
 #include "stream/writer.h"
 
-/* The last two bound memory however little the records weigh. */
-enum { DEFAULT_WEIGHT = 256, MAX_BATCH_RECORDS = 1024, MAX_BATCH_BYTES = 1 << 18 };
+/* These bound memory however little the records weigh. */
+enum { MAX_BATCH_RECORDS = 256, MAX_BATCH_BYTES = 1 << 18 };
 
 typedef struct {
     hg_arena arena;
@@ -53,7 +53,7 @@ static int take_batch(void *context, void *slot, hg_error *err)
     hg_arena_reset(&j->arena);
     j->records.count = 0;
     j->starved = false;
-    size_t limit = filter->batch_weight ? filter->batch_weight : DEFAULT_WEIGHT;
+    size_t limit = filter->batch_weight ? filter->batch_weight : SIZE_MAX;
     for (size_t weight = 0, bytes = 0; !d->read_failed && !j->starved && weight < limit &&
                                        bytes < MAX_BATCH_BYTES &&
                                        j->records.count < MAX_BATCH_RECORDS;) {

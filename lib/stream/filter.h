@@ -30,8 +30,8 @@ typedef struct {
     /* After the last record, before the end frame. */
     int (*finish)(void *context, hg_error *err);
 
-    /* A batch closes once its weight reaches this, or the input pauses. By default a record weighs
-     * 1 and a batch holds 256. Cap it at what takes a second or so, to keep all threads busy. */
+    /* A batch closes at this weight, at 256 records, or when the input pauses. By default a record
+     * weighs 1. Cap it at what takes a second or so, to keep all threads busy. */
     size_t batch_weight;
     size_t (*weigh)(const hg_record *rec);
 } hg_filter;
