@@ -9,14 +9,30 @@
 
 static const float NO_WORDS = -100; /* DISP's score where it has nothing to tag */
 
+/* As in the authors' code, only a word of the training set has neighbours, and only among those. */
+static int load_vectors(hg_kit *kit, hg_error *err)
+{
+    hg_vectors all = {0};
+    int rc = 0;
+    if (kit->request.vectors)
+        rc = hg_vectors_load(&all, kit->request.vectors, err);
+    else
+        hg_text_model_add_vectors(&kit->classifier, &all);
+    size_t count = all.words.keys.count;
+    for (size_t i = 0; rc == 0 && i < count; i++)
+        if (hg_profile_frequency(&kit->profile, all.words.keys.items[i]) > 0)
+            hg_vectors_add(&kit->substitutes.vectors, all.words.keys.items[i],
+                           all.rows.items + i * (all.rows.count / count), all.width);
+    hg_vectors_free(&all);
+    return rc;
+}
+
 int hg_substitutes_open(hg_kit *kit, hg_error *err)
 {
     hg_substitutes *s = &kit->substitutes;
     if (!(s->wordnet = hg_wordnet_load(NULL, err)))
         return -1;
-    if (!kit->request.vectors)
-        hg_text_model_add_vectors(&kit->classifier, &s->vectors);
-    else if (hg_vectors_load(&s->vectors, kit->request.vectors, err) < 0)
+    if (load_vectors(kit, err) < 0)
         return -1;
 
     size_t count = kit->profile.words.keys.count, synonyms = 0;
@@ -41,23 +57,14 @@ int hg_substitutes_open(hg_kit *kit, hg_error *err)
     return 0;
 }
 
-/* As in the authors' code, only a word of the training set has neighbours, and only among those. */
 static void list_candidates(hg_examiner *x, hg_str word, hg_dictionary *found)
 {
     const hg_substitutes *s = &x->kit->substitutes;
-    const hg_profile *profile = &x->kit->profile;
     hg_dictionary_clear(found);
     hg_wordnet_related(s->wordnet, &x->arena, hg_str_of(""), word, HG_SYNONYMS, found);
-    if (hg_profile_frequency(profile, word) == 0)
-        return;
     const hg_neighbours *nearest = hg_vectors_nearest(&s->vectors, word);
-    for (size_t i = 0, taken = 0; i < nearest->count && taken < s->neighbours; i++) {
-        hg_str neighbour = s->vectors.words.keys.items[nearest->items[i].word];
-        if (hg_profile_frequency(profile, neighbour) > 0) {
-            hg_dictionary_add(found, neighbour);
-            taken++;
-        }
-    }
+    for (size_t i = 0; i < HG_MIN(nearest->count, s->neighbours); i++)
+        hg_dictionary_add(found, s->vectors.words.keys.items[nearest->items[i].word]);
 }
 
 /* Gives the word's replacement, or a NULL string. */
