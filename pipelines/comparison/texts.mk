@@ -1,0 +1,94 @@
+# The texts of the comparison. No source is in two of these roles:
+#
+#   SST train   the classifier, the word counts, densities and layer heads, DISP and FreeLB
+#   SST test    cut into `develop` (every choice and threshold), `main` (the folds) and `calibrate`
+#   SST dev     `fresh`: only ever tested on, and the source of every other set
+PARTS := develop=18,main=46,calibrate=36
+ELEVEN := all
+FEW := char-swap,synonym,word-delete
+
+# Edits a stream with jq(1).
+edit = rec-export | jq -c $(1) | rec-import --format jsonl --restore
+CLEAN = $(call edit,'.adversarial = 0 | .attack = "none"')
+PREDICT = tokenize $(WITH_MODEL) | bert-predict $(WITH_MODEL)
+ATTACK = perturb $(WITH_MODEL) --vectors "$$DATA_DIR/counterfitted/counterfitted_neighbors.json.gz"
+SUCCESSES = rec-select --where status=success
+
+sst-%.hgs: $(call settings,DATA_DIR)
+	rec-import --format label-text -o $@ "$$DATA_DIR/sst2-sentences/$*.txt.gz"
+
+develop-clean.hgs main-clean.hgs calibrate.hgs: sst-test.hgs
+	rec-select --parts $(PARTS) --split $(firstword $(subst -, ,$(basename $@))) < $< | $(CLEAN) -o $@
+
+fresh.hgs: sst-dev.hgs
+	< $< $(CLEAN) -o $@
+
+# Attacks run in small shards, so that a stopped run loses little and a longer one reuses all.
+searches = $(patsubst %,$(1)-search-%.hgs,0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+
+$(call searches,develop): develop-search-%.hgs: develop-clean.hgs $(call settings,MODEL BUDGET)
+	rec-select --shard $*/16 < $< | $(ATTACK) --attack $(ELEVEN) --budget "$$BUDGET" -o $@
+
+$(call searches,main): main-search-%.hgs: main-clean.hgs $(call settings,MODEL BUDGET)
+	rec-select --shard $*/16 < $< | $(ATTACK) --attack $(ELEVEN) --budget "$$BUDGET" -o $@
+
+$(call searches,pushed): pushed-search-%.hgs: fresh.hgs $(call settings,MODEL BUDGET)
+	rec-select --shard $*/32 < $< \
+	| $(ATTACK) --attack $(ELEVEN) --budget "$$BUDGET" --min-confidence 0.9 -o $@
+
+%.won.hgs: %.hgs
+	$(SUCCESSES) -o $@ < $<
+
+reference.hgs: fresh.hgs $(call settings,SET_SIZE)
+	rec-select --sample $$((SET_SIZE * 3 / 2)) -o $@ < $<
+
+# One misspelling that people have made, in a word drawn at random.
+typos.hgs: fresh.hgs $(call settings,SET_SIZE)
+	perturb --attack misspell --misspellings "$$DATA_DIR/misspellings/wikipedia.txt.gz" < $< \
+	| rec-select --where words_changed --sample "$$SET_SIZE" | $(CLEAN) -o $@
+
+# The first sentence of each restaurant review.
+yelp.hgs: $(call settings,DATA_DIR SET_SIZE)
+	gzip -dc "$$DATA_DIR/yelp/test.txt.gz" | sed -E 's/^. "?//; s/\\n/ /g; s/( [.!?]) .*/\1/' \
+	| rec-import --format text | rec-select --sample "$$SET_SIZE" | $(CLEAN) -o $@
+
+# Others' attacks come in with the original as `text`, which gives them its source. Those stay
+# whose original is in SST dev.
+others = rec-import --format jsonl | $(call edit,--slurpfile dev <(rec-export fresh.hgs) \
+	'select(.source | IN($$dev[].source)) | .text = .attacked') | $(FOOLING)
+FOOLING = $(PREDICT) | $(call edit,'select(.pred != (.label | tonumber)) \
+	| {id$(,) source$(,) text$(,) "label": .label$(,) adversarial: 1$(,) attack: "$(basename $@)"}') \
+	| rec-select --sample "$$SET_SIZE"
+, := ,
+
+ias.hgs: fresh.hgs $(call settings,MODEL SET_SIZE)
+	rec-import --quotes csv --text 'Original text' "$$DATA_DIR/ias/sst2/adv.tsv.gz" | rec-export \
+	| jq -cs 'unique_by(.sentence)[] | {text, "label": .label, attacked: .sentence}' | $(others) -o $@
+
+logs.hgs: fresh.hgs $(call settings,MODEL SET_SIZE)
+	rec-import --text original_text --label ground_truth_output \
+		"$$DATA_DIR"/attack-logs/bert-sst2-{textfooler,tfadjusted}.csv.gz \
+	| rec-select --where result_type=Successful --sample $$((SET_SIZE * 3)) | rec-export \
+	| jq -c '{text, "label": .label, attacked: (.perturbed_text | gsub("\\[\\[|\\]\\]"; ""))}' \
+	| $(others) -o $@
+
+advglue.hgs: $(call settings,DATA_DIR MODEL SET_SIZE)
+	gzip -dc "$$DATA_DIR/advglue/dev.json.gz" | jq -c '.sst2[]' | rec-import --format jsonl \
+	| $(FOOLING) -o $@
+
+# DISP's tagger learns which words were edited: three a sentence, a quarter of them by neighbours.
+disp-train.hgs: sst-train.hgs $(call settings,DATA_DIR TAGGER)
+	perturb --attack char-substitute,char-insert,char-delete,embedding --edits 3 --edit-stop-words \
+		--vectors "$$DATA_DIR/counterfitted/counterfitted_neighbors.json.gz" < $< \
+	| rec-select --sample 14000 \
+	| $(call edit,'.label = ([(.text$(,) .original) | split(" ")] | transpose \
+		| map(if .[0] == .[1] then "kept" else "edited" end) | join(" "))') \
+	| tokenize --model "$$TAGGER" -o $@
+
+disp/config.json: disp-train.hgs
+	bert-train --model "$$TAGGER" $(WITH_THREADS) --kind tagging --labels kept,edited --epochs 1 \
+		--learning-rate 2e-4 -o disp < $<
+
+freelb/config.json: sst-train.hgs $(call settings,MODEL)
+	rec-select --sample 1280 < $< | tokenize $(WITH_MODEL) \
+	| bert-train $(WITH_MODEL) --freelb --epochs 1 --learning-rate 1e-5 -o freelb
