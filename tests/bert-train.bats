@@ -96,7 +96,7 @@ tensor_names() {
 @test "bert-train: a run killed again and again ends with the weights of an unbroken one" {
     task_file "$BARE"
     echo '  valid: ranking.hgs' >>tasks/all.yaml
-    train=(bert-train --model "$BARE" --tasks tasks/all.yaml --epochs 5 --learning-rate 0.01 --freelb)
+    train=(bert-train --model "$BARE" --tasks tasks/all.yaml --epochs 20 --learning-rate 0.01 --freelb)
     "${train[@]}" -o whole
     for epoch in 1 3; do
         "${train[@]}" --checkpoint-seconds 0 -o broken 2>log &

@@ -22,7 +22,7 @@ struct hg_victim {
     /* What the present search leads away from; NULL while the original is asked about. A dear
      * detector need not look at queries that stay in this class. */
     const size_t *true_class;
-    /* An answer may depend on its query and that class alone. Its logits last as long as `arena`. */
+    /* An answer may depend on its query and that class alone. Its logits live in `arena`. */
     int (*ask)(hg_victim *victim, const hg_query *queries, size_t count, hg_arena *arena,
                hg_answer *answers, hg_error *err);
     /* Optional. Sets how much the class depends on each of the subject's words, by the gradient. */
