@@ -51,9 +51,8 @@ static int run_new_sequences(model_victim *m, size_t first, hg_arena *arena, hg_
     float *logits = m->logits.items + first * classes;
     if (count)
         hg_session_predict(m->text.session, sequences, count, logits);
-    for (size_t i = 0; i < count * classes; i++)
-        if (!isfinite(logits[i]))
-            return hg_fail(err, "the model's output is not finite");
+    if (!hg_all_finite(logits, count * classes))
+        return hg_fail(err, "the model's output is not finite");
     return 0;
 }
 

@@ -1,7 +1,5 @@
 #include "detect/layerwise.h"
 
-#include <math.h>
-
 #include "base/progress.h"
 #include "detect/logistic.h"
 #include "nn/loss.h"
@@ -93,9 +91,8 @@ static int encode_all(training *t, hg_team *team, const hg_cli *cli, hg_error *e
         hg_session_free(t->sessions[i]);
     free((void *)t->sessions);
 
-    for (size_t i = 0; i < count * size; i++)
-        if (!isfinite(t->states[i]))
-            return hg_fail(err, "the model's hidden states are not finite");
+    if (!hg_all_finite(t->states, count * size))
+        return hg_fail(err, "the model's hidden states are not finite");
     for (size_t i = 1; i < count; i++)
         if (t->targets[i] != t->targets[0])
             return 0;
