@@ -1,0 +1,3 @@
+## reproduce ias
+include pipelines/reproduce/common.mk
+include pipelines/reproduce/data.mk
