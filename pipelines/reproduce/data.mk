@@ -18,3 +18,7 @@ data/%.hgs: $(call settings,DATA_DIR)
 	rec-import $(or $($(task).$(file_part).columns),$($(task).columns)) "$$DATA_DIR/$($(task).$(file_part))" \
 	| $(if $($(task).tidy),$(call edit,'.text |= ($($(task).tidy))') | )rec-select \
 		$(if $(and $(filter train,$(file_part)),$(cut_parts)),--parts $(cut_parts) --split $(part) )-o $@
+
+data/neighbours.json.gz: $(call settings,DATA_DIR)
+	@mkdir -p data
+	cat "$$DATA_DIR/counterfitted/counterfitted_neighbors.json.gz" > $@
