@@ -12,6 +12,8 @@ static const hg_option options[] = {
             "detection: the scores to compare, higher being more suspect, or lower with -FIELD "
             "(default: score)"),
     HG_STRING("valid", &settings.valid, "FILE", "detection: pick the thresholds on this stream"),
+    HG_SIZE("folds", &settings.folds, 2, 100,
+            "detection: pick each fold's thresholds on the other folds"),
     HG_SIZE("resamples", &settings.bootstrap.resamples, 0, 1e5,
             "draws of the bootstrap; 0 leaves its intervals out"),
     HG_END,

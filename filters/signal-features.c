@@ -21,6 +21,7 @@ static const hg_option options[] = {
 static int start(void *context, hg_header *header, hg_error *err)
 {
     (void)context, (void)err;
+    hg_kit_meet(&kit, header);
     hg_signals_declare(&signals, &kit, header);
     return 0;
 }

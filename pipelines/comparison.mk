@@ -18,6 +18,8 @@ TAGGER.default ?= sentence-transformers/all-MiniLM-L6-v2
 CORRECTOR.default ?= english
 include pipelines/common.mk
 include pipelines/repair.mk
+include pipelines/edit.mk
+include pipelines/baselines.mk
 .SECONDARY:
 
 include pipelines/comparison/texts.mk

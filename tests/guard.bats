@@ -187,12 +187,25 @@ train() { with_parts guard-train -o guard.safetensors "$@" <"$(D)/features.hgs";
     run -1 attack --evade nowhere
 }
 
+paper_features() {
+    tokenize --model "$M" | bert-gate-opt --model "$M" "$@" | flip-features --model "$M" |
+        lw-features --model "$M" --heads "$(D)/lw.safetensors"
+}
+
 @test "signal-features: subnetwork is what the paper's programs give, and margin the logits' gap" {
-    rec-select --head 12 <"$(D)/train.hgs" >in.hgs
-    tokenize --model "$M" <in.hgs | bert-gate-opt --model "$M" | flip-features --model "$M" |
-        lw-features --model "$M" --heads "$(D)/lw.safetensors" | signals subnetwork,margin |
+    rec-select --head 12 <"$(D)/train.hgs" | signals subnetwork,margin | paper_features |
         records 'all(.subnetwork == .gates + .flip + .lw
             and (.margin - (.logits[0] - .logits[1] | fabs) | fabs) < 1e-5)'
+}
+
+@test "signal-features: takes over the paper's features only if they were made by default" {
+    rec-select --head 12 <"$(D)/train.hgs" >in.hgs
+    paper_features --precision fp32 <in.hgs | signals subnetwork --precision int16 |
+        records 'all(.subnetwork == .gates + .flip + .lw)'
+    subnetworks() { signals subnetwork | rec-export --fields subnetwork; }
+    subnetworks <in.hgs >afresh
+    paper_features --steps 3 <in.hgs | subnetworks | cmp - afresh
+    paper_features <in.hgs | rec-select --drop flip | subnetworks | cmp - afresh
 }
 
 @test "signal-features: masking and correction report what bert-predict says of those texts" {

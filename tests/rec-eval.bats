@@ -132,6 +132,24 @@ attempts() {
     holds '.results[0].threshold | contains("own")'
 }
 
+@test "rec-eval detection: each score may bring verdicts of its own" {
+    zcat "$DATA/eval/detection.jsonl.gz" | jq -c '.other_flagged = (.attack == "swap")' | stream |
+        rec-eval detection --score score,other --by attack --folds 3 --format json >out.json
+    holds '[.results[] | select(.name == "other") | .recall.value][1:] == [1, 0]'
+    holds '[.results[:2][].threshold] == ["from the other folds", "the detector\u0027s own"]'
+}
+
+@test "rec-eval detection: --folds gives a record no say in its own threshold" {
+    # In hindsight a threshold can be put just under the one attack that scores low.
+    jq -nc 'range(40) | {source: ., confidence: 1, adversarial: (. % 2), score: (. % 2 * 10)}
+        | if .source == 1 then .score = 1 else . end' | stream >in.hgs
+    rec-eval detection --format json <in.hgs >out.json
+    holds '.results[0].recall.value == 1'
+    rec-eval detection --folds 5 --format json <in.hgs >out.json
+    holds '.results[0] | .recall.value == 0.95 and .false_alarms.value == 0'
+    run -2 rec-eval detection --folds 5 --valid in.hgs <in.hgs
+}
+
 @test "rec-eval detection: the baseline needs only confidence, and cannot be left out" {
     printf '{"adversarial":%s,"score":1,"confidence":%s}\n' 0 1 0 0.7 1 0.8 1 0.6 >in.jsonl
     stream <in.jsonl | rec-eval detection --format json >out.json

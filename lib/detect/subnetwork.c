@@ -35,15 +35,17 @@ void hg_mask_of(const hg_subnetwork_settings *settings, const hg_shape *shape, c
         mask[first + hg_top_class(p + first, shape->heads)] = 1;
 }
 
-void hg_declare_subnetwork(hg_header *header, const hg_model *model, const hg_option *gate_options,
-                           const hg_option *mask_options, bool trace)
+void hg_declare_subnetwork(hg_header *header, const hg_model *model,
+                           hg_subnetwork_settings settings)
 {
+    const hg_option gate_options[] = {HG_GATE_OPTIONS(&settings), HG_END};
+    const hg_option mask_options[] = {HG_MASK_OPTIONS(&settings), HG_END};
     hg_declare_prediction(header, model);
     hg_buffer recipe = {0};
     hg_buffer_printf(&recipe, "%s", model->fingerprint.hex);
     hg_recipe_add_options(&recipe, gate_options);
     hg_header_declare(header, "gates", recipe.data);
-    if (trace)
+    if (settings.trace)
         hg_header_declare(header, "trace", recipe.data);
     hg_recipe_add_options(&recipe, mask_options);
     hg_header_declare(header, "mask", recipe.data);

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "eval/roc.h"
+#include "stream/split.h"
 
 enum { MAX_METHODS = 32 };
 
@@ -14,21 +15,23 @@ static const char *const keys[METRICS] = {
     "recall_at_1pct_fpr", "recall_at_5pct_fpr",
 };
 
-typedef enum { FROM_DETECTOR, FROM_VALIDATION, FROM_SAME_RECORDS } origin;
+typedef enum { FROM_DETECTOR, FROM_VALIDATION, FROM_OTHER_FOLDS, FROM_SAME_RECORDS } origin;
 static const char *const origins[] = {"the detector's own", "from validation",
-                                      "from these records"};
+                                      "from the other folds", "from these records"};
 
 typedef struct {
-    const char *name; /* a field, after a minus sign if lower is more suspect */
+    const char *name;     /* a field, after a minus sign if lower is more suspect */
+    const char *verdicts; /* the field that may hold the detector's own, or NULL */
+    size_t undecided;     /* records that lack it */
     origin origin;
-    double threshold;
     hg_roc_point *points; /* being measured */
 } method;
 
 typedef struct {
     hg_case base;
-    bool adversarial, flagged;
-    double scores[]; /* by method */
+    bool adversarial;
+    uint32_t flagged; /* a bit for each method */
+    double scores[];  /* by method */
 } verdict;
 
 typedef struct {
@@ -40,10 +43,20 @@ typedef struct {
     method methods[MAX_METHODS]; /* the baseline is the last */
     comparison comparisons[2 * MAX_METHODS];
     size_t method_count, comparison_count, item_size, point_count;
-    size_t unflagged; /* records that carry no verdict */
-    hg_buffer clean;  /* with --by attack, the verdicts that every attack is set against */
+    hg_buffer clean; /* with --by attack, the verdicts that every attack is set against */
     hg_arena arena;
 } detection;
+
+static method method_named(detection *d, hg_str name)
+{
+    method how = {.name = hg_str_copy(&d->arena, name).data, .verdicts = "flagged"};
+    if (!hg_str_is(name, "score") && !hg_str_is(name, "flagged")) {
+        char *field = hg_format("%s_flagged", how.name + (how.name[0] == '-'));
+        how.verdicts = hg_str_copy(&d->arena, hg_str_of(field)).data;
+        free(field);
+    }
+    return how;
+}
 
 static int name_methods(detection *d, hg_error *err)
 {
@@ -54,10 +67,10 @@ static int name_methods(detection *d, hg_error *err)
             if (!name.size || d->method_count == MAX_METHODS - 1)
                 return hg_misuse(err, "--score takes 1 to %d field names", MAX_METHODS - 1);
             if (!hg_str_is(name, "confidence"))
-                d->methods[d->method_count++].name = hg_str_copy(&d->arena, name).data;
+                d->methods[d->method_count++] = method_named(d, name);
         }
     if (!lists.count)
-        d->methods[d->method_count++].name = "score";
+        d->methods[d->method_count++] = method_named(d, hg_str_of("score"));
     size_t baseline = d->method_count++;
     d->methods[baseline].name = "confidence";
     d->item_size = sizeof(verdict) + d->method_count * sizeof(double);
@@ -108,14 +121,14 @@ static int observe(void *context, const hg_record *rec, void *item, hg_error *er
         return hg_fail(err, "\"adversarial\" is %g, not 0 or 1: cutmix is for training only",
                        truth);
     v->adversarial = truth == 1;
-    v->flagged = hg_record_is_true(rec, "flagged");
-    d->unflagged += !hg_record_has(rec, "flagged");
     for (size_t m = 0; m + 1 < d->method_count; m++) {
         const char *name = d->methods[m].name;
         bool negated = name[0] == '-';
         if (hg_record_get_real(rec, name + negated, &v->scores[m], err) < 0)
             return -1;
         v->scores[m] *= negated ? -1 : 1;
+        v->flagged |= (uint32_t)hg_record_is_true(rec, d->methods[m].verdicts) << m;
+        d->methods[m].undecided += !hg_record_has(rec, d->methods[m].verdicts);
     }
     return get_doubt(rec, &v->scores[d->method_count - 1], err);
 }
@@ -127,28 +140,45 @@ static const verdict *verdict_at(const detection *d, const void *items, size_t i
 
 static hg_roc_point *sorted_points(const detection *d, size_t m, const void *items, size_t count)
 {
-    const method *how = &d->methods[m];
     hg_roc_point *points = hg_alloc(count, sizeof *points);
     for (size_t i = 0; i < count; i++) {
         const verdict *v = verdict_at(d, items, i);
-        bool flagged = how->origin == FROM_DETECTOR ? v->flagged : v->scores[m] > how->threshold;
-        points[i] = (hg_roc_point){v->scores[m], v->base.source, v->adversarial, flagged};
+        points[i] =
+            (hg_roc_point){v->scores[m], v->base.source, v->adversarial, v->flagged >> m & 1};
     }
     hg_roc_sort(points, count);
     return points;
 }
 
-static void pick_thresholds(detection *d, const hg_sample *sample, origin from)
+/* Flags one fold of `tested`, at the best threshold for the other folds of `basis`. With one fold,
+ * that is all of both. */
+static void judge_fold(const detection *d, size_t m, const hg_sample *basis, hg_sample *tested,
+                       hg_share fold)
 {
+    hg_roc_point *points = sorted_points(d, m, basis->items, basis->count);
+    size_t count = 0;
+    for (size_t i = 0; i < basis->count; i++)
+        if (fold.count == 1 || points[i].source % fold.count != fold.index)
+            points[count++] = points[i];
+    double threshold = hg_roc_best_threshold(points, count);
+    free(points);
+    for (size_t i = 0; i < tested->count; i++) {
+        verdict *v = (verdict *)(tested->items + i * d->item_size);
+        if (v->base.source % fold.count == fold.index)
+            v->flagged = (v->flagged & ~(1U << m)) | (uint32_t)(v->scores[m] > threshold) << m;
+    }
+}
+
+static void judge(detection *d, const hg_sample *basis, hg_sample *tested, origin from)
+{
+    size_t folds = from == FROM_OTHER_FOLDS ? d->eval->settings->folds : 1;
     for (size_t m = 0; m < d->method_count; m++) {
         method *how = &d->methods[m];
-        hg_roc_point *points = sorted_points(d, m, sample->items, sample->count);
-        how->threshold = hg_roc_best_threshold(points, sample->count);
-        free(points);
-        bool decided =
-            strcmp(how->name, "flagged") == 0 ||
-            (strcmp(how->name, "score") == 0 && !d->unflagged && from != FROM_VALIDATION);
+        bool decided = strcmp(how->name, "flagged") == 0 ||
+                       (how->verdicts && !how->undecided && from != FROM_VALIDATION);
         how->origin = decided ? FROM_DETECTOR : from;
+        for (size_t i = 0; i < folds && !decided; i++)
+            judge_fold(d, m, basis, tested, (hg_share){i, folds});
     }
 }
 
@@ -177,7 +207,7 @@ static size_t count_shared_sources(const detection *d, const hg_sample *a, const
     return shared;
 }
 
-static int use_validation(detection *d, const hg_sample *tested, hg_error *err)
+static int use_validation(detection *d, hg_sample *tested, hg_error *err)
 {
     const char *path = d->eval->settings->valid;
     hg_sample valid = {.item_size = d->item_size, .observe = observe};
@@ -188,7 +218,7 @@ static int use_validation(detection *d, const hg_sample *tested, hg_error *err)
     if (rc == 0 && (adversarial == 0 || adversarial == valid.count))
         rc = hg_fail(err, "%s: picking a threshold takes both clean and adversarial records", path);
     if (rc == 0) {
-        pick_thresholds(d, &valid, FROM_VALIDATION);
+        judge(d, &valid, tested, FROM_VALIDATION);
         size_t shared = count_shared_sources(d, &valid, tested);
         if (shared)
             hg_results_warn(d->eval->results,
@@ -297,7 +327,7 @@ static void explain(const detection *d, const hg_sample *sample)
     hg_results *results = d->eval->results;
     size_t adversarial = count_adversarial(d, sample->items, sample->count);
     size_t clean = sample->count - adversarial;
-    if (!d->eval->settings->valid)
+    if (!d->eval->settings->valid && !d->eval->settings->folds)
         hg_results_note(results, "a threshold from these records is the best one in hindsight, "
                                  "which flatters its accuracies; --valid picks it on others");
     hg_results_note(results,
@@ -318,13 +348,15 @@ static void explain(const detection *d, const hg_sample *sample)
 
 static int evaluate(detection *d, hg_sample *sample, hg_error *err)
 {
+    if (d->eval->settings->valid && d->eval->settings->folds)
+        return hg_misuse(err, "thresholds come from --valid or from --folds, not both");
     if (name_methods(d, err) < 0)
         return -1;
     sample->item_size = d->item_size;
     if (hg_evaluation_read(d->eval, sample, d, err) < 0)
         return -1;
     if (!d->eval->settings->valid)
-        pick_thresholds(d, sample, FROM_SAME_RECORDS);
+        judge(d, sample, sample, d->eval->settings->folds ? FROM_OTHER_FOLDS : FROM_SAME_RECORDS);
     else if (use_validation(d, sample, err) < 0)
         return -1;
     hg_sample_measure(sample, measure, d);

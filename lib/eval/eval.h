@@ -10,6 +10,7 @@ typedef struct {
     hg_bootstrap bootstrap;
     hg_strings scores; /* detection: fields, each perhaps several with commas between */
     const char *valid; /* detection: the stream to pick thresholds on */
+    size_t folds;      /* detection: unless 0, each fold has thresholds from the others */
     const char *path;  /* NULL for stdin */
     hg_preparation preparation;
 } hg_eval_settings;

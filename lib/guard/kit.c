@@ -1,6 +1,9 @@
 #include "guard/kit.h"
 
+#include "detect/subnetwork.h"
 #include "guard/baselines.h"
+
+const char *const hg_subnetwork_parts[3] = {"gates", "flip", "lw"};
 
 static int check_request(const hg_kit_request *request, unsigned uses, hg_error *err)
 {
@@ -19,13 +22,20 @@ static int check_request(const hg_kit_request *request, unsigned uses, hg_error 
     return 0;
 }
 
+static void init_subnetwork_header(const hg_kit *kit, hg_header *header)
+{
+    hg_header_init(header);
+    hg_declare_subnetwork(header, kit->classifier.model,
+                          (hg_subnetwork_settings){HG_DEFAULT_SUBNETWORK_SETTINGS});
+}
+
 static int open_heads(hg_kit *kit, hg_error *err)
 {
     const hg_model *model = kit->classifier.model;
-    hg_header none;
-    hg_header_init(&none);
-    int rc = hg_flip_start(&kit->flip, model, &none, hg_str_of(""), err);
-    hg_header_free(&none);
+    hg_header ours;
+    init_subnetwork_header(kit, &ours);
+    int rc = hg_flip_start(&kit->flip, model, &ours, hg_str_of(""), err);
+    hg_header_free(&ours);
     return rc < 0 ? -1 : hg_layer_heads_load(&kit->heads, model, kit->request.heads, err);
 }
 
@@ -79,6 +89,21 @@ int hg_kit_open(hg_kit *kit, const hg_kit_request *request, unsigned uses, hg_er
               hg_corrector_load(&(hg_corrector_request){.path = request->corrector}, err)))
         return -1;
     return 0;
+}
+
+void hg_kit_meet(hg_kit *kit, const hg_header *header)
+{
+    if (!kit->flip.layers)
+        return;
+    hg_header ours;
+    init_subnetwork_header(kit, &ours);
+    hg_header_declare(&ours, "flip", kit->flip.recipe.data);
+    hg_declare_layerwise(&ours, &kit->heads, &kit->flip);
+    kit->has_subnetworks = true;
+    for (size_t i = 0; i < HG_COUNT(hg_subnetwork_parts); i++)
+        kit->has_subnetworks &= hg_str_equal(hg_header_fingerprint(header, hg_subnetwork_parts[i]),
+                                             hg_header_fingerprint(&ours, hg_subnetwork_parts[i]));
+    hg_header_free(&ours);
 }
 
 void hg_kit_recipe(const hg_kit *kit, unsigned uses, hg_buffer *recipe)

@@ -37,6 +37,9 @@ typedef struct {
         HG_STRING("corrector", &(request)->corrector, "FILE",                                      \
                   "what scrnn-train wrote (default: the English corrector)")
 
+/* The fields that the signal `subnetwork` joins. */
+extern const char *const hg_subnetwork_parts[3];
+
 /* What FGWS and NWS replace words by. */
 typedef struct {
     hg_wordnet *wordnet;
@@ -52,6 +55,7 @@ typedef struct {
     hg_profile profile;
     hg_layer_heads heads;
     hg_flip flip;
+    bool has_subnetworks; /* the stream has `gates`, `flip` and `lw` as this kit would make them */
     hg_corrector *corrector;
     hg_substitutes substitutes;
 } hg_kit;
@@ -59,6 +63,8 @@ typedef struct {
 /* Free it whether or not this succeeds. */
 HG_MUST_USE int hg_kit_open(hg_kit *kit, const hg_kit_request *request, unsigned uses,
                             hg_error *err);
+/* Notes which work earlier stages of the stream have done already. */
+void hg_kit_meet(hg_kit *kit, const hg_header *header);
 /* Adds the recipe (see detect/recipe.h) of a signal with those needs, and a NUL after the end. */
 void hg_kit_recipe(const hg_kit *kit, unsigned uses, hg_buffer *recipe);
 void hg_kit_free(hg_kit *kit);

@@ -97,12 +97,12 @@ static int measure_rde(hg_examiner *x, hg_exhibits all, hg_error *err)
 
 static int join_subnetwork(hg_examiner *x, const hg_record *from, hg_record *to, hg_error *err)
 {
-    static const char *const parts[] = {"gates", "flip", "lw"};
+    const char *const *parts = hg_subnetwork_parts;
     size_t size = 0;
-    for (size_t i = 0; i < HG_COUNT(parts); i++)
+    for (size_t i = 0; i < HG_COUNT(hg_subnetwork_parts); i++)
         size += hg_record_value(from, parts[i]).count;
     float *joined = hg_examiner_array(x, size, float), *part;
-    for (size_t i = 0, at = 0, count; i < HG_COUNT(parts); i++, at += count) {
+    for (size_t i = 0, at = 0, count; i < HG_COUNT(hg_subnetwork_parts); i++, at += count) {
         if (hg_record_get_floats(from, parts[i], &part, &count, err) < 0)
             return -1;
         memcpy(joined + at, part, count * sizeof *part);
@@ -112,9 +112,9 @@ static int join_subnetwork(hg_examiner *x, const hg_record *from, hg_record *to,
 }
 
 /* The paper's features, by the steps and the defaults of its own programs. */
-static int measure_subnetwork(hg_examiner *x, hg_exhibits all, hg_error *err)
+static int find_subnetworks(hg_examiner *x, hg_exhibits all, hg_error *err)
 {
-    static const hg_subnetwork_settings settings = {HG_DEFAULT_GATE_SETTINGS, .beta = 0.8};
+    static const hg_subnetwork_settings settings = {HG_DEFAULT_SUBNETWORK_SETTINGS};
     hg_sequence *sequences = hg_examiner_array(x, all.count, hg_sequence);
     hg_record **records = hg_examiner_array(x, all.count, hg_record *);
     for (size_t i = 0; i < all.count; i++) {
@@ -139,6 +139,22 @@ static int measure_subnetwork(hg_examiner *x, hg_exhibits all, hg_error *err)
         if (join_subnetwork(x, records[i], all.items[i]->rec, err) < 0)
             return -1;
     return 0;
+}
+
+static int measure_subnetwork(hg_examiner *x, hg_exhibits all, hg_error *err)
+{
+    hg_exhibits lacking = {hg_examiner_array(x, all.count, hg_exhibit *), 0};
+    for (size_t i = 0; i < all.count; i++) {
+        hg_record *rec = all.items[i]->rec;
+        bool given = x->kit->has_subnetworks;
+        for (size_t j = 0; j < HG_COUNT(hg_subnetwork_parts); j++)
+            given &= hg_record_has(rec, hg_subnetwork_parts[j]);
+        if (!given)
+            lacking.items[lacking.count++] = all.items[i];
+        else if (join_subnetwork(x, rec, rec, err) < 0)
+            return -1;
+    }
+    return find_subnetworks(x, lacking, err);
 }
 
 static const hg_signal catalogue[] = {

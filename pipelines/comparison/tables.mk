@@ -1,5 +1,4 @@
 # Figures as rec-eval's JSON, and the tables that show them.
-RESTORE := rec-import --format jsonl --restore
 EVALUATE := rec-eval detection --score default,advnet,rde,fgws,nws,disp,freelb --format json
 FOLDS := $(addprefix fold-,0 1 2 3 4)
 SETS := pushed evading ias logs advglue typos yelp

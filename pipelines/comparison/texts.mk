@@ -7,8 +7,6 @@ PARTS := develop=18,main=46,calibrate=36
 ELEVEN := all
 FEW := char-swap,synonym,word-delete
 
-# Edits a stream with jq(1).
-edit = rec-export | jq -c $(1) | rec-import --format jsonl --restore
 CLEAN = $(call edit,'.adversarial = 0 | .attack = "none"')
 PREDICT = tokenize $(WITH_MODEL) | bert-predict $(WITH_MODEL)
 ATTACK = perturb $(WITH_MODEL) --vectors "$$DATA_DIR/counterfitted/counterfitted_neighbors.json.gz"
@@ -59,7 +57,6 @@ others = rec-import --format jsonl | $(call edit,--slurpfile dev <(rec-export fr
 FOOLING = $(PREDICT) | $(call edit,'select(.pred != (.label | tonumber)) \
 	| {id$(,) source$(,) text$(,) "label": .label$(,) adversarial: 1$(,) attack: "$(basename $@)"}') \
 	| rec-select --sample "$$SET_SIZE"
-, := ,
 
 ias.hgs: fresh.hgs $(call settings,MODEL SET_SIZE)
 	rec-import --quotes csv --text 'Original text' "$$DATA_DIR/ias/sst2/adv.tsv.gz" | rec-export \
@@ -76,19 +73,8 @@ advglue.hgs: $(call settings,DATA_DIR MODEL SET_SIZE)
 	gzip -dc "$$DATA_DIR/advglue/dev.json.gz" | jq -c '.sst2[]' | rec-import --format jsonl \
 	| $(FOOLING) -o $@
 
-# DISP's tagger learns which words were edited: three a sentence, a quarter of them by neighbours.
-disp-train.hgs: sst-train.hgs $(call settings,DATA_DIR TAGGER)
-	perturb --attack char-substitute,char-insert,char-delete,embedding --edits 3 --edit-stop-words \
-		--vectors "$$DATA_DIR/counterfitted/counterfitted_neighbors.json.gz" < $< \
-	| rec-select --sample 14000 \
-	| $(call edit,'.label = ([(.text$(,) .original) | split(" ")] | transpose \
-		| map(if .[0] == .[1] then "kept" else "edited" end) | join(" "))') \
-	| tokenize --model "$$TAGGER" -o $@
-
-disp/config.json: disp-train.hgs
-	bert-train --model "$$TAGGER" $(WITH_THREADS) --kind tagging --labels kept,edited --epochs 1 \
-		--learning-rate 2e-4 -o disp < $<
+disp/config.json: sst-train.hgs $(call settings,DATA_DIR TAGGER)
+	< $< $(call train_disp,14000,"$$DATA_DIR/counterfitted/counterfitted_neighbors.json.gz")
 
 freelb/config.json: sst-train.hgs $(call settings,MODEL)
-	rec-select --sample 1280 < $< | tokenize $(WITH_MODEL) \
-	| bert-train $(WITH_MODEL) --freelb --epochs 1 --learning-rate 1e-5 -o freelb
+	< $< $(call train_freelb,1280,"$$MODEL")

@@ -12,7 +12,4 @@ MINILM := sentence-transformers/all-MiniLM-L6-v2
 ENCODER.default := $(if $(filter base full,$(profile)),google-bert/bert-base-uncased,$(MINILM))
 
 SCRIPTS = $$HEADGATE_SHARE/pipelines/reproduce
-RESTORE := rec-import --format jsonl --restore
-# Edits a stream with jq(1).
-edit = rec-export | jq -c $(1) | $(RESTORE)
-, := ,
+include pipelines/edit.mk

@@ -1,0 +1,48 @@
+# Each task's classifier, the held-out texts that it gets right, and the attacks on those.
+asked := $(subst $(,), ,$(TASKS))
+$(if $(filter-out $(IAS_TASKS),$(asked)),$(error TASKS takes only these: $(all_ten)))
+tasks := $(filter $(asked),$(IAS_TASKS))
+showcase := $(firstword $(tasks))
+
+VICTIM = --model $(@D)/victim $(WITH_THREADS)
+CUT = $(call edit,'{id$(,) seq$(,) source$(,) text$(,) text2$(,) "label": .label} \
+	| (.text$(,) .text2 | strings) |= (split(" ") - [""] | .[:env.WORDS | tonumber] | join(" "))')
+
+%/train.hgs: data/%.train.hgs $(call settings,ROWS WORDS)
+	@mkdir -p $*
+	rec-select --sample "$$ROWS" < $< | $(CUT) -o $@
+
+# The last epoch is kept, so the validation part is as unseen as the test part.
+%/held-out.hgs: data/%.test.hgs data/%.valid.hgs $(call settings,POOL WORDS)
+	@mkdir -p $*
+	rec-cat --renumber $(filter %.hgs,$^) | rec-select --sample "$$POOL" | $(CUT) -o $@
+
+%/victim/config.json: %/train.hgs $(call settings,ENCODER EPOCHS RATE)
+	bert-fetch -- "$$ENCODER" > /dev/null
+	tokenize --model "$$ENCODER" < $< | bert-train --model "$$ENCODER" $(WITH_THREADS) \
+		--epochs "$$EPOCHS" --learning-rate "$$RATE" -o $(@D)
+
+%/predicted.hgs: %/held-out.hgs %/victim/config.json
+	tokenize $(VICTIM) < $< | bert-predict $(VICTIM) -o $@
+
+# A source is a hash, so this order is a random one.
+%/correct.jsonl: %/predicted.hgs
+	rec-export < $< | jq -cs 'map(select(.pred_label == .label)) | unique_by(.source)[] \
+		| {id, seq, source, text, text2, "label": .label}' > $@
+
+# Rounds stay valid when only ADVERSARIAL changes.
+%/rounds/stamp: %/correct.jsonl data/neighbours.json.gz $(call settings,BUDGET TAGGER)
+	bert-fetch -- "$$TAGGER" > /dev/null
+	rm -rf $(@D) && mkdir $(@D) && touch $@
+
+%/attacks.hgs: %/rounds/stamp $(call settings,ADVERSARIAL)
+	bash "$(SCRIPTS)/ias/attack.sh" $* $(VICTIM) --attack all --budget "$$BUDGET" \
+		--vectors data/neighbours.json.gz --encoder "$$TAGGER" > $@
+
+# The successes and as many authentic texts, which are the first that the attacks took or would take.
+%/examples.hgs: %/attacks.hgs
+	rec-select --where status=success < $< | rec-export \
+	| jq -cs --slurpfile correct $*/correct.jsonl \
+		'($$correct[:length][] | .adversarial = 0 | .attack = "none"), \
+		(.[] | {id, seq, source, text, text2, "label": .label, adversarial, attack})' \
+	| $(RESTORE) -o $@
