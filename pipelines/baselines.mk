@@ -2,11 +2,11 @@
 
 # $(call train_disp,EXAMPLES,NEIGHBOURS): TAGGER learns which words were edited. There are three a
 # text, a quarter of them by neighbours.
-train_disp = rec-select --drop text2 \
-	| perturb --attack char-substitute,char-insert,char-delete,embedding --edits 3 --edit-stop-words \
+train_disp = perturb --attack char-substitute,char-insert,char-delete,embedding --edits 3 --edit-stop-words \
 		--vectors $(2) \
 	| rec-select --sample $(1) \
-	| $(call edit,'.label = ([(.text$(,) .original) | split(" ")] | transpose \
+	| $(call edit,'.label = ([([.text$(,) .text2]$(,) [.original$(,) .original2]) \
+		| join(" ") | split(" ") - [""]] | transpose \
 		| map(if .[0] == .[1] then "kept" else "edited" end) | join(" "))') \
 	| tokenize --model "$$TAGGER" \
 	| bert-train --model "$$TAGGER" $(WITH_THREADS) --kind tagging --labels kept,edited --epochs 1 \
