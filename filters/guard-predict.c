@@ -31,19 +31,9 @@ static int step(void *context, hg_examiner *x, hg_exhibits all, hg_error *err)
     return hg_guard_judge(&guard, x, all, measured, err);
 }
 
-/* What could not be checked must not pass for clean, nor carry a verdict of its sender's. */
-static void mark_error(hg_record *rec)
-{
-    static const char *const verdicts[] = {"pred_label", "score",     "suspects",
-                                           "repaired",   "repaired2", "truncated"};
-    for (size_t i = 0; i < HG_COUNT(verdicts); i++)
-        hg_record_remove(rec, hg_str_of(verdicts[i]));
-    hg_record_set_bool(rec, "flagged", true);
-}
-
 static int run(const hg_cli *cli, hg_error *err)
 {
-    const hg_exhibit_filter filter = {&guard.kit, NULL, start, step, mark_error};
+    const hg_exhibit_filter filter = {&guard.kit, NULL, start, step, hg_guard_mark_error};
     int rc = hg_guard_load(&guard, path, &moved, err);
     if (rc == 0)
         rc = hg_exhibit_filter_run(&filter, cli, err);

@@ -166,6 +166,15 @@ int hg_guard_judge(const hg_guard *guard, hg_examiner *x, hg_exhibits all, hg_me
     return 0;
 }
 
+void hg_guard_mark_error(hg_record *rec)
+{
+    static const char *const verdicts[] = {"pred_label", "score",     "suspects",
+                                           "repaired",   "repaired2", "truncated"};
+    for (size_t i = 0; i < HG_COUNT(verdicts); i++)
+        hg_record_remove(rec, hg_str_of(verdicts[i]));
+    hg_record_set_bool(rec, "flagged", true);
+}
+
 void hg_guard_free(hg_guard *guard)
 {
     hg_kit_free(&guard->kit);

@@ -56,6 +56,8 @@ HG_MUST_USE int hg_guard_score(const hg_guard *guard, hg_examiner *x, hg_exhibit
 /* The same, but sets `score`, `flagged` and `suspects`. */
 HG_MUST_USE int hg_guard_judge(const hg_guard *guard, hg_examiner *x, hg_exhibits all,
                                hg_measured measured, hg_error *err);
+/* What could not be checked must not pass for clean, nor carry a verdict of its sender's. */
+void hg_guard_mark_error(hg_record *rec);
 
 typedef struct {
     hg_kit_request kit;

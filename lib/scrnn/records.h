@@ -1,0 +1,15 @@
+/* A corrector at work on records. */
+#ifndef HG_SCRNN_RECORDS_H
+#define HG_SCRNN_RECORDS_H
+
+#include "scrnn/corrector.h"
+#include "stream/header.h"
+
+/* Declares `corrections` and `corrections2`. */
+void hg_declare_corrections(hg_header *header, const hg_corrector *corrector);
+/* Sets those fields and the texts. A record that changes loses what described its old text. */
+HG_MUST_USE int hg_correct_records(hg_correcting *correcting, const hg_header *header,
+                                   hg_record *const *records, size_t count, hg_arena *scratch,
+                                   hg_error *err);
+
+#endif
