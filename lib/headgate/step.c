@@ -1,0 +1,164 @@
+#include "headgate/headgate.h"
+
+#include "guard/guard.h"
+#include "scrnn/records.h"
+#include "stream/frame.h"
+
+/* Records at a time, so that scratch memory does not grow with the caller's count. */
+enum { BATCH = 64 };
+
+/* What copies share. A classifier is a guard with no stages. */
+typedef struct {
+    hg_guard guard;
+    hg_corrector *corrector;
+    hg_header no_stream;
+    const hg_header *header;
+} loaded;
+
+struct hg_step {
+    loaded *shared;
+    bool is_copy;
+    hg_examiner *examiner;
+    hg_correcting *correcting;
+    hg_arena scratch;
+};
+
+static loaded *loaded_new(void)
+{
+    loaded *shared = hg_alloc(1, sizeof *shared);
+    hg_header_init(&shared->no_stream);
+    shared->header = &shared->no_stream;
+    return shared;
+}
+
+static void loaded_free(loaded *shared)
+{
+    hg_guard_free(&shared->guard);
+    hg_corrector_free(shared->corrector);
+    hg_header_free(&shared->no_stream);
+    free(shared);
+}
+
+static hg_step *step_new(loaded *shared, bool is_copy)
+{
+    hg_step *step = hg_alloc(1, sizeof *step);
+    *step = (hg_step){.shared = shared, .is_copy = is_copy};
+    if (shared->corrector)
+        step->correcting = hg_correcting_new(shared->corrector);
+    else
+        step->examiner = hg_examiner_new(&shared->guard.kit);
+    return step;
+}
+
+static hg_step *step_unless_failed(loaded *shared, bool failed)
+{
+    if (!failed)
+        return step_new(shared, false);
+    loaded_free(shared);
+    return NULL;
+}
+
+hg_step *hg_classify_step(const char *model, const char *task, hg_error *err)
+{
+    loaded *shared = loaded_new();
+    hg_kit_request request = {
+        .model = {.name = model, .task = task, .precision = HG_BEST_PRECISION}};
+    return step_unless_failed(shared, hg_kit_open(&shared->guard.kit, &request, 0, err) < 0);
+}
+
+hg_step *hg_correct_step(const char *corrector, hg_error *err)
+{
+    loaded *shared = loaded_new();
+    hg_corrector_request request = {.path = corrector};
+    shared->corrector = hg_corrector_load(&request, err);
+    return step_unless_failed(shared, !shared->corrector);
+}
+
+hg_step *hg_guard_step(const char *detector, const char *model, const char *corrector,
+                       hg_error *err)
+{
+    loaded *shared = loaded_new();
+    hg_kit_request moved = {.model = {.name = model, .precision = HG_BEST_PRECISION},
+                            .corrector = corrector};
+    return step_unless_failed(shared, hg_guard_load(&shared->guard, detector, &moved, err) < 0);
+}
+
+void hg_step_start(hg_step *step, hg_header *header)
+{
+    loaded *shared = step->shared;
+    shared->header = header;
+    if (shared->corrector)
+        hg_declare_corrections(header, shared->corrector);
+    else
+        hg_signals_declare(&shared->guard.signals, &shared->guard.kit, header);
+}
+
+hg_step *hg_step_copy(const hg_step *step)
+{
+    return step_new(step->shared, true);
+}
+
+/* A stream's reader vouches for its texts, but the caller may have set these. */
+static int check_texts(const hg_record *rec, hg_error *err)
+{
+    hg_str texts[2];
+    if (hg_record_get_texts(rec, texts, err) < 0)
+        return -1;
+    for (size_t side = 0; side < 2 && texts[side].data; side++) {
+        if (texts[side].size > HG_MAX_FRAME)
+            return hg_fail(err, "the text is larger than the limit of %d MiB", HG_MAX_FRAME >> 20);
+        if (hg_str_valid_utf8(texts[side]) < texts[side].size)
+            return hg_fail(err, "the text is not UTF-8");
+    }
+    return 0;
+}
+
+static int run_batch(hg_step *step, hg_record *const *records, size_t count, hg_error *err)
+{
+    const loaded *shared = step->shared;
+    if (shared->corrector)
+        return hg_correct_records(step->correcting, shared->header, records, count, &step->scratch,
+                                  err);
+    hg_examiner_reset(step->examiner);
+    hg_exhibit *exhibits[BATCH];
+    for (size_t i = 0; i < count; i++)
+        if (!(exhibits[i] = hg_exhibit_new(step->examiner, records[i], err)))
+            return -1;
+    hg_exhibits all = {exhibits, count};
+    return shared->guard.stage_count ? hg_guard_judge(&shared->guard, step->examiner, all, 0, err)
+                                     : hg_examine(step->examiner, all, err);
+}
+
+int hg_step_run(hg_step *step, hg_record *const *records, size_t count, hg_error *err)
+{
+    for (size_t next = 0; next < count;) {
+        hg_record *batch[BATCH];
+        size_t taken = 0;
+        for (; next < count && taken < BATCH; next++) {
+            hg_record *rec = records[next];
+            if (!hg_record_has(rec, "error")) {
+                if (check_texts(rec, err) < 0)
+                    return hg_context(err, "record %" PRIu64,
+                                      rec->position ? rec->position : next + 1);
+                batch[taken++] = rec;
+            } else if (step->shared->guard.stage_count) {
+                hg_guard_mark_error(rec);
+            }
+        }
+        if (taken && run_batch(step, batch, taken, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+void hg_step_free(hg_step *step)
+{
+    if (!step)
+        return;
+    hg_examiner_free(step->examiner);
+    hg_correcting_free(step->correcting);
+    hg_arena_free(&step->scratch);
+    if (!step->is_copy)
+        loaded_free(step->shared);
+    free(step);
+}
