@@ -10,13 +10,20 @@ CFLAGS ?= -O2 -g
 JOBS ?= $(shell nproc)
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 CACHE := $(or $(HEADGATE_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/headgate)
-LINTERS := $(CACHE)/lint
 
-PACKAGES := build-essential pkg-config ca-certificates bats jq python3 python3-msgpack lowdown \
-	libgsl-dev libopenblas-dev libyaml-dev zlib1g-dev libmsgpack-dev libjansson-dev libdeflate-dev \
-	libutf8proc-dev libxxhash-dev libcurl4-openssl-dev libssl-dev libcmocka-dev wordnet-base codespell
+VERSION := $(shell sed -n 's/^.define HG_VERSION "\(.*\)"/\1/p' lib/base/cli.h)
+# Structures are part of the interface, so it has the major and the minor version.
+SONAME := libheadgate.so.$(basename $(VERSION))
+
+# The tools and data that the pipelines use, which the .deb depends on.
+RUN_PACKAGES := make jq ca-certificates wordnet-base codespell
 # What `make corrector` learns from, beside WordNet and codespell.
-PACKAGES += wamerican-large wbritish-large pocketsphinx-en-us
+RUN_PACKAGES += wamerican-large wbritish-large pocketsphinx-en-us
+PACKAGES := $(RUN_PACKAGES) build-essential pkg-config lowdown libgsl-dev libopenblas-dev \
+	libyaml-dev zlib1g-dev libmsgpack-dev libjansson-dev libdeflate-dev libutf8proc-dev \
+	libxxhash-dev libcurl4-openssl-dev libssl-dev
+# For the tests.
+PACKAGES += bats git python3 python3-msgpack libcmocka-dev
 # For lint and benchmarks.
 PACKAGES += libhunspell-dev hunspell-en-us
 PACKAGES += clang clang-format clang-tidy shellcheck mandoc python3-venv miller time
@@ -32,9 +39,10 @@ HG_LIBS = -Wl,--as-needed -lgsl $(shell pkg-config --libs $(MODULES)) -lm -pthre
 LIB_SOURCES := $(wildcard lib/*/*.c)
 PROGRAMS := $(patsubst filters/%.c,$(BUILD)/bin/%,$(wildcard filters/*.c))
 UNIT_SUPPORT := $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c))
+PUBLIC_HEADERS = $(sort $(filter lib/%.h,$(shell $(CC) $(HG_CPPFLAGS) -MM lib/headgate/headgate.h)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-.PHONY: all programs corrector install uninstall demo bert-base-sst2 deps clean
+.PHONY: all programs corrector demo bert-base-sst2 deps clean
 all programs: | $(filter deps,$(MAKECMDGOALS))
 
 all:
@@ -42,21 +50,14 @@ all:
 
 programs: $(PROGRAMS) $(BUILD)/lib/libheadgate.so
 
-# Makes the virtual environment $(1), unless it already holds the requirements $(2).
-define python_environment
-@cmp -s $(2) $(1)/requirements.txt || { \
-	{ [ -x $(1)/bin/pip ] || python3 -m venv $(1); } && \
-	$(1)/bin/pip install --quiet -r $(2) && cp $(2) $(1)/requirements.txt; }
-endef
-
 deps:
+	@command -v apt-get >/dev/null || { echo "Without apt, install the likes of: $(PACKAGES)" >&2; exit 1; }
 	@missing=$$(for p in $(PACKAGES); do \
 		dpkg-query -W -f '$${Status}' $$p 2>/dev/null | grep -q 'ok installed' || echo $$p; done); \
 	if [ -n "$$missing" ]; then \
 		sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); $$sudo apt-get update; \
 		$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; \
 	fi
-	$(call python_environment,$(LINTERS),.ci/requirements.txt)
 
 # Only these files use more than the baseline instruction set, and they are chosen at run time.
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
@@ -76,9 +77,15 @@ $(BUILD)/lib/libheadgate.a: $(call objects,$(LIB_SOURCES))
 	@mkdir -p $(@D)
 	@rm -f $@ && $(AR) qcs $@ $^
 
-$(BUILD)/lib/libheadgate.so: $(call objects,$(LIB_SOURCES))
-	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ $(HG_LIBS) -o $@
+# The symbols that the public headers declare.
+$(BUILD)/lib/exports: $(BUILD)/lib/libheadgate.a
+	@$(CC) $(HG_CPPFLAGS) -E -P lib/headgate/headgate.h | grep -ow 'hg_\w*' | \
+		grep -xFf <(nm --extern-only --defined-only $< | cut -s -d ' ' -f 3) | sort -u >$@
+
+$(BUILD)/lib/libheadgate.so: $(BUILD)/lib/libheadgate.a $(BUILD)/lib/exports
+	@echo "{ global: $$(sed 's/$$/;/' $(@D)/exports) local: *; };" >$(@D)/exports.map
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script,$(@D)/exports.map \
+		$$(sed 's/^/-u /' $(@D)/exports) $< $(HG_LIBS) -o $@
 
 # Linked statically, so that each program loads only the system libraries it uses.
 $(BUILD)/bin/%: $(BUILD)/obj/filters/%.o $(BUILD)/lib/libheadgate.a
@@ -109,22 +116,7 @@ bert-base-sst2: all
 			--valid <($(call sst2_tokens,dev)) -o "$$MODEL"; }
 	$(call sst2_tokens,test) | bert-predict --model "$$MODEL" | rec-eval accuracy
 
-# Markdown pages are man/NAME.SECTION.md.
-PREFIX ?= /usr/local
-PAGES := $(patsubst man/%.md,%,$(wildcard man/*.[1-8].md))
-installed_page = share/man/man$(subst .,,$(suffix $(1)))/$(1)
-install uninstall: export TARGET := $(DESTDIR)$(PREFIX)
-
-install: all
-	install -D -t "$$TARGET/bin" $(PROGRAMS) pipelines/headgate
-	mkdir -p "$$TARGET/share/headgate" && cp -R pipelines examples "$$TARGET/share/headgate"
-	@$(foreach page,$(PAGES),lowdown -s -Tman man/$(page).md | \
-		install -D -m 644 /dev/stdin "$$TARGET/$(call installed_page,$(page))";)
-
-uninstall:
-	@cd "$$TARGET" && rm -rf share/headgate && rm -f bin/headgate $(PROGRAMS:$(BUILD)/%=%) \
-		$(foreach page,$(PAGES),$(call installed_page,$(page)))
-
+include packaging/install.mk
 include tests/checks.mk
 
 clean:

@@ -5,12 +5,20 @@
 #   make test-sanitized [TESTS=...]                        the same under ASan and UBSan
 #   make test-real [TESTS=...]                             real models, and data from DATA_DIR
 #   make test-cluster                                      Slurm and ssh; as root, or with sudo
+#   make test-package                                      installs the last commit, and its .deb
 #   make lint [FILES='lib/base/str.c man/perturb.1.md'] [VERBOSE=1]
 #   make bench [ONLY=predict,gates] [SCALE=0.1]
 .PHONY: test test-sanitized test-real lint peers textattack-peer bench
 test test-sanitized test-real lint peers bench: | $(filter deps,$(MAKECMDGOALS))
 
 EACH = --silent --keep-going --output-sync=target $(PARALLEL)
+
+# Makes the virtual environment $(1), unless it already holds the requirements $(2).
+define python_environment
+@cmp -s $(2) $(1)/requirements.txt || { \
+	{ [ -x $(1)/bin/pip ] || python3 -m venv $(1); } && \
+	$(1)/bin/pip install --quiet -r $(2) && cp $(2) $(1)/requirements.txt; }
+endef
 
 # Tests
 
@@ -41,6 +49,11 @@ test-cluster: all
 	$(AS_ROOT) $(TEST_ENV) tests/cluster/isolated.sh \
 		bats --tap --print-output-on-failure tests/cluster </dev/null
 
+# It builds a clone of its own.
+.PHONY: test-package
+test-package:
+	@$(TEST_ENV) bats --tap --print-output-on-failure tests/package </dev/null
+
 run/tests/unit/%.c: $(BUILD)/unit/%
 	@echo "# tests/unit/$*.c"
 	@cache=$$(mktemp -d); trap 'rm -rf "$$cache"' EXIT; \
@@ -52,10 +65,16 @@ run/%.bats: %.bats programs
 
 # Lint
 
-FILES = $(shell find .ci $(wildcard examples filters lib man pipelines tests) -type f \
+FILES = $(shell find .ci $(wildcard examples filters lib man packaging pipelines tests) -type f \
 	\( -name '*.[ch]' -o -name '*.py' -o -name '*.bats' -o -name '*.bash' -o -name '*.sh' \
 	-o -name '*.[1-8].md' -o -perm -u+x ! -name '*.*' \))
 LINTED := $(BUILD)/lint
+LINTERS := $(CACHE)/lint
+
+# From PyPI, and so on first use: nothing but lint and benchmarks needs more than apt.
+.PHONY: linters
+linters:
+	$(call python_environment,$(LINTERS),.ci/requirements.txt)
 
 lint:
 	+@$(MAKE) $(EACH) $(FILES:%=$(LINTED)/%.ok)
@@ -77,10 +96,10 @@ $(LINTED)/%.c.ok: %.c $(wildcard lib/*/*.h tests/unit/*.h) .clang-format .clang-
 $(LINTED)/%.h.ok: %.h .clang-format
 	$(call lint_with,$(CHECK_FORMAT))
 
-$(LINTED)/tests/%.py.ok: tests/%.py .ruff.toml
+$(LINTED)/tests/%.py.ok: tests/%.py .ruff.toml | linters
 	$(call lint_with,$(RUFF))
 
-$(LINTED)/%.py.ok: %.py .ruff.toml .mypy.ini
+$(LINTED)/%.py.ok: %.py .ruff.toml .mypy.ini | linters
 	$(call lint_with,$(RUFF) && $(LINTERS)/bin/mypy --no-error-summary $<)
 
 $(LINTED)/%.md.ok: %.md

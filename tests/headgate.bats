@@ -115,14 +115,9 @@ rebuilt() {
     done
 }
 
-@test "headgate demo: runs installed, from any folder, and shows flagged texts" {
-    mkdir -p 'my prefix'/{bin,share/headgate}
-    cp -r "$ROOT"/{pipelines,examples} 'my prefix/share/headgate'
-    mv 'my prefix/share/headgate/pipelines/headgate' 'my prefix/bin'
-    ln -s "$(dirname "$(command -v rec-import)")"/* 'my prefix/bin'
+@test "headgate demo: runs from any folder, and shows flagged texts" {
     rec-import "$ROOT/examples/reviews.tsv" | scrnn-train -o mine
-    env -u HEADGATE_BUILD PATH=/usr/bin:/bin 'my prefix/bin/headgate' demo MODEL="$M" "${QUICK[@]}" \
-        CORRECTOR=mine >log
+    headgate demo MODEL="$M" "${QUICK[@]}" CORRECTOR=mine >log
     grep 'attack=char-swap' headgate-demo/repair.txt
     rec-select --where attack=char-swap <headgate-demo/repaired.hgs | rec-eval accuracy --format json |
         jq -e '.results[0].accuracy.value > 0.8'
