@@ -55,9 +55,12 @@ audit() {
     sed -n 's/^Depends: //p' root/DEBIAN/control | tr , '\n' | awk '{ print $1 }' | sort -u >depends
     grep -x libopenblas0 depends
     grep -rhaoE '/usr/(share|lib/python3)/[[:alnum:]/._-]+' root/usr/{bin,share/headgate/pipelines} |
-        sort -u | xargs dpkg-query --search | cut -d : -f 1 | sort -u >owners
-    grep -x wordnet-base owners
-    comm -23 owners depends | diff /dev/null -
+        sort -u >paths
+    grep -x /usr/share/wordnet paths
+    while read -r path; do
+        echo "$path"
+        dpkg-query --search "$path" | cut -d : -f 1 | sed 's/, /\n/g' | grep -xFf depends
+    done <paths
 }
 
 @test "package: the tarball is the same each time, and needs no git" {
