@@ -15,15 +15,15 @@ VERSION := $(shell sed -n 's/^.define HG_VERSION "\(.*\)"/\1/p' lib/base/cli.h)
 # Structures are part of the interface, so it has the major and the minor version.
 SONAME := libheadgate.so.$(basename $(VERSION))
 
-# The tools and data that the pipelines use, which the .deb depends on.
-RUN_PACKAGES := make jq ca-certificates wordnet-base codespell
+# The tools and data that the pipelines and examples use, which the .deb depends on.
+RUN_PACKAGES := make jq python3 ca-certificates wordnet-base codespell
 # What `make corrector` learns from, beside WordNet and codespell.
 RUN_PACKAGES += wamerican-large wbritish-large pocketsphinx-en-us
 PACKAGES := $(RUN_PACKAGES) build-essential pkg-config lowdown libgsl-dev libopenblas-dev \
 	libyaml-dev zlib1g-dev libmsgpack-dev libjansson-dev libdeflate-dev libutf8proc-dev \
 	libxxhash-dev libcurl4-openssl-dev libssl-dev
 # For the tests.
-PACKAGES += bats git python3 python3-msgpack libcmocka-dev
+PACKAGES += bats git python3-msgpack libcmocka-dev
 # For lint and benchmarks.
 PACKAGES += libhunspell-dev hunspell-en-us
 PACKAGES += clang clang-format clang-tidy shellcheck mandoc python3-venv miller time

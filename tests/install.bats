@@ -69,7 +69,7 @@ setup() {
 }
 
 @test "library: the headers are those of the manual, and each compiles alone" {
-    grep '^| `' "$ROOT/man/libheadgate.3.md" | cut -d '|' -f 2 | grep -o '[a-z/]*\.h' | sort >listed
+    grep '^`.*\.h`$' "$ROOT/man/libheadgate.3.md" | grep -o '[a-z/]*\.h' | sort >listed
     find "$P/include/headgate" -type f -printf '%P\n' | sort | diff listed -
     while read -r header; do
         echo "#include <headgate/$header>" >"${header//\//-}.c"
