@@ -5,6 +5,9 @@ profile := $(if $(filter command,$(origin PROFILE)),$(value PROFILE),small)
 $(if $(filter-out 1,$(words $(profile)))$(filter-out $(PROFILES),$(profile)),\
 	$(error PROFILE is none of: $(PROFILES)))
 
+# The word of a list that stands where the profile does in PROFILES.
+by_profile = $(patsubst $(profile)=%,%,$(filter $(profile)=%,$(join $(addsuffix =,$(PROFILES)),$(1))))
+
 SETTINGS += PROFILE ENCODER DATA_DIR THREADS
 REQUIRED += ENCODER
 PROFILE.default := small

@@ -21,7 +21,6 @@ $(tasks:=/features.hgs): %/features.hgs: %/examples.hgs %/lw.safetensors
 	< $< $(call train_freelb,"$$FREELB_ROWS",$*/victim)
 
 baselines = fgws nws $(if $(filter $(1),$(WITH_TRAINED_BASELINES)),disp freelb)
-commas = $(subst $() ,$(,),$(strip $(1)))
 KIT = $(VICTIM) --profile $*/profile.safetensors --heads $*/lw.safetensors --corrector "$$CORRECTOR"
 
 $(foreach task,$(WITH_TRAINED_BASELINES),\

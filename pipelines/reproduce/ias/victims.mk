@@ -5,8 +5,9 @@ tasks := $(filter $(asked),$(IAS_TASKS))
 showcase := $(firstword $(tasks))
 
 VICTIM = --model $(@D)/victim $(WITH_THREADS)
-CUT = $(call edit,'{id$(,) seq$(,) source$(,) text$(,) text2$(,) "label": .label} \
-	| (.text$(,) .text2 | strings) |= (split(" ") - [""] | .[:env.WORDS | tonumber] | join(" "))')
+TEXT_FIELDS := id, seq, source, text, text2, "label": .label
+FIRST_WORDS := (.text, .text2 | strings) |= (split(" ") - [""] | .[:env.WORDS | tonumber] | join(" "))
+CUT = $(call edit,'{$(TEXT_FIELDS)} | $(FIRST_WORDS)')
 
 %/train.hgs: data/%.train.hgs $(call settings,ROWS WORDS)
 	@mkdir -p $*
@@ -25,10 +26,12 @@ CUT = $(call edit,'{id$(,) seq$(,) source$(,) text$(,) text2$(,) "label": .label
 %/predicted.hgs: %/held-out.hgs %/victim/config.json
 	tokenize $(VICTIM) < $< | bert-predict $(VICTIM) -o $@
 
-# A source is a hash, so this order is a random one.
+# A label names a class or else counts them. A source is a hash, so this order is a random one.
+CORRECT := map(select(.label == if .label | IN($$config[0].id2label[]) then .pred_label \
+	else "\(.pred)" end)) | unique_by(.source)[] | {$(TEXT_FIELDS)}
+
 %/correct.jsonl: %/predicted.hgs
-	rec-export < $< | jq -cs 'map(select(.pred_label == .label)) | unique_by(.source)[] \
-		| {id, seq, source, text, text2, "label": .label}' > $@
+	rec-export < $< | jq -cs --slurpfile config $*/victim/config.json '$(CORRECT)' > $@
 
 # Rounds stay valid when only ADVERSARIAL changes.
 %/rounds/stamp: %/correct.jsonl data/neighbours.json.gz $(call settings,BUDGET TAGGER)
@@ -40,9 +43,10 @@ CUT = $(call edit,'{id$(,) seq$(,) source$(,) text$(,) text2$(,) "label": .label
 		--vectors data/neighbours.json.gz --encoder "$$TAGGER" > $@
 
 # The successes and as many authentic texts, which are the first that the attacks took or would take.
+EXAMPLES := ($$correct[:length][] | .adversarial = 0 | .attack = "none"), \
+	(.[] | {$(TEXT_FIELDS), adversarial, attack})
+
 %/examples.hgs: %/attacks.hgs
 	rec-select --where status=success < $< | rec-export \
-	| jq -cs --slurpfile correct $*/correct.jsonl \
-		'($$correct[:length][] | .adversarial = 0 | .attack = "none"), \
-		(.[] | {id, seq, source, text, text2, "label": .label, adversarial, attack})' \
+	| jq -cs --slurpfile correct $*/correct.jsonl '$(EXAMPLES)' \
 	| $(RESTORE) -o $@
