@@ -43,11 +43,10 @@ int hg_labels_find(hg_labels labels, hg_str label, size_t *class_index, hg_error
 
 int hg_labels_match(hg_labels labels, const hg_record *rec, size_t *class_index, hg_error *err)
 {
-    hg_value label = hg_record_value(rec, "label");
-    if (label.type == HG_NIL)
-        return hg_fail(err, "no \"label\": pipe through rec-import --label first");
+    if (hg_record_require(rec, "label", err) < 0)
+        return -1;
     hg_buffer shown = {0};
-    hg_value_show(label, &shown);
+    hg_value_show(hg_record_value(rec, "label"), &shown);
     int rc = hg_labels_find(labels, hg_buffer_str(&shown), class_index, err);
     hg_buffer_free(&shown);
     return rc;

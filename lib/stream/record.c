@@ -166,14 +166,21 @@ const char *hg_field_maker(hg_str name)
     return NULL;
 }
 
-static int wrong_field(const hg_record *rec, const char *name, const char *expected, hg_error *err)
+int hg_record_require(const hg_record *rec, const char *name, hg_error *err)
 {
     if (hg_record_has(rec, name))
-        return hg_fail(err, "\"%s\" is not %s", name, expected);
+        return 0;
     const char *stage = hg_field_maker(hg_str_of(name));
     if (stage)
         return hg_fail(err, "no \"%s\": pipe through %s first", name, stage);
     return hg_fail(err, "no \"%s\"", name);
+}
+
+static int wrong_field(const hg_record *rec, const char *name, const char *expected, hg_error *err)
+{
+    if (hg_record_require(rec, name, err) < 0)
+        return -1;
+    return hg_fail(err, "\"%s\" is not %s", name, expected);
 }
 
 int hg_record_get_text(const hg_record *rec, const char *name, hg_str *text, hg_error *err)

@@ -46,6 +46,8 @@ uint64_t hg_record_seed(const hg_record *rec, uint64_t seed);
 
 /* The stage that writes the field `name`, or NULL if it is none of the pipeline's. */
 const char *hg_field_maker(hg_str name);
+/* Fails if the field is absent or nil, naming the stage that makes it. */
+HG_MUST_USE int hg_record_require(const hg_record *rec, const char *name, hg_error *err);
 
 /* Each fails if the field is of another type, or absent: then it names the stage that makes it.
  * Numbers are finite; text that spells one counts. Results live as long as the arena. */

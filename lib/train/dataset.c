@@ -124,8 +124,8 @@ static int read_target(loader *l, const hg_record *rec, hg_example *example, hg_
     hg_task_kind kind = l->dataset->kind;
     if (kind == HG_MASKED_WORDS)
         return 0;
-    if (!hg_record_has(rec, "label"))
-        return hg_fail(err, "no \"label\": pipe through rec-import --label first");
+    if (hg_record_require(rec, "label", err) < 0)
+        return -1;
     if (kind == HG_REGRESSION || kind == HG_RANKING)
         return read_value(l, rec, example, err);
     example->targets =
