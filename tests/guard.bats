@@ -164,6 +164,7 @@ train() { with_parts guard-train -o guard.safetensors "$@" <"$(D)/features.hgs";
     input=${GUARD[1]}
     exec {input}>&-
     wait "$pid"
+    run -1 grep 'no record has' log
 }
 
 @test "headgate guard: a line past the limit gets one reply; a missing detector fails at once" {

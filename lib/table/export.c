@@ -188,11 +188,18 @@ static int choose_columns(exporter *ex, hg_error *err)
     return fields || options->format == HG_EXPORT_JSONL ? 0 : gather_columns(ex, err);
 }
 
+/* Whether a field such as text2 was chosen beside its first side, in case there are pairs. */
+static bool is_second_side(const exporter *ex, hg_str name)
+{
+    return hg_str_ends(name, "2") &&
+           hg_dictionary_find(&ex->columns, hg_str_slice(name, 0, name.size - 1)) >= 0;
+}
+
 static void report_omissions(const exporter *ex)
 {
     for (size_t i = 0; ex->options->fields && ex->records && i < ex->columns.keys.count; i++) {
         hg_str name = ex->columns.keys.items[i];
-        if (!ex->seen[i] && !hg_str_is(name, "error"))
+        if (!ex->seen[i] && !hg_str_is(name, "error") && !is_second_side(ex, name))
             hg_say("no record has the field \"%s\"", name.data);
     }
     if (ex->hidden_errors)
