@@ -62,13 +62,12 @@ int hg_checkpoint_open(hg_checkpoint *checkpoint, const char *folder, const hg_f
     int rc;
     if (hg_is_file(index))
         rc = add_shards(checkpoint, index, err);
-    else if (folder_has(folder, "pytorch_model.bin"))
-        rc =
-            hg_fail(err,
-                    "%s: the weights are only in pytorch_model.bin, a pickle, which is not safe to "
-                    "read; convert them to safetensors in transformers with "
-                    "AutoModelForSequenceClassification.from_pretrained(DIR).save_pretrained(DIR)",
-                    folder);
+    else if (folder_has(folder, "pytorch_model.bin") ||
+             folder_has(folder, "pytorch_model.bin.index.json"))
+        rc = hg_fail(err,
+                     "%s: the weights are only in pytorch_model.bin, a pickle, which is not safe "
+                     "to read: in that folder run " HG_UNPICKLE,
+                     folder);
     else
         rc = hg_fail(err, "%s: no model.safetensors in the folder", folder);
     free(index);

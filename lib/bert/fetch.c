@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/output.h"
 #include "bert/hub_blob.h"
+#include "nn/tensors.h"
 #include "text/tokenizer.h"
 
 #define CONFIG "config.json"
@@ -88,13 +89,14 @@ static int from_hub(const fetcher *f, const char *name, hg_error *err)
 
 static int from_cache(const fetcher *f, const char *name, hg_error *err)
 {
-    (void)err;
     if (!f->snapshot)
         return 0;
     char *place = hg_format("%s/%s", f->snapshot, name);
+    /* Nothing else would notice a changed weight. People edit the other files on purpose. */
+    bool damaged = hg_str_ends(hg_str_of(name), ".safetensors") && hg_blob_is_damaged(place);
     bool present = hg_is_file(place);
     free(place);
-    return present;
+    return damaged ? hg_fail(err, "%s is damaged: fetch it again from the hub", name) : present;
 }
 
 static int require(const fetcher *f, provider *provide, const char *name, hg_error *err)
@@ -160,9 +162,11 @@ static int provide_weights(const fetcher *f, provider *provide, hg_error *err)
         return got < 0 ? -1 : provide_shards(f, provide, err);
     if (offers(f, "pytorch_model.bin") || offers(f, "pytorch_model.bin.index.json"))
         return hg_fail(err,
-                       "there is no " WEIGHTS ", only pytorch_model.bin, a Python pickle: load "
-                       "the model in transformers and save_pretrained() it to a folder, or "
-                       "fetch a revision that has been converted (NAME@refs/pr/N)");
+                       "there is no " WEIGHTS
+                       ", only pytorch_model.bin, a pickle: fetch a revision that has been "
+                       "converted (NAME@refs/pr/N), or use `hf download %s --local-dir DIR` and in "
+                       "that folder run " HG_UNPICKLE,
+                       f->repository.id);
     return hg_fail(err, WEIGHTS " is missing");
 }
 

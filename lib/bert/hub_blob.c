@@ -60,6 +60,22 @@ static bool is_intact(const char *path, const hg_hub_file *file)
     return intact;
 }
 
+bool hg_blob_is_damaged(const char *place)
+{
+    char *blob = realpath(place, NULL);
+    const char *name = blob ? strrchr(blob, '/') + 1 : "";
+    hg_hub_file file = {0};
+    struct stat status;
+    bool damaged = hg_hub_is_hash(hg_str_of(name), HG_SHA256_DIGITS) && stat(blob, &status) == 0;
+    if (damaged) {
+        memcpy(file.hash, name, sizeof file.hash);
+        file.size = (uint64_t)status.st_size;
+        damaged = !is_intact(blob, &file);
+    }
+    free(blob);
+    return damaged;
+}
+
 static int start_over(download *d, hg_error *err)
 {
     d->size = 0;

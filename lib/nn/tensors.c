@@ -87,8 +87,8 @@ static int refuse_impostor(hg_str contents, hg_error *err)
         return hg_fail(err,
                        "an HTML page, not safetensors: the download failed, so fetch it again");
     if (hg_str_starts(start, "PK") || hg_str_starts(start, "\x80"))
-        return hg_fail(err, "a PyTorch pickle, not safetensors: load it in transformers and call "
-                            "save_pretrained");
+        return hg_fail(err, "a PyTorch pickle, not safetensors: rename it pytorch_model.bin, and "
+                            "in its folder run " HG_UNPICKLE);
     return hg_fail(err, "%s", contents.size ? "not a safetensors file" : "the file is empty");
 }
 
@@ -238,6 +238,10 @@ static void write_header(const hg_tensor *tensors, size_t count, json_t *notes, 
 int hg_tensor_file_write(const char *path, const hg_tensor *tensors, size_t count, json_t *notes,
                          hg_error *err)
 {
+    for (const hg_tensor *t = tensors; t < tensors + count; t++)
+        if (strcmp(t->type, "F32") == 0 && !hg_all_finite(t->data, hg_tensor_elements(t)))
+            return hg_fail(err, "training diverged: %s holds NaN or infinity, so it is not saved",
+                           t->name);
     hg_output *output = hg_output_open(path, err);
     if (!output)
         return -1;

@@ -7,6 +7,14 @@
 
 enum { HG_MAX_RANK = 8 };
 
+/* For messages: converts the pickles in a model's folder. It copies just the tensors that are
+ * there, where a class of transformers' would make up a missing head. */
+#define HG_UNPICKLE                                                                                \
+    "python3 -c 'import glob, torch, safetensors.torch as s; s.save_file({k: "                     \
+    "v.contiguous().clone() "                                                                      \
+    "for f in glob.glob(\"pytorch_model*.bin\") for k, v in torch.load(f, \"cpu\", "               \
+    "weights_only=True).items()}, \"model.safetensors\", {\"format\": \"pt\"})'"
+
 typedef struct {
     const char *name;
     const char *type; /* as the format spells it: "F32", "BF16", "I16", "U8" and so on */
@@ -37,7 +45,8 @@ const hg_tensor *hg_tensor_file_find(const hg_tensor_file *file, const char *nam
 const char *hg_tensor_file_note(const hg_tensor_file *file, const char *key);
 /* Accepts NULL. */
 void hg_tensor_file_close(hg_tensor_file *file);
-/* Writes the file whole or not at all. `notes` is a JSON object of strings, or NULL. */
+/* Writes the file whole or not at all, and not if an F32 tensor holds NaN or infinity. `notes` is a
+ * JSON object of strings, or NULL. */
 HG_MUST_USE int hg_tensor_file_write(const char *path, const hg_tensor *tensors, size_t count,
                                      json_t *notes, hg_error *err);
 

@@ -7,19 +7,23 @@ static const hg_table_format *const formats[] = {
     &hg_label_text_format, &hg_textattack_format, NULL,
 };
 
-#define PANDAS(reader)                                                                             \
-    "convert it with python3 -c 'import pandas, sys; pandas." reader                               \
-    "(sys.argv[1]).to_csv(sys.stdout, index=False)' FILE"
+#define PANDAS(reading, header)                                                                    \
+    "convert it with python3 -c 'import pandas, sys; pandas." reading                              \
+    ".to_csv(sys.argv[2], index=False" header ")' FILE FILE.csv"
+#define FRAME(reader) PANDAS(reader "(sys.argv[1])", "")
+/* Cell by cell, or pandas would take a title for the header, "NA" for no text and 007 for 7. */
+#define WORKBOOK                                                                                   \
+    PANDAS("read_excel(sys.argv[1], header=None, dtype=str, na_filter=False)", ", header=False")
 
 /* None of these starts can be a line of text. */
 static const struct {
     const char *start, *advice;
 } foreign_files[] = {
-    {"PAR1\x15", "this is Parquet: " PANDAS("read_parquet")},
-    {"PK\x03\x04", "this is an xlsx workbook or a zip archive: unzip it, or " PANDAS("read_excel")},
-    {"\xd0\xcf\x11\xe0", "this is an xls workbook: " PANDAS("read_excel")},
-    {"\x80\x04\x95", "this is a pickle: if you trust it, " PANDAS("read_pickle")},
-    {"\x80\x05\x95", "this is a pickle: if you trust it, " PANDAS("read_pickle")},
+    {"PAR1\x15", "this is Parquet: " FRAME("read_parquet")},
+    {"PK\x03\x04", "this is an xlsx workbook or a zip archive: unzip it, or " WORKBOOK},
+    {"\xd0\xcf\x11\xe0", "this is an xls workbook: " WORKBOOK},
+    {"\x80\x04\x95", "this is a pickle: if you trust it, " FRAME("read_pickle")},
+    {"\x80\x05\x95", "this is a pickle: if you trust it, " FRAME("read_pickle")},
     {"\x28\xb5\x2f\xfd", "this is compressed with zstd: pipe it through zstdcat"},
     {"\xfd\x37zXZ", "this is compressed with xz: pipe it through xzcat"},
     {"BZh91AY&SY", "this is compressed with bzip2: pipe it through bzcat"},

@@ -23,9 +23,9 @@ int hg_each_line(const char *path, int (*take)(void *context, hg_str line, hg_er
     for (hg_str line; (rc = hg_input_line(input, LONGEST_LINE, &line, err)) > 0; number++) {
         line = hg_str_trim(without_mark(line));
         if (hg_str_valid_utf8(line) != line.size || memchr(line.data, 0, line.size))
-            rc = hg_fail(err, "not UTF-8 text");
+            rc = hg_fail(err, "not UTF-8 text: convert the file with iconv");
         else if (memchr(line.data, '\r', line.size))
-            rc = hg_fail(err, "lines end with a bare CR");
+            rc = hg_fail(err, "lines end with a bare CR: convert the file with tr '\\r' '\\n'");
         else if (line.size)
             rc = take(context, line, err);
         if (rc < 0)

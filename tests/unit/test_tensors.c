@@ -1,4 +1,7 @@
 /* safetensors files: what is written comes back, and each kind of bad file is refused by name. */
+#include <math.h>
+#include <stdio.h>
+
 #include "base/file.h"
 #include "base/output.h"
 #include "nn/artefact.h"
@@ -67,6 +70,19 @@ static void halves_widen_exactly(void **state)
     assert_int_equal(hg_tensor_to_floats(&tensor, values, &err), -1);
 }
 
+static void weights_that_are_not_finite_are_not_written(void **state)
+{
+    (void)state;
+    remove(path);
+    static const float spoilt[][2] = {{1, NAN}, {-INFINITY, 1}};
+    for (size_t i = 0; i < HG_COUNT(spoilt); i++) {
+        hg_tensor tensor = {"w", "F32", 1, {2}, spoilt[i]};
+        assert_int_equal(hg_tensor_file_write(path, &tensor, 1, NULL, &err), -1);
+        assert_non_null(strstr(err.message, "w holds NaN or infinity"));
+        assert_false(hg_is_file(path));
+    }
+}
+
 static void write_artefact(void)
 {
     static const float weights[] = {1, 2, 3, 4, 5, 6};
@@ -118,6 +134,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_layouts_are_refused),
         cmocka_unit_test(halves_widen_exactly),
+        cmocka_unit_test(weights_that_are_not_finite_are_not_written),
         cmocka_unit_test(an_artefact_opens_only_as_what_it_is),
         cmocka_unit_test(an_artefact_cut_or_changed_at_any_byte_is_refused),
     };
