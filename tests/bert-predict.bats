@@ -114,6 +114,19 @@ against_goldens() {
     [[ $(wc -l <mixed) == 2 ]]
 }
 
+# Padding the others to its length would take many megabytes.
+@test "bert-predict: nor does it make them cost more" {
+    peak() {
+        rec-import --format text | tokenize --model "$BERT" -o in.hgs
+        command time -f %M bert-predict --model "$BERT" --threads 1 -o out.hgs <in.hgs 2>&1
+    }
+    printf 'not a very good film\n%.0s' {1..500} >short
+    printf 'a fine film but dull %.0s' {1..100} >long
+    peak <short
+    without=$(cat short short | peak) with=$({ cat short long && echo && cat short; } | peak)
+    ((with < without + without / 4))
+}
+
 @test "bert-predict: an empty stream stays empty, and a cut one fails" {
     reviews "$BERT" >in.hgs
     rec-select --where label=neither <in.hgs | logits "$BERT" >out

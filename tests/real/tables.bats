@@ -51,6 +51,32 @@ wordpiece-ids/scitail_test.jsonl=2126 | --text uid
 END
 }
 
+@test "lists of words, a line each" {
+    check_counts <<'END'
+bert-vocab/bert-base-uncased.txt=30522 bert-vocab/bert-base-cased.txt=28996 | --format text
+misspellings/norvig-spell-errors.txt=7841 misspellings/holbrook-tagged.dat=1529 | --keep-empty
+misspellings/norvig-testset1.txt=141 misspellings/norvig-testset2.txt=363 misspellings/birkbeck.dat=42267 |
+END
+}
+
+@test "single JSON objects, once jq has made lines of them" {
+    [[ -d $TABLES ]] || skip "no data: set DATA_DIR"
+    for entry in sst2=148 qqp=78 mnli=121 mnli-mm=162 qnli=148 rte=81; do
+        [[ $(gzip -dc "$TABLES/advglue/dev.json.gz" | jq -c --arg task "${entry%=*}" '.[$task][]' |
+            rec-import --text 3 | rec-export | wc -l) == "${entry#*=}" ]]
+    done
+    [[ $(gzip -dc "$TABLES/counterfitted/counterfitted_neighbors.json.gz" | jq -c 'to_entries[]' |
+        rec-import --text key | rec-export | wc -l) == 49975 ]]
+}
+
+@test "these tests name every file of the data sets" {
+    [[ -d $TABLES ]] || skip "no data: set DATA_DIR"
+    find -L "$TABLES" -name '*.gz' -printf '%P\n' | grep . >files
+    while read -r file; do
+        grep -qF -e "${file%.gz}=" -e "/$file" "$BATS_TEST_FILENAME" || echo "$file"
+    done <files | diff /dev/null -
+}
+
 @test "the attention-subnetwork benchmark" {
     check_counts <<'END'
 ias/sst2/adv.tsv=953 ias/agnews/adv.tsv=2383 ias/imdb/adv.tsv=477 ias/yelp/adv.tsv=462 | --text 2 --label label
