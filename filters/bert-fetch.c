@@ -15,9 +15,12 @@ static int fetch(const char *name, hg_output *output, hg_error *err)
     char *folder = hg_fetch_model(name, settings, err);
     if (!folder)
         return -1;
-    char *line = hg_format("%s\n", folder);
-    int rc = hg_output_write(output, hg_str_of(line), err);
-    free(line);
+    hg_buffer line = {0};
+    (hg_output_is_terminal(output) ? hg_buffer_add_visible : hg_buffer_add)(&line,
+                                                                            hg_str_of(folder));
+    hg_buffer_add_byte(&line, '\n');
+    int rc = hg_output_write(output, hg_buffer_str(&line), err);
+    hg_buffer_free(&line);
     free(folder);
     return rc < 0 ? -1 : hg_output_flush(output, err);
 }

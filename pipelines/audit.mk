@@ -125,7 +125,7 @@ valid-scored.hgs: WHICH = valid
 scored.hgs valid-scored.hgs: gates.hgs advnet.safetensors
 	@if [[ -s advnet.safetensors ]]; then \
 		$(PART) $(WHICH) < $< | advnet-predict --detector advnet.safetensors -o $@; \
-	else cp $< $@; fi
+	else cat $< $(INTO_TARGET); fi
 else ifeq ($(DETECTOR),none)
 DEFENCES += $(call if_any,--scored,predicted.hgs)
 FINDINGS += predicted.hgs

@@ -28,6 +28,9 @@ IMPORT = rec-import $(if $(TEXT),--text "$$TEXT" )$(if $(LABEL),--label "$$LABEL
 WITH_THREADS = $(if $(THREADS),--threads "$$THREADS")
 WITH_MODEL = --model "$$MODEL" $(WITH_THREADS)
 
+# Ends a command whose output is the target. After `>$@`, a kill would leave half of one.
+INTO_TARGET = >$@.part && mv $@.part $@
+
 # Writes its input to the target, but leaves an equal file alone, and so all that depends on it.
 UPDATE = { state=$$(cat); [[ -f $@ && $$state == "$$(<$@)" ]] || printf '%s\n' "$$state" >$@; }
 

@@ -20,7 +20,9 @@ include pipelines/common.mk
 
 all: english.safetensors
 
+# A corrector that no longer opens counts as out of date.
 .settings/contents: FORCE | .settings
+	@rec-import </dev/null | scrnn-correct --corrector english.safetensors &>/dev/null || rm -f $@
 	@$(foreach name,$(SOURCES),[[ -r $$$(name) ]] || { printf >&2 \
 		'headgate: %s is missing: `headgate corrector --help` names its package\n' "$$$(name)"; exit 1; };)
 	@state=$$(scrnn-train --version && cksum "$$WORDNET"/data.{noun,verb,adj,adv} \
@@ -33,7 +35,7 @@ glosses.hgs: .settings/contents
 
 # What only this list knows is nearly always a name, and capitals say so.
 names.txt: .settings/contents
-	cut -d ' ' -f 1 "$$NAMES" | tr a-z A-Z > $@
+	cut -d ' ' -f 1 "$$NAMES" | tr a-z A-Z $(INTO_TARGET)
 
 english.safetensors: glosses.hgs names.txt
 	scrnn-train --words "$$AMERICAN" --words "$$BRITISH" --words names.txt --ngrams "$$NGRAMS" \

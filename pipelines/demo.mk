@@ -14,14 +14,17 @@ BUDGET.default := 40
 include pipelines/detection.mk
 include pipelines/repair.mk
 
+# rec-export writes to the terminal itself, so that control characters come out as escapes.
+SHOW_FLAGGED = rec-select --where flagged --sample 6 | rec-export --format tsv --fields attack,pred_label,text
+
 .PHONY: demo
 .DEFAULT_GOAL := demo
 
 demo: all flagged.tsv repaired.tsv repair.txt report.html
 	@printf '\nSome held-out texts that the detector flagged ("none" is a false alarm):\n\n'
-	@cat flagged.tsv
+	@< test-scored.hgs $(SHOW_FLAGGED),original
 	@printf '\nThe same texts, repaired and classified again:\n\n'
-	@cat repaired.tsv
+	@< repaired.hgs $(SHOW_FLAGGED)
 	@printf '\nAccuracy after repair; before it, every attack had the model wrong:\n\n'
 	@cat repair.txt
 	@printf '\nThe report, with plots and examples, is %s/report.html\n' "$$PWD"
@@ -31,8 +34,7 @@ report.html: attacked.hgs repaired.hgs test-scored.hgs valid-scored.hgs
 		--title 'headgate demo' -o $@ < $<
 
 flagged.tsv: test-scored.hgs
-	rec-select --where flagged --sample 6 < $< \
-	| rec-export --format tsv --fields attack,pred_label,text,original -o $@
+	< $< $(SHOW_FLAGGED),original -o $@
 
 # Repair comes after detection, or it would erase the evidence.
 repaired.hgs: test-scored.hgs .settings/corrector-contents $(call settings,MODEL)
@@ -40,10 +42,9 @@ repaired.hgs: test-scored.hgs .settings/corrector-contents $(call settings,MODEL
 	| tokenize $(WITH_MODEL) | bert-predict $(WITH_MODEL) -o $@
 
 repaired.tsv: repaired.hgs
-	rec-select --where flagged --sample 6 < $< \
-	| rec-export --format tsv --fields attack,pred_label,text -o $@
+	< $< $(SHOW_FLAGGED) -o $@
 
 # Texts without labels have no accuracy.
 repair.txt: repaired.hgs
 	if [[ $$(rec-select --head 1 < $< | rec-export --fields label) == *'"label"'* ]]; \
-	then rec-eval accuracy --by attack -o $@ < $<; else echo 'The texts have no labels.' > $@; fi
+	then rec-eval accuracy --by attack -o $@ < $<; else echo 'The texts have no labels.' $(INTO_TARGET); fi

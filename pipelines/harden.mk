@@ -133,4 +133,4 @@ summary.txt: before-clean.txt before.hgs after-clean.txt after.hgs
 		printf '%s hardening\n\n' "$${when^}"; \
 		sed -n 's/^records   /test texts/p; s/^accuracy      /their accuracy/p' $$when-clean.txt; \
 		printf '\nOn the sample:\n'; rec-report --format text < $$when.hgs; echo; \
-	done; printf 'Left out of training: %s\n' "$${UNSEEN:-none}"; } >$@.part && mv $@.part $@
+	done; printf 'Left out of training: %s\n' "$${UNSEEN:-none}"; } $(INTO_TARGET)

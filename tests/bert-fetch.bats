@@ -228,6 +228,31 @@ sys.exit(subprocess.call(sys.argv[1:]))'
     [[ $(downloads) == - ]]
 }
 
+@test "bert-fetch: a kill or a full disk at any write leaves the old model or the new" {
+    publish
+    bert-fetch org/model
+    cp "$DATA"/models/distilbert/{config.json,model.safetensors} "$HUB/repository"
+    tr c d <<<$COMMIT >"$HUB/commit"
+    python3 "$ROOT/tests/sweep.py" home 'cat "$(HF_HUB_OFFLINE=1 bert-fetch org/model)"/*' \
+        bert-fetch org/model </dev/null
+}
+
+@test "bert-fetch: changed weights are noticed offline too, and a read-only cache serves" {
+    publish
+    bert-fetch org/model
+    chmod -R a-w home
+    [[ $(obeying_permissions bert-fetch org/model) == "$SNAPSHOT" ]]
+    chmod u+w "$BLOB"
+    printf x | dd of="$BLOB" bs=1 seek=100000 conv=notrunc status=none
+    HF_HUB_OFFLINE=1 run -1 bert-fetch org/model
+    [[ $output == *"model.safetensors is damaged"* ]]
+    run -1 obeying_permissions bert-fetch org/model
+    [[ $output == *"Permission denied" ]]
+    chmod -R u+w home
+    bert-fetch org/model
+    cmp "$BLOB" "$WEIGHTS"
+}
+
 @test "bert-fetch: names from the user or the server cannot lead out of the cache" {
     publish
     for name in ../up a/b/c org/model@../up 'org/a b' org--model org/ ''; do
@@ -264,7 +289,7 @@ sys.exit(subprocess.call(sys.argv[1:]))'
     publish
     mv "$WEIGHTS" "$HUB/repository/pytorch_model.bin"
     run -1 bert-fetch org/model
-    [[ $output == *"only pytorch_model.bin"*save_pretrained* && -z $(downloads) ]]
+    [[ $output == *"only pytorch_model.bin"*"hf download org/model"*save_file* && -z $(downloads) ]]
 }
 
 @test "bert-fetch: no other program can use the network" {

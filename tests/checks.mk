@@ -3,6 +3,7 @@
 #
 #   make test [TESTS='tests/a.bats tests/unit/test_b.c']   needs no network and no data
 #   make test-sanitized [TESTS=...]                        the same under ASan and UBSan
+#   make test-threads [TESTS=...]                          what has threads, under ThreadSanitizer
 #   make test-real [TESTS=...]                             real models, and data from DATA_DIR
 #   make test-cluster                                      Slurm and ssh; as root, or with sudo
 #   make test-package                                      installs the last commit, and its .deb
@@ -35,6 +36,14 @@ test:
 
 test-sanitized:
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+# Older runtimes cannot cope with the address layouts of newer kernels, so those are switched off
+# where that is allowed.
+.PHONY: test-threads
+test-threads: TESTS = tests/unit/test_threads.c tests/threads.bats
+test-threads: | $(filter deps,$(MAKECMDGOALS))
+	@$$(setarch -R echo setarch -R 2>/dev/null) $(MAKE) --no-print-directory test TESTS='$(TESTS)' \
+		BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread'
 
 test-real: TESTS = $(wildcard tests/real/*.bats)
 test-real: all

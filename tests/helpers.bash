@@ -8,6 +8,12 @@ PATH=${HEADGATE_BUILD:-$ROOT/build}/bin:$ROOT/pipelines:$PATH
 
 # A sanitizer exits with 1 by default, which a test of bad input would take for the right answer.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1:exitcode=99
+export TSAN_OPTIONS=halt_on_error=1:exitcode=99
+
+# Runs a command without root's power to write where permissions forbid it.
+obeying_permissions() {
+    if ((EUID)); then "$@"; else setpriv --inh-caps=-dac_override --bounding-set=-dac_override "$@"; fi
+}
 
 setup() {
     set -o pipefail

@@ -1,5 +1,6 @@
 #include "base/cli.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <unistd.h>
@@ -254,8 +255,18 @@ static int parse_and_run(parser *p, int argc, char **argv, hg_error *err)
     return complete_options(p, err) < 0 ? -1 : p->program->run(&p->cli, err);
 }
 
+/* A file opened in place of a closed stderr would receive the messages. The stand-ins face the
+ * wrong way, so using them still fails. */
+static void occupy_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int hg_main(const hg_program *program, int argc, char **argv)
 {
+    occupy_standard_descriptors();
     signal(SIGXFSZ, SIG_IGN); /* a file size limit becomes a write error with a name */
     parser p = {.program = program, .cli.seed = 1};
     p.cli.progress = (program->takes & HG_TAKES_PROGRESS) && isatty(STDERR_FILENO);

@@ -27,11 +27,6 @@ int hg_model_check_destination(const hg_model *model, const char *folder, hg_err
 static int write_weights(const hg_model *model, const hg_cli *cli, const char *path, hg_error *err)
 {
     const hg_parameters *set = &model->parameters;
-    for (size_t i = 0; i < set->list.count; i++) {
-        const hg_parameter *parameter = set->list.items[i];
-        if (!hg_all_finite(parameter->matrix.values, hg_parameter_size(parameter)))
-            return hg_fail(err, "%s is not finite: try a lower --learning-rate", parameter->name);
-    }
     hg_tensor *tensors = hg_parameters_tensors(set);
     json_t *notes = hg_artefact_notes(WEIGHTS, cli, model->fingerprint.hex);
     int rc = hg_tensor_file_write(path, tensors, set->list.count, notes, err);
@@ -82,7 +77,7 @@ static int write_config(const hg_model *model, hg_head *const *heads, size_t hea
     return rc;
 }
 
-int hg_model_save(const hg_model *model, hg_head *const *heads, size_t head_count,
+int hg_model_save(const hg_model *model, hg_head *const *heads, size_t head_count, hg_str losses,
                   const hg_cli *cli, hg_error *err)
 {
     const char *folder = cli->output;
@@ -97,7 +92,8 @@ int hg_model_save(const hg_model *model, hg_head *const *heads, size_t head_coun
         rc = hg_fail(err, "%s: %s", weights, strerror(errno));
     free(draft);
     free(weights);
-    if (rc < 0 || copy_tokenizer(model->folder, folder, err) < 0)
+    if (rc < 0 || copy_tokenizer(model->folder, folder, err) < 0 ||
+        replace_file(folder, "losses.tsv", &losses, err) < 0)
         return -1;
     return write_config(model, heads, head_count, folder, err);
 }

@@ -73,9 +73,18 @@ static json_t *texts_json(char *const *texts, size_t count)
     return array;
 }
 
+/* jansson leaves the controls from U+007F to U+009F raw, and terminals obey some of them. */
 static int add_dumped(const char *bytes, size_t size, void *text)
 {
-    hg_buffer_add(text, (hg_str){bytes, size});
+    const unsigned char *at = (const unsigned char *)bytes;
+    for (const unsigned char *end = at + size; at < end; at++) {
+        bool c1_control = *at == 0xc2 && at + 1 < end && at[1] < 0xa0;
+        at += c1_control;
+        if (c1_control || *at == 0x7f)
+            hg_buffer_printf(text, "\\u%04x", *at);
+        else
+            hg_buffer_add_byte(text, (char)*at);
+    }
     return 0;
 }
 

@@ -1,7 +1,6 @@
 /* Reads each stream once for what only a page shows, then once for each evaluation. */
 #include "report/report.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 #include "base/file.h"
@@ -29,7 +28,7 @@ static int copy_input(hg_input *input, FILE *copy, hg_error *err)
         if (hg_input_peek(input, 1, true, &bytes, err) < 0)
             return -1;
         if (bytes.size ? fwrite(bytes.data, bytes.size, 1, copy) != 1 : fflush(copy) != 0)
-            return hg_fail(err, "cannot keep a copy: %s", strerror(errno));
+            return hg_spool_failure(err);
         if (!bytes.size)
             return 0;
     }

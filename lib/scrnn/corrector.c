@@ -26,10 +26,11 @@ hg_tensor_file *hg_corrector_file(const char *path, hg_error *err)
     if (path && strcmp(path, HG_DEFAULT_CORRECTOR) != 0)
         return hg_artefact_open(HG_CORRECTOR_FILE, path, err);
     char *cached = hg_cache_path("corrector/" HG_DEFAULT_CORRECTOR ".safetensors");
-    hg_tensor_file *file = NULL;
-    if (hg_is_file(cached))
-        file = hg_artefact_open(HG_CORRECTOR_FILE, cached, err);
-    else
+    hg_error cause;
+    hg_tensor_file *file = hg_artefact_open(HG_CORRECTOR_FILE, cached, &cause);
+    if (!file && hg_is_file(cached))
+        hg_fail(err, "%s; `headgate corrector` builds it again", cause.message);
+    else if (!file)
         hg_fail(err, "there is no %s yet: `headgate corrector` or `make corrector` builds it",
                 cached);
     free(cached);

@@ -1,6 +1,8 @@
 #include "stream/select.h"
 
+#include <errno.h>
 #include <math.h>
+#include <unistd.h>
 
 #include "base/dictionary.h"
 #include "base/file.h"
@@ -248,6 +250,29 @@ static void report_unmet_fields(const selector *s)
     }
 }
 
+static char *shard_path(const selector *s, size_t index)
+{
+    return hg_format("%s/%zu.hgs", s->cli->output, index);
+}
+
+/* An earlier run's last shard goes first. If this run then stops, the folder lacks a shard, and
+ * cannot pass for a whole set while it holds some of each run. */
+static int finish_writers(selector *s, hg_error *err)
+{
+    if (s->writers.count > 1) {
+        char *last = shard_path(s, s->writers.count - 1);
+        int rc =
+            unlink(last) < 0 && errno != ENOENT ? hg_fail(err, "%s: %s", last, strerror(errno)) : 0;
+        free(last);
+        if (rc < 0)
+            return -1;
+    }
+    for (size_t i = 0; i < s->writers.count; i++)
+        if (hg_writer_finish(s->writers.items[i], err) < 0)
+            return -1;
+    return 0;
+}
+
 static int select_records(selector *s, hg_error *err)
 {
     hg_record *rec;
@@ -266,10 +291,7 @@ static int select_records(selector *s, hg_error *err)
         return -1;
     if (any)
         report_unmet_fields(s);
-    for (size_t i = 0; i < s->writers.count; i++)
-        if (hg_writer_finish(s->writers.items[i], err) < 0)
-            return -1;
-    return 0;
+    return finish_writers(s, err);
 }
 
 static int parse_split(selector *s, hg_error *err)
@@ -341,7 +363,7 @@ static int open_writers(selector *s, hg_header *header, hg_error *err)
     hg_allow_many_files();
     int rc = hg_make_folders(s->cli->output, err);
     for (size_t i = 0; rc == 0 && i < s->chosen->shards; i++) {
-        char *path = hg_format("%s/%zu.hgs", s->cli->output, i);
+        char *path = shard_path(s, i);
         rc = add_writer(s, header, path, err);
         free(path);
     }

@@ -15,7 +15,7 @@ static const char *folder(void)
     return chosen ? chosen : "/tmp";
 }
 
-static int failure(hg_error *err)
+int hg_spool_failure(hg_error *err)
 {
     return hg_fail(err, "cannot keep records in %s ($TMPDIR): %s", folder(), strerror(errno));
 }
@@ -29,7 +29,7 @@ FILE *hg_spool_file(hg_error *err)
     free(path);
     FILE *file = fd < 0 ? NULL : fdopen(fd, "w+b");
     if (!file)
-        failure(err);
+        hg_spool_failure(err);
     return file;
 }
 
@@ -42,7 +42,7 @@ int hg_spool_put(hg_spool *spool, const hg_record *rec, hg_error *err)
     entry head = {spool->packed.size, rec->position};
     if (fwrite(&head, sizeof head, 1, spool->file) != 1 ||
         fwrite(spool->packed.data, head.size, 1, spool->file) != 1)
-        return failure(err);
+        return hg_spool_failure(err);
     spool->left++;
     return 0;
 }
@@ -52,12 +52,12 @@ int hg_spool_next(hg_spool *spool, hg_record **rec, hg_error *err)
     if (!spool->left)
         return 0;
     if (!spool->reading && fseek(spool->file, 0, SEEK_SET) < 0)
-        return failure(err);
+        return hg_spool_failure(err);
     spool->reading = true;
     entry head;
     if (fread(&head, sizeof head, 1, spool->file) != 1 ||
         fread(spool->packed.data, head.size, 1, spool->file) != 1) /* put made the room */
-        return failure(err);
+        return hg_spool_failure(err);
     hg_arena_reset(&spool->arena);
     if (!(*rec = hg_record_parse(&spool->arena, (hg_str){spool->packed.data, head.size}, err)))
         return -1;

@@ -22,5 +22,7 @@ void hg_spool_free(hg_spool *spool);
 
 /* An empty file with no name, under $TMPDIR, such as a spool keeps. NULL on failure. */
 HG_MUST_USE FILE *hg_spool_file(hg_error *err);
+/* Says where such a file lies, and what errno has to say about it. Returns -1. */
+int hg_spool_failure(hg_error *err);
 
 #endif

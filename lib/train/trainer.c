@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/file.h"
-#include "base/output.h"
 #include "base/progress.h"
 #include "base/random.h"
 #include "bert/save.h"
@@ -214,28 +213,20 @@ static int run_steps(trainer *t, hg_error *err)
     return best && best < t->settings->epochs ? hg_resumable_load_best(&t->state, err) : 0;
 }
 
-static int write_losses(trainer *t, hg_error *err)
+static int publish(trainer *t, hg_error *err)
 {
+    hg_head **heads = hg_arena_alloc(&t->model->arena, t->task_count, sizeof(hg_head *));
+    for (size_t i = 0; i < t->task_count; i++)
+        heads[i] = t->tasks[i].head;
     hg_buffer table = {0};
     hg_buffer_printf(&table, "step\ttask\tloss\n");
     for (size_t step = 0; step < t->state.total_steps; step++)
         hg_buffer_printf(&table, "%zu\t%s\t%.7g\n", step + 1,
                          t->tasks[hg_schedule_step(&t->schedule, step).task].head->task.name,
                          t->state.losses[step]);
-    char *path = hg_format("%s/losses.tsv", t->cli->output);
-    int rc = hg_output_whole(path, hg_buffer_str(&table), err);
-    free(path);
+    int rc = hg_model_save(t->model, heads, t->task_count, hg_buffer_str(&table), t->cli, err);
     hg_buffer_free(&table);
     return rc;
-}
-
-static int publish(trainer *t, hg_error *err)
-{
-    hg_head **heads = hg_arena_alloc(&t->model->arena, t->task_count, sizeof(hg_head *));
-    for (size_t i = 0; i < t->task_count; i++)
-        heads[i] = t->tasks[i].head;
-    return hg_model_save(t->model, heads, t->task_count, t->cli, err) < 0 ? -1
-                                                                          : write_losses(t, err);
 }
 
 int hg_train(const hg_training *settings, const hg_task_request *requests, size_t count,

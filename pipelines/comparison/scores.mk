@@ -32,7 +32,7 @@ percentile: $(DEVELOP:=.hgs) profile.safetensors
 		rec-cat $(DEVELOP:=.hgs) | $(SIGNALS) --signals fgws --percentile $$percentile \
 		| rec-eval detection --score fgws --resamples 0 --format json \
 		| jq "[.results[0].recall_at_5pct_fpr.value, $$percentile]"; \
-	done | jq -s 'max[1]' > $@
+	done | jq -s 'max[1]' $(INTO_TARGET)
 
 develop.hgs: $(DEVELOP:=.signals.hgs) percentile
 	$(SUBSTITUTE)
@@ -60,7 +60,7 @@ fold-%.test.hgs: main.hgs
 	rec-select --fold $*/5 -o $@ < $<
 
 %.valid.hgs: develop.hgs
-	cp $< $@
+	cat $< $(INTO_TARGET)
 
 # A family of attacks is left out of training, and tested on a third of the sources, also left out.
 FAMILY.0 := char-substitute char-delete char-insert char-swap
@@ -100,10 +100,10 @@ score = guard-predict --detector $(1).guard.safetensors $(WITH_THREADS) < $(2) \
 		advnet: .score, rde, fgws, nws, disp, freelb, flagged: .calibrated, trained: "$(1)"}'
 
 %.test.jsonl: %.test.hgs %.guard.safetensors %.advnet.safetensors
-	$(call score,$*,$<) > $@
+	$(call score,$*,$<) $(INTO_TARGET)
 
 %.valid.jsonl: %.valid.hgs %.guard.safetensors %.advnet.safetensors
-	$(call score,$*,$<) > $@
+	$(call score,$*,$<) $(INTO_TARGET)
 
 %.set.jsonl: %.all.hgs final.guard.safetensors final.advnet.safetensors
-	$(call score,final,$<) > $@
+	$(call score,final,$<) $(INTO_TARGET)

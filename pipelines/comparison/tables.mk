@@ -27,7 +27,7 @@ sets.json: reference.set.jsonl $(SETS:=.set.jsonl)
 
 evading.json plain.json: %.json: %-search-0.hgs %-search-1.hgs %-search-2.hgs
 	rec-cat $^ | rec-select --where 'status!=skipped' | rec-export \
-	| jq -s '{searches: length, won: map(select(.status == "success")) | length}' > $@
+	| jq -s '{searches: length, won: map(select(.status == "success")) | length}' $(INTO_TARGET)
 
 # One thread's CPU time on the fresh texts, less that of a run on one. The cost of the default
 # detector varies from text to text, so it and the model alone run on all of them.
@@ -46,19 +46,19 @@ RUN.advnet = $(TIMED) subnetwork | advnet-predict --detector final.advnet.safete
 		rec-select --sample $$count < $< > $*.timed.hgs; \
 		{ time { $(or $(RUN.$*),$(TIMED) $*); } < $*.timed.hgs > $*.run.hgs 2>&3; } 3>&2 2>&1; \
 		rec-export $*.run.hgs | wc -l; \
-	done | jq -s '{$*: (1000 * (.[3] + .[4] - .[0] - .[1]) / (.[5] - .[2]))}' > $@
+	done | jq -s '{$*: (1000 * (.[3] + .[4] - .[0] - .[1]) / (.[5] - .[2]))}' $(INTO_TARGET)
 
 STAGES := group_by(.stage) | map(length)
 fresh.json: default.cost.json
 	rec-export default.run.hgs \
-	| jq -s '{texts: length, flagged: map(select(.flagged)) | length, stages: $(STAGES)}' > $@
+	| jq -s '{texts: length, flagged: map(select(.flagged)) | length, stages: $(STAGES)}' $(INTO_TARGET)
 
 FIGURES := main right unseen sets evading plain fresh
 figures.json: $(FIGURES:=.json) $(METHODS:=.cost.json)
-	jq -n 'reduce inputs as $$file ({}; .[input_filename | split(".")[-2]] += $$file)' $^ > $@
+	jq -n 'reduce inputs as $$file ({}; .[input_filename | split(".")[-2]] += $$file)' $^ $(INTO_TARGET)
 
 tables.md: figures.json FORCE
-	@jq -r -f "$$HEADGATE_SHARE/pipelines/comparison/tables.jq" $< > $@
+	@jq -r -f "$$HEADGATE_SHARE/pipelines/comparison/tables.jq" $< $(INTO_TARGET)
 
 all: tables.md
 	@cat $<

@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# Every program that has threads gives the same bytes with one and with several. `make test-threads`
+# runs this under ThreadSanitizer.
+load helpers
+load programs
+
+setup_file() { prepare_programs 60; }
+
+# same_on_any_threads INPUT COMMAND [OPTION...]
+same_on_any_threads() {
+    echo "${*:2}"
+    rm -rf 1 3
+    for threads in 1 3; do
+        launch "${@:2}" --threads $threads -o $threads <"$1"
+    done
+    diff -rq 1 3
+}
+
+has_threads() { [[ $("${1%% *}" --help) == *--threads* ]]; }
+
+@test "threads: filters, on many batches and on a lone record that a team shares" {
+    use_programs
+    rec-cat --renumber all.hgs all.hgs all.hgs -o many.hgs
+    rec-select --head 9 <all.hgs | rec-export --format text | paste -sd " " | rec-import --format text |
+        tokenize --model model | bert-gate-opt --model model | flip-features --model model |
+        lw-features --model model --heads heads -o lone.hgs
+    for command in "${FILTERS[@]}"; do
+        has_threads "$command" || continue
+        same_on_any_threads many.hgs "$command"
+        same_on_any_threads lone.hgs "$command"
+    done
+    same_on_any_threads many.hgs scrnn-correct --corrector "$DATA/format-1/network.safetensors"
+}
+
+@test "threads: trainers" {
+    use_programs
+    for command in "${TRAINERS[@]}"; do
+        if has_threads "$command"; then same_on_any_threads all.hgs "$command"; fi
+    done
+    same_on_any_threads all.hgs 'scrnn-train --preset paper --units 32 --epochs 1'
+    same_on_any_threads clean.hgs 'bert-train --model model --epochs 1 --batch 64 --freelb'
+    same_on_any_threads clean.hgs 'bert-train --model model --epochs 1 --batch 64 --kind masked-words'
+}
+
+@test "threads: attacks that share word lists, neighbours, a corrector, a detector or a command" {
+    use_programs
+    rec-select --head 24 <clean.hgs >few.hgs
+    attack='perturb --model model --budget 12'
+    same_on_any_threads few.hgs "$attack --attack synonym,embedding,misspell,frugal,textfooler --encoder model"
+    same_on_any_threads few.hgs "$attack --attack char-swap --rank gradient"
+    same_on_any_threads few.hgs "$attack --attack char-swap --corrector careful"
+    same_on_any_threads few.hgs "$attack --attack char-swap --evade guard"
+    same_on_any_threads few.hgs 'perturb --attack char-swap --budget 12 --classes negative,positive' \
+        --victim-cmd 'rec-import --format jsonl | tokenize --model model | bert-predict --model model |
+            rec-export --fields logits'
+}
+
+@test "threads: a bad record stops every worker, also one that waits for input" {
+    use_programs
+    mkfifo pipe
+    exec {open}<>pipe
+    { seq -f '{"text":"%g"}' 300 && echo '{"other":1}'; } | rec-import --restore | head -c -17 >&$open
+    run -1 timeout 60 tokenize --model model --threads 3 -o out <pipe
+    [[ $output == *'record 301: no "text"' ]]
+}
