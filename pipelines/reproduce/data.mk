@@ -21,4 +21,4 @@ data/%.hgs: $(call settings,DATA_DIR)
 
 data/neighbours.json.gz: $(call settings,DATA_DIR)
 	@mkdir -p data
-	cat "$$DATA_DIR/counterfitted/counterfitted_neighbors.json.gz" > $@
+	cat "$$DATA_DIR/counterfitted/counterfitted_neighbors.json.gz" $(INTO_TARGET)

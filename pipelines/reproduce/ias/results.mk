@@ -38,19 +38,19 @@ $(tasks:%=results/%.json): results/%.json: $(addprefix %/,$(EVALUATIONS:=.json) 
 	$(call by_name,1) $(filter %.json,$^) \
 	| $(JQ) -c -f "$(SCRIPTS)/ias/summary.jq" --arg task $* --arg title '$($*.title)' \
 		--slurpfile attacks <(rec-export $*/attacks.hgs) --slurpfile scored <(rec-export $*/scored.hgs) \
-		--argjson rows "$$(rec-export $*/train.hgs | wc -l)" > $@
+		--argjson rows "$$(rec-export $*/train.hgs | wc -l)" $(INTO_TARGET)
 
 results/variations.json: $(addsuffix /observations.json,$(showcase) $(VARIATIONS))
 	@mkdir -p results
 	$(call by_name,0) $^ \
-	| $(JQ) -c 'include "format"; include "measures"; {variations: map_values(variation)} | rounded' > $@
+	| $(JQ) -c 'include "format"; include "measures"; {variations: map_values(variation)} | rounded' $(INTO_TARGET)
 
 TABLES := table-1 table-2 table-3 table-4 table-5 table-6 variations claims deviations
 RESULTS := $(tasks:%=results/%.json)
 results/variations.md: results/variations.json
 results/claims.md: results/variations.json results/figures.json
 $(TABLES:%=results/%.md): results/%.md: $(RESULTS) $(call settings,TASKS)
-	$(JQ) -rs 'include "tables"; include "claims"; gather | $(subst -,_,$*)' $(filter %.json,$^) > $@
+	$(JQ) -rs 'include "tables"; include "claims"; gather | $(subst -,_,$*)' $(filter %.json,$^) $(INTO_TARGET)
 
 .PHONY: $(tasks) $(TABLES)
 $(tasks): %: results/%.json

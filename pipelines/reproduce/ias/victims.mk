@@ -31,7 +31,7 @@ CORRECT := map(select(.label == if .label | IN($$config[0].id2label[]) then .pre
 	else "\(.pred)" end)) | unique_by(.source)[] | {$(TEXT_FIELDS)}
 
 %/correct.jsonl: %/predicted.hgs
-	rec-export < $< | jq -cs --slurpfile config $*/victim/config.json '$(CORRECT)' > $@
+	rec-export < $< | jq -cs --slurpfile config $*/victim/config.json '$(CORRECT)' $(INTO_TARGET)
 
 # Rounds stay valid when only ADVERSARIAL changes.
 %/rounds/stamp: %/correct.jsonl data/neighbours.json.gz $(call settings,BUDGET TAGGER)
@@ -40,7 +40,7 @@ CORRECT := map(select(.label == if .label | IN($$config[0].id2label[]) then .pre
 
 %/attacks.hgs: %/rounds/stamp $(call settings,ADVERSARIAL)
 	bash "$(SCRIPTS)/ias/attack.sh" $* $(VICTIM) --attack all --budget "$$BUDGET" \
-		--vectors data/neighbours.json.gz --encoder "$$TAGGER" > $@
+		--vectors data/neighbours.json.gz --encoder "$$TAGGER" $(INTO_TARGET)
 
 # The successes and as many authentic texts, which are the first that the attacks took or would take.
 EXAMPLES := ($$correct[:length][] | .adversarial = 0 | .attack = "none"), \
