@@ -19,6 +19,8 @@ SONAME := libheadgate.so.$(basename $(VERSION))
 RUN_PACKAGES := make jq python3 ca-certificates wordnet-base codespell
 # What `make corrector` learns from, beside WordNet and codespell.
 RUN_PACKAGES += wamerican-large wbritish-large pocketsphinx-en-us
+# For the downloads of `headgate reproduce`.
+RUN_PACKAGES += curl unzip
 PACKAGES := $(RUN_PACKAGES) build-essential pkg-config lowdown libgsl-dev libopenblas-dev \
 	libyaml-dev zlib1g-dev libmsgpack-dev libjansson-dev libdeflate-dev libutf8proc-dev \
 	libxxhash-dev libcurl4-openssl-dev libssl-dev

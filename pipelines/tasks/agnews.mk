@@ -4,3 +4,6 @@ agnews.train := agnews/train.csv.gz
 agnews.test := agnews/test.csv.gz
 agnews.columns := --text 2+3 --label 1
 agnews.tidy := gsub("\\\\"; " ")
+
+agnews.download = $(GITHUB)/mhjabreel/CharCnn_Keras/master/data/ag_news_csv/$(file_name).csv
+agnews.public := --format csv $(agnews.columns)

@@ -3,3 +3,7 @@ cola.title := CoLA
 cola.train := cola/train.tsv.gz
 cola.test := cola/dev.tsv.gz
 cola.columns := --text 4 --label 2
+
+cola.download := $(GLUE_SITE)/CoLA.zip
+cola.unpack = unzip -p "$$1" CoLA/$(file_name).tsv
+cola.public := $(GLUE_TABLE) $(cola.columns)

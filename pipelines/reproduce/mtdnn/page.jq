@@ -1,0 +1,67 @@
+# The second paper's results as a section of the manual:
+#
+#   jq -rs -L pipelines/reproduce -f pipelines/reproduce/mtdnn/page.jq results/mtdnn/small/*.json
+include "format";
+include "mtdnn/tables";
+
+# `contrast` is one of figures.jq's, which should be `above` or `below` a bar for each task.
+def claims:
+    {contrast: "clean_lead", above: [0, 0], clean: true,
+     claim: "MT-DNN is more accurate than a model trained on one task.",
+     test: "Its lead on clean pairs should be above 0. The paper has 1.1 and 1.5."},
+    {contrast: "loss", above: [0.4205 / 2, 0.3224 / 2],
+     claim: "Two swaps cost MT-DNN much of its accuracy.",
+     test: "The loss should be above half of the paper's 42.05 and 32.24."},
+    {contrast: "smaller_loss", above: [0, 0],
+     claim: "MT-DNN loses less than the single-task model.",
+     test: "That model's loss less MT-DNN's should be above 0. The paper has 8.55 and 17.66."},
+    {contrast: "gain", above: [0, 0],
+     claim: "The ScRNN restores accuracy.",
+     test: "Its gain should be above 0. The paper has 36.75 and 25.94."},
+    {contrast: "gain_beyond_half", above: [0, 0],
+     claim: "It restores most of what was lost.",
+     test: "Its gain less half of the loss should be above 0. The paper has 15.7 and 9.8."},
+    {contrast: "clean_cost", below: [0.01, 0.01], clean: true,
+     claim: "It does next to no harm to clean pairs.",
+     test: "Its cost should be below 1. The paper has 0.1 and 0.3."},
+    {contrast: "lead_over_checker", above: [0, 0],
+     claim: "It does better than a general spelling corrector.",
+     test: "Its lead over the careful corrector should be above 0. The paper has no figure."},
+    {contrast: "unknown_share", above: [0.5, 0.5], counted: true,
+     claim: "Most of its failures are on words of the domain.",
+     test: "Of the pairs that swaps turn wrong behind it, over 50% should have a swap in a word that the Penn Treebank lacks. The paper has no figure."},
+    {contrast: "tuning_gain", above: [0, 0],
+     claim: "Training it on the domain would help.",
+     test: "The tuned ScRNN's lead should be above 0. The paper only proposes this."};
+
+def verdict_on($claim; $index):
+    if $claim.above then {low: (.low - $claim.above[$index]), high: (.high - $claim.above[$index])}
+    else {low: ($claim.below[$index] - .high), high: ($claim.below[$index] - .low)} end
+    | verdict;
+
+def outcome($claim):
+    . as $by_task
+    | [[tasks] | to_entries[] | .key as $index | .value as {$task, $title} | $by_task[$task][$claim.contrast]
+       | "\($title) **\(verdict_on($claim; $index))**, \(estimate)"
+         + if $claim.counted then " of \(.count | count)" else "" end]
+    | join("; ") + ".";
+
+def claim_list:
+    .contrasts as $contrasts
+    | "## Claims", "",
+      "Each claim is one figure, in points of accuracy and at two swaps unless it is about clean pairs.",
+      "Differences are taken pair by pair, with a normal 95% interval. A claim *held* if that interval",
+      "lies wholly on the claimed side of its bar, *did not hold* if wholly on the other, and is otherwise",
+      "*not settled*. The bars are ours. The paper's figures are for SNLI and SciTail, in that order.", "",
+      (claims as $claim
+       | "**\($claim.claim)** \($claim.test)", "",
+         if $claim.clean then "- \($contrasts.random | outcome($claim))"
+         else "- Random: \($contrasts.random | outcome($claim))", "- Worst: \($contrasts.worst | outcome($claim))" end,
+         "");
+
+add
+| "# TYPOS AGAINST MT-DNN", "",
+  "The paper swaps one or two pairs of letters in SNLI and SciTail. It compares BERT fine-tuned on the",
+  "task alone, MT-DNN, which first learns GLUE's tasks together, and MT-DNN behind a spelling corrector,",
+  "the ScRNN. These figures are from `headgate reproduce mtdnn PROFILE=\(.settings.PROFILE)`.", "",
+  claim_list, table_1, table_2, table_3, deviations

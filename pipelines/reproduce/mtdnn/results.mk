@@ -1,0 +1,48 @@
+# Every figure goes into results/*.json, and the Markdown is made from those files alone.
+.PHONY: table-1 table-2 table-3
+all: table-1 table-2 table-3 results/README.md
+table-1 table-2 table-3: %: results/%.md
+
+results:
+	@mkdir -p $@
+
+# TASK.SYSTEM.MODE
+SUMMARIES := $(foreach task,$(TASKS),$(foreach mode,random worst,$(SYSTEMS:%=answers/$(task).%.$(mode).json)))
+$(SUMMARIES): answers/%.json: answers/%.hgs
+	{ rec-eval accuracy --by case --resamples 0 --format json < $<; rec-export < $<; } \
+	| jq -cn $(call with,figures,summary("$*"; input; [inputs])) $(INTO_TARGET)
+
+results/table-1.json: $(SUMMARIES) | results
+	jq -s $(call with,figures,accuracies) $^ $(INTO_TARGET)
+
+texts/ptb.words: data/ptb.train.hgs $(call settings,PTB_ROWS) | texts
+	$(call at_most,PTB_ROWS) < $< | rec-export --format text | tr -s ' ' '\n' | LC_ALL=C sort -u $(INTO_TARGET)
+
+results/claims.json: texts/ptb.words $(SUMMARIES) | results
+	jq -s --rawfile words $< $(call with,figures,contrasts($$words)) $(SUMMARIES) $(INTO_TARGET)
+
+EXAMPLES = for file in $^; do rec-export < $$file | jq -s --arg file $$file \
+	$(call with,figures,{($$file | split("[/.]"; null)[1]): $(1)}); done | jq -s '{$(1): add}' $(INTO_TARGET)
+
+results/table-2.json: $(TASKS:%=answers/%.multi.worst.hgs) | results
+	$(call EXAMPLES,fooled)
+
+results/table-3.json: $(TASKS:%=answers/%.scrnn.worst.hgs) | results
+	$(call EXAMPLES,unsaved)
+
+STATED := PROFILE ENCODER CORRECTOR $(CAPS) $(NUMBERS)
+COUNTED := $(addsuffix .train,$(GLUE) $(TASKS)) $(TASKS:%=%.valid)
+results/settings.json: $(COUNTED:%=texts/%.hgs) $(call settings,DATA_DIR $(STATED)) | results
+	for name in $(COUNTED); do echo "{\"$$name\": $$(rec-export < texts/$$name.hgs | wc -l)}"; done \
+	| jq -s '{settings: env | {$(STATED:%=%$(,)) local_data: (.DATA_DIR != "")}, rows: add}' $(INTO_TARGET)
+
+MARKDOWN = jq -rs $(call with,tables,add | $(1)) $^ $(INTO_TARGET)
+
+results/table-1.md: results/table-1.json results/settings.json
+	$(call MARKDOWN,table_1$(,) ""$(,) deviations)
+
+results/table-2.md results/table-3.md: results/table-%.md: results/table-%.json
+	$(call MARKDOWN,table_$*)
+
+results/README.md: $(patsubst %,results/%.json,settings claims table-1 table-2 table-3)
+	jq -rs -L "$(SCRIPTS)" -f "$(SCRIPTS)/mtdnn/page.jq" $^ $(INTO_TARGET)
