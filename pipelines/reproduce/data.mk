@@ -41,7 +41,7 @@ DESCRIBE_FILES = $(FIND_FILES); [[ -f $$1 && -r $$1 ]] || \
 READ_PART = rec-import $(or $($(task).$(file_part).columns),$($(task).columns)) "$$1"
 else
 FIND_FILES = set --; for address in $($(task).download); do \
-	file=$$("$$HEADGATE_SHARE/pipelines/tasks/download" $$address); set -- "$$@" "$$file"; done
+	file=$$(bash "$$HEADGATE_SHARE/pipelines/tasks/download" $$address); set -- "$$@" "$$file"; done
 DESCRIBE_FILES = echo $($(task).download)
 READ_PART = $(or $($(task).unpack),cat "$$1") | rec-import $($(task).public) \
 	| rec-select --where error= --fields id,seq,source,text,text2,label
