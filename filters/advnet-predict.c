@@ -9,6 +9,7 @@ static hg_detector detector;
 static const hg_option options[] = {
     HG_STRING("detector", &path, "FILE", "the detector that advnet-train wrote", .required = true),
     HG_REAL("threshold", &threshold, 0, 1, "flag scores from this up (default: the detector's)"),
+    HG_FLAG("relevance", &detector.explains, "also write Grad-CAM's relevance of each feature"),
     HG_END,
 };
 

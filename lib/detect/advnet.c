@@ -178,26 +178,64 @@ const float *hg_advnet_forward(hg_advnet_pass *pass, const float *x, size_t coun
     }
 }
 
-void hg_advnet_backward(hg_advnet_pass *pass, const float *dlogits)
+/* From the gradient of a layer's sums to that of the activations below it. */
+static float *back_through_layer(hg_advnet_pass *pass, size_t layer, const float *dsums)
 {
     const hg_advnet *net = pass->net;
+    size_t rows = pass->count * positions(net, layer);
+    size_t size = pass->count * positions(net, layer - 1) * channels_into(layer);
+    float *below = hg_scratch_floats(&pass->gradients[layer % 2], size), *dinputs = below;
+    if (layer < CONVOLUTIONS)
+        dinputs = hg_scratch_floats(&pass->windows, rows * TAPS * channels_into(layer));
+    hg_linear_backward(pass->compute, net->layers[layer], pass->inputs[layer].data, dsums, rows,
+                       NULL, dinputs);
+    if (layer < CONVOLUTIONS)
+        fold(pass, layer, dinputs, below);
+    return below;
+}
+
+/* The gradient of the sums of layer `to`. */
+static const float *back_to_sums(hg_advnet_pass *pass, const float *dlogits, size_t to)
+{
     const float *dsums = dlogits;
-    for (size_t i = LAST; i > 0; i--) {
-        size_t rows = pass->count * positions(net, i);
-        size_t size = pass->count * positions(net, i - 1) * channels_into(i);
-        float *below = hg_scratch_floats(&pass->gradients[i % 2], size), *dinputs = below;
-        if (i < CONVOLUTIONS)
-            dinputs = hg_scratch_floats(&pass->windows, rows * TAPS * channels_into(i));
-        hg_linear_backward(pass->compute, net->layers[i], pass->inputs[i].data, dsums, rows, NULL,
-                           dinputs);
-        if (i < CONVOLUTIONS)
-            fold(pass, i, dinputs, below);
+    for (size_t i = LAST; i > to; i--) {
+        size_t size = pass->count * positions(pass->net, i - 1) * channels_into(i);
+        float *below = back_through_layer(pass, i, dsums);
         drop(pass, i - 1, below, size);
         hg_activate_back(pass->compute, activation_of(i - 1), pass->sums[i - 1].data, below, size);
         dsums = below;
     }
-    hg_linear_backward(pass->compute, net->layers[0], pass->inputs[0].data, dsums,
-                       pass->count * positions(net, 0), NULL, NULL);
+    return dsums;
+}
+
+void hg_advnet_backward(hg_advnet_pass *pass, const float *dlogits)
+{
+    hg_linear_backward(pass->compute, pass->net->layers[0], pass->inputs[0].data,
+                       back_to_sums(pass, dlogits, 0), pass->count * positions(pass->net, 0), NULL,
+                       NULL);
+}
+
+void hg_advnet_relevance(hg_advnet_pass *pass, float *relevance)
+{
+    /* Training shapes only the difference of the logits; their sum is as it was drawn. */
+    static const float log_odds[HG_ADVNET_CLASSES] = {-1, 1};
+    const float *dmaps =
+        back_through_layer(pass, CONVOLUTIONS, back_to_sums(pass, log_odds, CONVOLUTIONS));
+    const float *maps = pass->inputs[CONVOLUTIONS].data;
+    size_t places = positions(pass->net, CONVOLUTIONS - 1), channels = channels_into(CONVOLUTIONS);
+    double *weights = hg_alloc(channels, sizeof *weights);
+    for (size_t i = 0; i < places * channels; i++)
+        weights[i % channels] += dmaps[i] / (double)places;
+
+    const size_t reach = CONVOLUTIONS * (TAPS - 1) / 2;
+    for (size_t i = 0; i < pass->net->width; i++) {
+        size_t place = HG_MIN(i > reach ? i - reach : 0, places - 1);
+        double sum = 0;
+        for (size_t k = 0; k < channels; k++)
+            sum += weights[k] * maps[place * channels + k];
+        relevance[i] = (float)fmax(sum, 0);
+    }
+    free(weights);
 }
 
 double hg_advnet_loss(const float *logits, double label, const double *weights, float *dlogits)

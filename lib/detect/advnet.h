@@ -40,5 +40,9 @@ void hg_advnet_backward(hg_advnet_pass *pass, const float *dlogits);
 double hg_advnet_loss(const float *logits, double label, const double *weights, float *dlogits);
 /* The probability of "adversarial". Each vector runs alone, so no batch can change its rounding. */
 float hg_advnet_score(hg_advnet_pass *pass, const float *vector);
+/* Grad-CAM (Selvaraju et al. 2017) of the vector just scored, for the log-odds of "adversarial", on
+ * the second convolution's maps. Sets relevance[width]: an input gets the value of the window that
+ * is centred on it, or of the nearest. The parameters must be frozen. */
+void hg_advnet_relevance(hg_advnet_pass *pass, float *relevance);
 
 #endif

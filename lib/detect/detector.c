@@ -56,6 +56,10 @@ int hg_detector_judge(const hg_detector *detector, hg_advnet_pass *pass, hg_reco
         return hg_fail(err, "the detector's score is not finite");
     hg_record_set_float(rec, "score", score);
     hg_record_set_bool(rec, "flagged", score >= (float)detector->threshold);
+    if (detector->explains) {
+        hg_advnet_relevance(pass, vector);
+        hg_record_set_floats(rec, "relevance", vector, detector->features.width);
+    }
     return 0;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     hg_features features;
     hg_advnet net;
     double threshold;
+    bool explains; /* whether judging adds `relevance` */
 } hg_detector;
 
 typedef struct {
