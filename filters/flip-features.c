@@ -10,6 +10,7 @@ static const hg_option options[] = {
     HG_TASK_OPTION(&request),
     HG_STRING("layers", &layers, "LIST",
               "layers to flip, from 0, as in 0,4-7 (default: the middle third)"),
+    HG_FLAG("target", &flip.with_target, "also write the probability left to the model's class"),
     HG_PRECISION_OPTION(&request.precision),
     HG_END,
 };
@@ -19,6 +20,8 @@ static int start(const hg_model *model, hg_header *header, hg_error *err)
     if (hg_flip_start(&flip, model, header, hg_str_of(layers ? layers : ""), err) < 0)
         return -1;
     hg_header_declare(header, "flip", flip.recipe.data);
+    if (flip.with_target)
+        hg_header_declare(header, "flip_target", flip.recipe.data);
     return 0;
 }
 

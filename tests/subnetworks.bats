@@ -191,3 +191,14 @@ agrees_with_reference() {
         records 'map(.mask | add) | sort | .[4] * 100 / 16 | round')
     grep -F "| 0.02 | $share% |" table
 }
+
+@test "flip-features: --target gives the probability of the model's class, and never goes stale" {
+    local three=$DATA/models/bert-pairs
+    reviews 30 | bert-gate-opt --model "$M" | flip-features --model "$M" --layers 0-3 --target >two.hgs
+    records 'any(.flip[3] == 0)
+        and all(.flip_target - (if .flip[3] == 1 then .flip[2] else 1 - .flip[2] end) | fabs < 1e-6)' <two.hgs
+    reviews 30 "$three" | bert-gate-opt --model "$three" | flip-features --model "$three" --layers 0-1 --target |
+        records 'map(select(.flip[3] == 0)) | length > 0 and all(.flip_target < ([.flip[2], 1 - .flip[2]] | min))'
+    flip-features --model "$M" <two.hgs | records 'all(.flip_target == null)'
+    bert-gate-opt --model "$M" <two.hgs | records 'all(.flip_target == null)'
+}

@@ -128,6 +128,10 @@ int hg_flip_step(const hg_flip *flip, const hg_model_batch *batch, hg_error *err
         float features[] = {(float)top, (float)target, (float)hg_probability(logits, classes, top),
                             top == target ? 1 : 0};
         hg_record_set_floats(batch->records[i], "flip", features, HG_COUNT(features));
+        hg_record_remove(batch->records[i], hg_str_of("flip_target"));
+        if (flip->with_target)
+            hg_record_set_float(batch->records[i], "flip_target",
+                                (float)hg_probability(logits, classes, target));
     }
     return 0;
 }

@@ -9,6 +9,7 @@ typedef struct {
     bool *layers;     /* which are inverted */
     hg_gating gating; /* as the stream's masks were made */
     hg_buffer recipe; /* theirs, then the layers */
+    bool with_target; /* whether a step also sets `flip_target` */
 } hg_flip;
 
 /* `layers` is as in "0,4-7", or empty for the middle third. Refuses masks of another model. */

@@ -127,7 +127,7 @@ static void store(const subnetworks *found, size_t input, hg_buffer *packed)
 {
     hg_record *rec = found->batch->records[input];
     size_t width = found->width, rows = found->settings->gates.steps + 1;
-    const char *outdated[] = {"trace", "flip", "lw"};
+    const char *outdated[] = {"trace", "flip", "flip_target", "lw"};
     for (size_t i = 0; i < HG_COUNT(outdated); i++)
         hg_record_remove(rec, hg_str_of(outdated[i]));
 
