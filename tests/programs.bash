@@ -25,6 +25,7 @@ PRINTERS=(
     'rec-export --format csv'
     'rec-eval accuracy --resamples 0'
     'rec-report --resamples 0'
+    'rec-plot cdf --x confidence --by attack'
 )
 TRAINERS=(
     'scrnn-train'

@@ -17,19 +17,34 @@ bool hg_record_hash(const hg_record *rec, const char *name, uint64_t *hash)
     return true;
 }
 
-static int find_group(hg_sample *sample, const hg_record *rec, uint32_t *group, hg_error *err)
+uint64_t hg_record_source(const hg_record *rec)
 {
-    hg_value value = hg_record_value(rec, sample->by);
+    uint64_t hash;
+    return hg_record_hash(rec, "source", &hash) ? hash : hg_seed_for(0, rec->position);
+}
+
+int hg_record_group(const hg_record *rec, const char *option, const char *field, size_t limit,
+                    hg_dictionary *groups, uint32_t *group, hg_error *err)
+{
+    hg_value value = hg_record_value(rec, field);
     if (value.type == HG_ARRAY || value.type == HG_MAP)
-        return hg_fail(err, "--by needs one value, but \"%s\" holds several", sample->by);
+        return hg_fail(err, "%s needs one value, but \"%s\" holds several", option, field);
     hg_buffer shown = {0};
     hg_value_show(value, &shown);
     hg_str name = value.type == HG_NIL ? hg_str_of(NO_VALUE) : hg_buffer_str(&shown);
-    *group = (uint32_t)hg_dictionary_add(&sample->groups, name);
+    *group = (uint32_t)hg_dictionary_add(groups, name);
     hg_buffer_free(&shown);
-    if (*group >= HG_MAX_GROUPS)
-        return hg_fail(err, "--by takes up to %d groups, and \"%s\" has more values", HG_MAX_GROUPS,
-                       sample->by);
+    if (*group >= limit)
+        return hg_fail(err, "%s takes up to %zu groups, and \"%s\" has more values", option, limit,
+                       field);
+    return 0;
+}
+
+int hg_groups_check(const hg_dictionary *groups, const char *option, const char *field,
+                    hg_error *err)
+{
+    if (groups->keys.count == 1 && hg_str_is(groups->keys.items[0], NO_VALUE))
+        return hg_fail(err, "%s: no record has \"%s\"", option, field);
     return 0;
 }
 
@@ -40,9 +55,9 @@ static int add_record(hg_sample *sample, hg_record *rec, void *context, hg_error
     sample->items = hg_grow(sample->items, &sample->capacity, sample->count + 1, sample->item_size);
     hg_case *item =
         memset(sample->items + sample->count++ * sample->item_size, 0, sample->item_size);
-    if (!hg_record_hash(rec, "source", &item->source))
-        item->source = hg_seed_for(0, rec->position);
-    if (sample->by && find_group(sample, rec, &item->group, err) < 0)
+    item->source = hg_record_source(rec);
+    if (sample->by && hg_record_group(rec, "--by", sample->by, HG_MAX_GROUPS, &sample->groups,
+                                      &item->group, err) < 0)
         return -1;
     return sample->observe(context, rec, item, err);
 }
@@ -62,9 +77,7 @@ int hg_sample_read(hg_sample *sample, hg_reader *reader, void *context, hg_error
     if (!sample->count)
         return hg_fail(err, "nothing to evaluate: the stream has %s",
                        sample->errors ? "only error records" : "no records");
-    if (sample->groups.keys.count == 1 && hg_str_is(sample->groups.keys.items[0], NO_VALUE))
-        return hg_fail(err, "--by: no record has \"%s\"", sample->by);
-    return 0;
+    return hg_groups_check(&sample->groups, "--by", sample->by, err);
 }
 
 typedef struct {

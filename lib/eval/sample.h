@@ -45,6 +45,16 @@ void hg_sample_free(hg_sample *sample);
 
 /* A hash of the field's value that is the same for 7 and "7". False if the field is absent. */
 bool hg_record_hash(const hg_record *rec, const char *name, uint64_t *hash);
+/* What a bootstrap draws by: a hash of `source`, or else of the record's position. */
+uint64_t hg_record_source(const hg_record *rec);
+/* Numbers the value of `field`, which `option` named, among at most `limit` groups. Records that
+ * lack it form a group too. */
+HG_MUST_USE int hg_record_group(const hg_record *rec, const char *option, const char *field,
+                                size_t limit, hg_dictionary *groups, uint32_t *group,
+                                hg_error *err);
+/* Fails if that is the only group. */
+HG_MUST_USE int hg_groups_check(const hg_dictionary *groups, const char *option, const char *field,
+                                hg_error *err);
 
 /* Tells whether a quantity ever varies. Start it zeroed. */
 typedef struct {

@@ -112,8 +112,7 @@ static void put_remarks(hg_buffer *out, const char *style, char *const *texts, s
     }
 }
 
-static void add_bar(bars *list, hg_str label, const hg_column *column, const char *key,
-                    hg_colour colour)
+static void add_bar(bars *list, hg_str label, const hg_column *column, const char *key, int colour)
 {
     const hg_figure *figure = hg_column_figure(column, key);
     if (figure)
@@ -275,22 +274,31 @@ static void put_repair(hg_buffer *out, const hg_report *report)
 
 static void put_curves(hg_buffer *out, const hg_results *detection)
 {
-    static const hg_plot plot = {
-        "ROC curves", {"false-alarm rate", 0, 1}, {"attacks caught", 0, 1}, .diagonal = true};
-    HG_VECTOR(hg_line) lines = {0};
+    hg_chart chart = {HG_LINES,
+                      "ROC curves",
+                      .x = {"false-alarm rate", .high = 1},
+                      .y = {"attacks caught", .high = 1},
+                      .plain_lines = true,
+                      .diagonal = true};
     for (size_t i = 0; i < detection->columns.count; i++) {
         const hg_column *column = detection->columns.items[i];
-        hg_colour colour = hg_str_is(column->name, "score") ? HG_BLUE : HG_ORANGE;
-        if (column->corners)
-            hg_push(&lines,
-                    (hg_line){method_name(column->name), column->curve, column->corners, colour});
+        if (!column->corners)
+            continue;
+        hg_point *points = hg_arena_alloc(&chart.arena, column->corners, sizeof *points);
+        for (size_t j = 0; j < column->corners; j++)
+            points[j] = (hg_point){column->curve[j][0], .y = {column->curve[j][1], NAN, NAN}};
+        hg_style style = {.colour = hg_str_is(column->name, "score") ? HG_BLUE : HG_ORANGE};
+        hg_push(
+            &chart.traces,
+            (hg_trace){.series = i, .style = style, .points = points, .count = column->corners});
+        hg_push(&chart.keys, (hg_key){method_name(column->name), style});
     }
-    if (lines.count) {
-        hg_buffer_printf(out, "<figure><figcaption>%s</figcaption>", plot.title);
-        hg_svg_lines(out, &plot, lines.items, lines.count);
+    if (chart.traces.count) {
+        hg_buffer_printf(out, "<figure><figcaption>%s</figcaption>", chart.title);
+        hg_svg_chart(out, &chart);
         hg_buffer_printf(out, "</figure>\n");
     }
-    free(lines.items);
+    hg_chart_free(&chart);
 }
 
 static void put_detection(hg_buffer *out, const hg_report *report)
