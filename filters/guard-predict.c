@@ -1,6 +1,6 @@
 /* Classifies each text, and judges it with the default detector. */
+#include "guard/exhibit_filter.h"
 #include "guard/guard.h"
-#include "guard/stage.h"
 
 static const char *path;
 static hg_kit_request moved = {.model.precision = HG_BEST_PRECISION};

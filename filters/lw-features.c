@@ -1,6 +1,6 @@
 /* Notes what each layer's head says on the mutated subnetwork. */
+#include "detect/feature_recipe.h"
 #include "detect/layerwise.h"
-#include "detect/recipe.h"
 
 static hg_model_request request = {.precision = HG_BEST_PRECISION};
 static const char *path, *layers;
@@ -19,7 +19,7 @@ static const hg_option options[] = {
 
 static int start(const hg_model *model, hg_header *header, hg_error *err)
 {
-    hg_str flipped = hg_recipe_setting(hg_header_fingerprint(header, "flip"), "layers");
+    hg_str flipped = hg_feature_recipe_setting(hg_header_fingerprint(header, "flip"), "layers");
     if (hg_layer_heads_load(&heads, model, path, err) < 0 ||
         hg_flip_start(&flip, model, header, layers ? hg_str_of(layers) : flipped, err) < 0)
         return -1;

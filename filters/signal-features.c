@@ -1,6 +1,6 @@
 /* Adds evidence of an attack, and the scores of published detectors. */
+#include "guard/exhibit_filter.h"
 #include "guard/signals.h"
-#include "guard/stage.h"
 
 static hg_kit_request request = {.model.precision = HG_BEST_PRECISION, .percentile = 90};
 static const char *names = "guard";

@@ -73,12 +73,12 @@ static void attend(hg_encoder_run *run, size_t number, hg_layer_run *memory, con
 
     float *queries = layer_rows(run, memory, HG_QUERIES), *keys = layer_rows(run, memory, HG_KEYS);
     float *values = layer_rows(run, memory, HG_VALUES);
-    hg_rows rows = hg_rows_of(compute, input, run->tokens.count, shape->width);
+    hg_left_rows rows = hg_left_rows_of(compute, input, run->tokens.count, shape->width);
     hg_linear_forward_rows(compute, layer->key, rows, NULL, keys);
     hg_linear_forward_rows(compute, layer->value, rows, NULL, values);
     if (memory->narrowed) {
         memory->query_input = gather_read_rows(run, input, layer_rows(run, memory, HG_QUERY_INPUT));
-        rows = hg_rows_of(compute, memory->query_input, memory->rows, shape->width);
+        rows = hg_left_rows_of(compute, memory->query_input, memory->rows, shape->width);
     }
     hg_linear_forward_rows(compute, layer->query, rows, NULL, queries);
 

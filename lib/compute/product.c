@@ -97,14 +97,14 @@ static HG_TASK(round_some_rows)
                                            p->into.panels + row * hg_rounded_stride(p->columns));
 }
 
-hg_rows hg_rows_of(hg_compute *compute, const float *values, size_t count, size_t width)
+hg_left_rows hg_left_rows_of(hg_compute *compute, const float *values, size_t count, size_t width)
 {
     packing p = {compute, values, count, width, {0}};
     if (compute->precision == HG_INT16) {
         p.into = reserve_operand(compute, HG_ROUNDED_ROWS, count, count * hg_rounded_stride(width));
         hg_team_run(compute->team, count, ROW_GRAIN, round_some_rows, &p);
     }
-    return (hg_rows){values, count, width, p.into.panels, p.into.scales};
+    return (hg_left_rows){values, count, width, p.into.panels, p.into.scales};
 }
 
 static HG_TASK(multiply_some_columns)
@@ -121,7 +121,7 @@ static void multiply_int16(hg_compute *compute, hg_product product)
                 multiply_some_columns, &m);
 }
 
-static void multiply_rows(hg_compute *compute, hg_rows x, const hg_matrix *weights, bool back,
+static void multiply_rows(hg_compute *compute, hg_left_rows x, const hg_matrix *weights, bool back,
                           const float *bias, const float *addend, float *out)
 {
     size_t columns = back ? weights->columns : weights->rows;
@@ -134,13 +134,13 @@ static void multiply_rows(hg_compute *compute, hg_rows x, const hg_matrix *weigh
                                              columns, x.width, bias, addend, out});
 }
 
-void hg_multiply(hg_compute *compute, hg_rows x, const hg_matrix *weights, const float *bias,
+void hg_multiply(hg_compute *compute, hg_left_rows x, const hg_matrix *weights, const float *bias,
                  const float *addend, float *out)
 {
     multiply_rows(compute, x, weights, false, bias, addend, out);
 }
 
-void hg_multiply_back(hg_compute *compute, hg_rows dy, const hg_matrix *weights,
+void hg_multiply_back(hg_compute *compute, hg_left_rows dy, const hg_matrix *weights,
                       const float *addend, float *out)
 {
     multiply_rows(compute, dy, weights, true, NULL, addend, out);

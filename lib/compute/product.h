@@ -28,21 +28,21 @@ void hg_pack_by_column(hg_compute *compute, const hg_matrix *matrix);
 /* Brings `by_row` up to date with one changed row. `member` is the calling task's. */
 void hg_pack_one_row(hg_compute *compute, size_t member, const hg_matrix *matrix, size_t row);
 
-/* The left side of products. It lasts until the next hg_rows_of on the same hg_compute. */
+/* The left side of products. It lasts until the next hg_left_rows_of on the same hg_compute. */
 typedef struct {
     const float *values;
     size_t count, width;
     const int16_t *rounded;
     const float *scales;
-} hg_rows;
+} hg_left_rows;
 
-hg_rows hg_rows_of(hg_compute *compute, const float *values, size_t count, size_t width);
+hg_left_rows hg_left_rows_of(hg_compute *compute, const float *values, size_t count, size_t width);
 
 /* out = x · weightsᵀ + bias + addend. The last two may be NULL, and addend may be out. */
-void hg_multiply(hg_compute *compute, hg_rows x, const hg_matrix *weights, const float *bias,
+void hg_multiply(hg_compute *compute, hg_left_rows x, const hg_matrix *weights, const float *bias,
                  const float *addend, float *out);
 /* out = dy · weights + addend. */
-void hg_multiply_back(hg_compute *compute, hg_rows dy, const hg_matrix *weights,
+void hg_multiply_back(hg_compute *compute, hg_left_rows dy, const hg_matrix *weights,
                       const float *addend, float *out);
 /* gradient += dyᵀ · x, over `count` rows of each. `shape` gives the two widths. */
 void hg_multiply_outer(hg_compute *compute, const float *dy, const float *x, size_t count,

@@ -60,7 +60,7 @@ static hg_record *mix(mixer *m, uint64_t number, hg_random random)
     m->text.size = 0;
     hg_pack_array(&m->text, pieces);
     for (size_t i = 0, begin = 0; i < pieces; begin = last_places[i++] + 1) {
-        const hg_example *parent = &m->examples.list.items[parents[i]];
+        const hg_examples_entry *parent = &m->examples.list.items[parents[i]];
         size_t length = last_places[i] + 1 - begin;
         memcpy(vector + begin, m->examples.vectors.items + parents[i] * width + begin,
                length * sizeof *vector);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "detect/recipe.h"
+#include "detect/feature_recipe.h"
 #include "nn/artefact.h"
 
 static const hg_artefact KIND = {"headgate-advnet", 1, "advnet-train"};
@@ -12,7 +12,7 @@ int hg_detector_save(const hg_detector *detector, const hg_cli *cli, hg_error *e
     const hg_features *features = &detector->features;
     hg_str model = hg_str_of("");
     for (size_t i = 0; !model.size && i < features->count; i++)
-        model = hg_recipe_model(features->items[i].recipe);
+        model = hg_feature_recipe_model(features->items[i].recipe);
     char *fingerprint = hg_format("%.*s", HG_SHOW(model));
     json_t *notes = hg_artefact_notes(KIND, cli, fingerprint);
     hg_features_note(features, notes);

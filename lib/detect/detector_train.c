@@ -76,7 +76,7 @@ static void set_aside(hg_examples *train, hg_examples *valid, size_t width)
 {
     hg_examples kept = {0};
     for (size_t i = 0; i < train->list.count; i++) {
-        hg_example example = train->list.items[i];
+        hg_examples_entry example = train->list.items[i];
         bool aside = is_set_aside(example.sources);
         if (!aside || !example.mixed)
             hg_examples_push(aside ? valid : &kept, example, train->vectors.items + i * width,

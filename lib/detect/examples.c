@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-void hg_examples_push(hg_examples *examples, hg_example example, const float *vector, size_t width)
+void hg_examples_push(hg_examples *examples, hg_examples_entry example, const float *vector,
+                      size_t width)
 {
     example.sources = hg_str_copy(&examples->arena, example.sources);
     hg_push(&examples->list, example);
@@ -39,8 +40,8 @@ int hg_examples_add(hg_examples *examples, hg_features *features, const hg_recor
         return hg_fail(err, "\"adversarial\" is %g, not from 0 to 1", label);
     hg_buffer made_up = {0};
     hg_str bytes = {(const char *)vector, features->width * sizeof *vector};
-    hg_example example = {(float)label, hg_record_value(rec, HG_MIXED_FROM).type == HG_ARRAY,
-                          sources_of(rec, bytes, &made_up)};
+    hg_examples_entry example = {(float)label, hg_record_value(rec, HG_MIXED_FROM).type == HG_ARRAY,
+                                 sources_of(rec, bytes, &made_up)};
     hg_examples_push(examples, example, vector, features->width);
     hg_buffer_free(&made_up);
     return 0;

@@ -11,17 +11,18 @@ typedef struct {
     float label; /* `adversarial`, from 0 to 1 */
     bool mixed;
     hg_str sources; /* packed values, end to end: one unless it is mixed */
-} hg_example;
+} hg_examples_entry;
 
 /* Start it zeroed. */
 typedef struct {
-    HG_VECTOR(hg_example) list;
+    HG_VECTOR(hg_examples_entry) list;
     HG_VECTOR(float) vectors; /* [list.count][width] */
     hg_arena arena;
 } hg_examples;
 
 /* Copies both the example and its vector. */
-void hg_examples_push(hg_examples *examples, hg_example example, const float *vector, size_t width);
+void hg_examples_push(hg_examples *examples, hg_examples_entry example, const float *vector,
+                      size_t width);
 /* The first record ever read with `features` gives them their sizes. */
 HG_MUST_USE int hg_examples_add(hg_examples *examples, hg_features *features, const hg_record *rec,
                                 hg_error *err);

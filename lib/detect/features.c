@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "detect/recipe.h"
+#include "detect/feature_recipe.h"
 
 int hg_features_name(hg_features *features, hg_str list, hg_error *err)
 {
@@ -34,7 +34,7 @@ int hg_features_expect(const hg_features *features, const hg_header *header, con
                        hg_error *err)
 {
     for (const hg_feature *f = features->items; f < features->items + features->count; f++)
-        if (hg_recipe_expect(header, f->name, f->recipe, owner, err) < 0)
+        if (hg_feature_recipe_expect(header, f->name, f->recipe, owner, err) < 0)
             return -1;
     return 0;
 }

@@ -12,7 +12,7 @@ enum { HG_MAX_FEATURES = 64, HG_MAX_FEATURE_VALUES = 16384 };
 
 typedef struct {
     const char *name;
-    hg_str recipe; /* see recipe.h */
+    hg_str recipe; /* see feature_recipe.h */
     size_t size;   /* 0 until it is measured */
 } hg_feature;
 
@@ -27,7 +27,8 @@ typedef struct {
 HG_MUST_USE int hg_features_name(hg_features *features, hg_str list, hg_error *err);
 /* Takes the recipes from the stream that a detector will be trained on. */
 void hg_features_adopt(hg_features *features, const hg_header *header);
-/* Refuses a stream whose features were made another way. `owner` is as in hg_recipe_expect. */
+/* Refuses a stream whose features were made another way. `owner` is as in hg_feature_recipe_expect.
+ */
 HG_MUST_USE int hg_features_expect(const hg_features *features, const hg_header *header,
                                    const char *owner, hg_error *err);
 /* Takes the sizes from a first record. */

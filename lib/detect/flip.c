@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "detect/recipe.h"
+#include "detect/feature_recipe.h"
 #include "nn/loss.h"
 
 static bool parse_layer(hg_str text, size_t count, size_t *layer)
@@ -43,13 +43,13 @@ int hg_flip_start(hg_flip *flip, const hg_model *model, const hg_header *header,
     hg_str masks = hg_header_fingerprint(header, "mask"), ours = hg_str_of(model->fingerprint.hex);
     if (!masks.size)
         masks = ours;
-    if (!hg_str_equal(hg_recipe_model(masks), ours))
-        return hg_recipe_expect(header, "mask", ours, "--model", err);
+    if (!hg_str_equal(hg_feature_recipe_model(masks), ours))
+        return hg_feature_recipe_expect(header, "mask", ours, "--model", err);
     flip->layers = hg_alloc(model->shape.layers, sizeof *flip->layers);
     if (hg_header_expect(header, "pred", ours.data, err) < 0 ||
         choose_layers(flip->layers, model->shape.layers, layers, err) < 0)
         return -1;
-    bool scores = hg_str_is(hg_recipe_setting(masks, "gating"), "score");
+    bool scores = hg_str_is(hg_feature_recipe_setting(masks, "gating"), "score");
     flip->gating = scores ? HG_GATE_SCORES : HG_GATE_OUTPUTS;
 
     hg_buffer_add(&flip->recipe, masks);

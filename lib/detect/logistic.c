@@ -48,8 +48,8 @@ static double evaluate(void *context, const double *variables, double *gradient)
     }
     for (size_t i = 0; i < classes; i++)
         f->bias[i] = (float)variables[size + i];
-    hg_multiply(f->compute, hg_rows_of(f->compute, f->x, f->rows, f->weights.columns), &f->weights,
-                f->bias, NULL, f->logits);
+    hg_multiply(f->compute, hg_left_rows_of(f->compute, f->x, f->rows, f->weights.columns),
+                &f->weights, f->bias, NULL, f->logits);
     double share = 1 / (double)f->rows;
     f->agreeing = 0;
     for (size_t i = 0; i < f->rows; i++) {

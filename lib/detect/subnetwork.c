@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "detect/recipe.h"
+#include "detect/feature_recipe.h"
 #include "nn/loss.h"
 
 static const double BETA_STEP = 0.2;
@@ -43,11 +43,11 @@ void hg_declare_subnetwork(hg_header *header, const hg_model *model,
     hg_declare_prediction(header, model);
     hg_buffer recipe = {0};
     hg_buffer_printf(&recipe, "%s", model->fingerprint.hex);
-    hg_recipe_add_options(&recipe, gate_options);
+    hg_feature_recipe_add_options(&recipe, gate_options);
     hg_header_declare(header, "gates", recipe.data);
     if (settings.trace)
         hg_header_declare(header, "trace", recipe.data);
-    hg_recipe_add_options(&recipe, mask_options);
+    hg_feature_recipe_add_options(&recipe, mask_options);
     hg_header_declare(header, "mask", recipe.data);
     hg_header_declare(header, "beta", recipe.data);
     hg_buffer_free(&recipe);

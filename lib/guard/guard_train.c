@@ -48,7 +48,7 @@ static int read_examples(training *t, hg_reader *reader, hg_error *err)
             continue;
         if (hg_examples_add(&t->examples, &t->guard.features, rec, err) < 0)
             return hg_reader_blame(reader, rec, err);
-        const hg_example *added = &t->examples.list.items[t->examples.list.count - 1];
+        const hg_examples_entry *added = &t->examples.list.items[t->examples.list.count - 1];
         if (added->label != 0 && added->label != 1) {
             hg_fail(err, "\"adversarial\" is not 0 or 1: cutmix is for advnet-train only");
             return hg_reader_blame(reader, rec, err);
@@ -65,7 +65,7 @@ static int read_examples(training *t, hg_reader *reader, hg_error *err)
     return got;
 }
 
-static size_t fold_of(const hg_example *example)
+static size_t fold_of(const hg_examples_entry *example)
 {
     return hg_str_hash(example->sources, 0) % FOLDS;
 }
@@ -93,7 +93,7 @@ static size_t score_held_out(const training *t, const hg_scorer *scorer, const b
     for (size_t fold = 0; fold < FOLDS; fold++) {
         fit(t, scorer, fold);
         for (size_t i = 0; i < t->examples.list.count; i++) {
-            const hg_example *example = &t->examples.list.items[i];
+            const hg_examples_entry *example = &t->examples.list.items[i];
             if (fold_of(example) == fold && example->label == 0 && !settled[i])
                 sorted[open++] = scores[i] = hg_scorer_score(
                     scorer, t->examples.vectors.items + i * t->guard.features.width);

@@ -65,7 +65,8 @@ HG_MUST_USE int hg_kit_open(hg_kit *kit, const hg_kit_request *request, unsigned
                             hg_error *err);
 /* Notes which work earlier stages of the stream have done already. */
 void hg_kit_meet(hg_kit *kit, const hg_header *header);
-/* Adds the recipe (see detect/recipe.h) of a signal with those needs, and a NUL after the end. */
+/* Adds the recipe (see detect/feature_recipe.h) of a signal with those needs, and a NUL after the
+ * end. */
 void hg_kit_recipe(const hg_kit *kit, unsigned uses, hg_buffer *recipe);
 void hg_kit_free(hg_kit *kit);
 

@@ -18,8 +18,8 @@ hg_linear hg_linear_add(hg_parameters *set, size_t inputs, size_t outputs, const
     return (hg_linear){weight, hg_parameters_add(set, HG_VECTOR_ROLE, 1, outputs, "%s.bias", name)};
 }
 
-void hg_linear_forward_rows(hg_compute *compute, hg_linear linear, hg_rows x, const float *addend,
-                            float *y)
+void hg_linear_forward_rows(hg_compute *compute, hg_linear linear, hg_left_rows x,
+                            const float *addend, float *y)
 {
     const float *bias = linear.bias ? linear.bias->matrix.values : NULL;
     hg_multiply(compute, x, &linear.weight->matrix, bias, addend, y);
@@ -28,7 +28,7 @@ void hg_linear_forward_rows(hg_compute *compute, hg_linear linear, hg_rows x, co
 void hg_linear_forward(hg_compute *compute, hg_linear linear, const float *x, size_t rows,
                        const float *addend, float *y)
 {
-    hg_rows rounded = hg_rows_of(compute, x, rows, linear.weight->matrix.columns);
+    hg_left_rows rounded = hg_left_rows_of(compute, x, rows, linear.weight->matrix.columns);
     hg_linear_forward_rows(compute, linear, rounded, addend, y);
 }
 
@@ -41,6 +41,6 @@ void hg_linear_backward(hg_compute *compute, hg_linear linear, const float *x, c
     if (linear.bias && linear.bias->gradient)
         hg_sum_rows(compute, dy, rows, weights->rows, linear.bias->gradient);
     if (dx)
-        hg_multiply_back(compute, hg_rows_of(compute, dy, rows, weights->rows), weights, addend,
-                         dx);
+        hg_multiply_back(compute, hg_left_rows_of(compute, dy, rows, weights->rows), weights,
+                         addend, dx);
 }

@@ -16,8 +16,8 @@ hg_linear hg_linear_add(hg_parameters *set, size_t inputs, size_t outputs, const
 void hg_linear_forward(hg_compute *compute, hg_linear linear, const float *x, size_t rows,
                        const float *addend, float *y);
 /* The same, when several layers read one x. */
-void hg_linear_forward_rows(hg_compute *compute, hg_linear linear, hg_rows x, const float *addend,
-                            float *y);
+void hg_linear_forward_rows(hg_compute *compute, hg_linear linear, hg_left_rows x,
+                            const float *addend, float *y);
 /* dx = dy · W + addend, unless dx is NULL. Unless the layer is frozen, also adds to its gradients,
  * for which it reads x. */
 void hg_linear_backward(hg_compute *compute, hg_linear linear, const float *x, const float *dy,

@@ -129,7 +129,8 @@ void hg_lstm_backward(hg_compute *compute, hg_lstm lstm, const hg_timeline *time
         }
         if (!step)
             break;
-        hg_multiply_back(compute, hg_rows_of(compute, gates + 4 * first * units, count, 4 * units),
+        hg_multiply_back(compute,
+                         hg_left_rows_of(compute, gates + 4 * first * units, count, 4 * units),
                          &lstm.recurrent.weight->matrix, NULL, dbefore);
         hg_scatter_rows(compute, dbefore, units, timeline->previous + first, count, dhidden);
     }

@@ -6,8 +6,8 @@
 
 #include "base/random.h"
 
-hg_parameter *hg_parameters_add(hg_parameters *set, hg_role role, size_t rows, size_t columns,
-                                const char *name_format, ...)
+hg_parameter *hg_parameters_add(hg_parameters *set, hg_parameter_role role, size_t rows,
+                                size_t columns, const char *name_format, ...)
 {
     char name[HG_MAX_NAME];
     va_list values;

@@ -11,11 +11,11 @@ typedef enum {
     HG_VECTOR_ROLE, /* a bias or LayerNorm scale: one row, rank 1 in files, never decayed */
     HG_TABLE_ROLE,  /* rows are looked up */
     HG_MATRIX_ROLE, /* multiplied, so packed for int16 */
-} hg_role;
+} hg_parameter_role;
 
 typedef struct {
     char *name;
-    hg_role role;
+    hg_parameter_role role;
     hg_matrix matrix;
     float *gradient; /* NULL while frozen. Backward passes add to it. */
 } hg_parameter;
@@ -33,8 +33,8 @@ static inline size_t hg_parameter_size(const hg_parameter *parameter)
 
 /* It has no values yet. The pointer lasts as long as the set. */
 HG_PRINTF(5, 6)
-hg_parameter *hg_parameters_add(hg_parameters *set, hg_role role, size_t rows, size_t columns,
-                                const char *name_format, ...);
+hg_parameter *hg_parameters_add(hg_parameters *set, hg_parameter_role role, size_t rows,
+                                size_t columns, const char *name_format, ...);
 /* Zeroed memory that the set frees. */
 void *hg_parameters_own(hg_parameters *set, size_t count, size_t size);
 /* Gives the parameter values of its own, drawn from N(0, spread²) or U(-spread, spread). */

@@ -115,17 +115,17 @@ static float coining_cost(const hg_proofreader *r, hg_str word)
 /* What the word's capitals say for leaving it alone. */
 static float benefit_of_doubt(const hg_proofreader *r, const hg_prose_word *word)
 {
-    if (word->shape == HG_MIXED)
+    if (word->casing == HG_MIXED_CASE)
         return MIXED_CASE;
-    if (!r->prose.has_case || word->shape == HG_SMALL)
+    if (!r->prose.has_case || word->casing == HG_SMALL)
         return r->technical ? JARGON : 0;
-    return word->shape == HG_CAPITALS ? ACRONYM : word->opens ? 0 : NAME;
+    return word->casing == HG_CAPITALS ? ACRONYM : word->opens ? 0 : NAME;
 }
 
 /* Of meaning a name, having typed no capital. */
 static float capital_cost(const hg_proofreader *r, const hg_prose_word *word, int32_t meant)
 {
-    bool small = word->shape == HG_SMALL || !r->prose.has_case;
+    bool small = word->casing == HG_SMALL || !r->prose.has_case;
     return small && !r->speller->ordinary[meant] ? NAME_IN_SMALL : 0;
 }
 
@@ -147,7 +147,7 @@ static guess as_typed(const hg_proofreader *r, const hg_prose_word *word)
 static size_t add_splits(const hg_proofreader *r, const hg_prose_word *word, guess *guesses)
 {
     size_t count = 0;
-    for (size_t cut = 1; word->shape != HG_MIXED && cut < word->plain.size; cut++) {
+    for (size_t cut = 1; word->casing != HG_MIXED_CASE && cut < word->plain.size; cut++) {
         hg_str head = hg_str_slice(word->plain, 0, cut);
         hg_str tail = hg_str_slice(word->plain, cut, word->plain.size);
         if ((head.size == 1 && !hg_word_among(head, "a i")) ||
@@ -224,7 +224,7 @@ static void consider_joining(hg_proofreader *r, size_t place)
     const char *gap = word->text.data + word->text.size;
     if (word[0].fixed || word[1].fixed || pair->kind == ABSORBED || gap + 1 != word[1].text.data ||
         *gap != ' ' || word[0].disguised || word[1].disguised ||
-        (word[1].shape != HG_SMALL && r->prose.has_case))
+        (word[1].casing != HG_SMALL && r->prose.has_case))
         return;
     const hg_lexicon *lexicon = &r->speller->lexicon;
     const hg_trie_node *node = hg_trie_follow(
@@ -294,13 +294,14 @@ static guess first_guess(const hg_proofreader *r, hg_prose_word *word, hg_arena 
 static hg_str dressed(hg_arena *arena, hg_str letters, const hg_prose_word *word)
 {
     bool curly = memmem(word->text.data, word->text.size, "’", strlen("’"));
-    bool capital = word->shape == HG_CAPITALISED || hg_case_of(word->text) == HG_TITLE_CASE ||
-                   (word->shape == HG_MIXED && word->text.data[1] == letters.data[0] - 'a' + 'A');
+    bool capital =
+        word->casing == HG_CAPITALISED || hg_case_of(word->text) == HG_TITLE_CASE ||
+        (word->casing == HG_MIXED_CASE && word->text.data[1] == letters.data[0] - 'a' + 'A');
     char *bytes = hg_arena_alloc(arena, letters.size, sizeof "’"), *end = bytes;
     for (size_t i = 0; i < letters.size; i++)
         if (letters.data[i] == '\'')
             end = stpcpy(end, curly ? "’" : "'");
-        else if (word->shape == HG_CAPITALS || (capital && !i))
+        else if (word->casing == HG_CAPITALS || (capital && !i))
             *end++ = (char)(letters.data[i] - 'a' + 'A');
         else
             *end++ = letters.data[i];
@@ -364,7 +365,7 @@ void hg_proofread(hg_proofreader *reader, hg_str text, hg_arena *arena, hg_corre
         guesses[i] = first_guess(reader, &words[i], arena);
         reader->technical |= !guesses[i].known && words[i].plain.size > 1 &&
                              reader->prose.has_case &&
-                             (words[i].fixed || words[i].shape == HG_CAPITALS);
+                             (words[i].fixed || words[i].casing == HG_CAPITALS);
     }
     for (size_t i = 0; i < count; i++)
         if (!words[i].fixed && !guesses[i].known)

@@ -50,7 +50,7 @@ static int32_t letter_for_digit(int32_t code)
     return found ? letters[found - digits] : 0;
 }
 
-static hg_shape shape_of(const char *letters, size_t count, bool *identifier)
+static hg_casing casing_of(const char *letters, size_t count, bool *identifier)
 {
     size_t inner = 0, small = 0;
     for (size_t i = 0; i < count; i++) {
@@ -59,7 +59,7 @@ static hg_shape shape_of(const char *letters, size_t count, bool *identifier)
     }
     *identifier = inner > 1 && small;
     if (inner)
-        return small ? HG_MIXED : HG_CAPITALS;
+        return small ? HG_MIXED_CASE : HG_CAPITALS;
     return is_capital(letters[0]) ? HG_CAPITALISED : HG_SMALL;
 }
 
@@ -94,7 +94,7 @@ static void spell_plainly(hg_prose *prose, hg_prose_word *word)
         return;
     }
     bool identifier;
-    word->shape = shape_of(letters, count, &identifier);
+    word->casing = casing_of(letters, count, &identifier);
     word->digits = digits;
     word->fixed |= identifier;
     for (size_t i = 0; i < count; i++)
@@ -182,15 +182,15 @@ void hg_prose_read(hg_prose *prose, hg_str text)
             for (hg_str part; hg_str_split(&prose->parts.items[j], '-', &part);)
                 add_word(prose, text, part, code);
     }
-    size_t shapes[HG_CAPITALS + 1] = {0};
+    size_t casings[HG_CAPITALS + 1] = {0};
     for (size_t i = 0, count = prose->words.count; i < count; i++) {
         hg_prose_word *word = &prose->words.items[i];
         word->opens = !i || word[-1].closes;
         word->closes =
             ends_sentence(text, word, i + 1 < count ? word[1].text.data : text.data + text.size);
-        shapes[word->shape] += word->plain.size > 0;
+        casings[word->casing] += word->plain.size > 0;
     }
-    prose->has_case = shapes[HG_CAPITALISED] || (shapes[HG_CAPITALS] && shapes[HG_SMALL]);
+    prose->has_case = casings[HG_CAPITALISED] || (casings[HG_CAPITALS] && casings[HG_SMALL]);
 }
 
 void hg_prose_free(hg_prose *prose)

@@ -5,12 +5,12 @@
 #include "scrnn/lexicon.h"
 #include "text/words.h"
 
-typedef enum { HG_SMALL, HG_CAPITALISED, HG_MIXED, HG_CAPITALS } hg_shape;
+typedef enum { HG_SMALL, HG_CAPITALISED, HG_MIXED_CASE, HG_CAPITALS } hg_casing;
 
 typedef struct {
     hg_str text;  /* a slice of the whole */
     hg_str plain; /* in a to z and ', or empty if it cannot be spelt so */
-    hg_shape shape;
+    hg_casing casing;
     bool fixed;     /* part of a URL, path, identifier, number or foreign word: never change it */
     bool disguised; /* `plain` undoes look-alike or invisible characters */
     bool digits;    /* `plain` reads digits as the letters they resemble */

@@ -57,7 +57,7 @@ static void split_text(void *context, hg_str text, hg_corpus *corpus)
     for (size_t i = 0; i < prose->words.count; i++) {
         const hg_prose_word *word = &prose->words.items[i];
         hg_str plain = word->digits || word->disguised ? hg_str_of("") : word->plain;
-        note_case(b, hg_vocabulary_add(&b->vocabulary, plain), word->shape == HG_SMALL);
+        note_case(b, hg_vocabulary_add(&b->vocabulary, plain), word->casing == HG_SMALL);
         hg_corpus_add(corpus, plain);
         if (word->closes)
             hg_corpus_end_sentence(corpus);
@@ -97,7 +97,7 @@ static int take_listed_words(void *context, hg_str line, hg_error *err)
         if (!word->plain.size || word->digits || hg_str_ends(word->plain, "'s"))
             continue;
         hg_listed_gram gram = {.words = {hg_vocabulary_add(&b->vocabulary, word->plain)}};
-        note_case(b, gram.words[0], word->shape == HG_SMALL);
+        note_case(b, gram.words[0], word->casing == HG_SMALL);
         hg_push(&b->models.items[b->models.count - 1].orders[0], gram);
     }
     return 0;

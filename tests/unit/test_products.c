@@ -49,8 +49,8 @@ static void check_products(hg_compute *compute, shape s, const float *x, float *
     float *y = copy_of(addend, s.rows * s.outputs);
     float *before = random_floats(s.outputs * s.inputs, offsets);
     float *dw = copy_of(before, s.outputs * s.inputs);
-    hg_multiply(compute, hg_rows_of(compute, x, s.rows, s.inputs), weights, bias, y, y);
-    hg_multiply_back(compute, hg_rows_of(compute, dy, s.rows, s.outputs), weights, NULL, dx);
+    hg_multiply(compute, hg_left_rows_of(compute, x, s.rows, s.inputs), weights, bias, y, y);
+    hg_multiply_back(compute, hg_left_rows_of(compute, dy, s.rows, s.outputs), weights, NULL, dx);
     hg_multiply_outer(compute, dy, x, s.rows, weights, dw);
 
     for (size_t r = 0; r < s.rows; r++) {
@@ -122,11 +122,11 @@ static void check_independence(hg_compute *compute)
     float *one = random_floats(s.outputs, 0);
     x[5] = NAN;
     x[s.inputs + 299] = INFINITY;
-    hg_multiply(compute, hg_rows_of(compute, x, s.rows, s.inputs), weights, NULL, NULL, all);
+    hg_multiply(compute, hg_left_rows_of(compute, x, s.rows, s.inputs), weights, NULL, NULL, all);
     for (size_t i = 0; i < 2 * s.outputs; i++)
         assert_true(isnan(all[i]));
     for (size_t r = 2; r < s.rows; r++) {
-        hg_multiply(compute, hg_rows_of(compute, x + r * s.inputs, 1, s.inputs), weights, NULL,
+        hg_multiply(compute, hg_left_rows_of(compute, x + r * s.inputs, 1, s.inputs), weights, NULL,
                     NULL, one);
         assert_memory_equal(one, all + r * s.outputs, s.outputs * sizeof *one);
     }

@@ -1,6 +1,6 @@
-#include "detect/recipe.h"
+#include "detect/feature_recipe.h"
 
-void hg_recipe_add_options(hg_buffer *recipe, const hg_option *table)
+void hg_feature_recipe_add_options(hg_buffer *recipe, const hg_option *table)
 {
     for (const hg_option *option = table; option->kind != HG_OPTION_END; option++) {
         hg_buffer_printf(recipe, " %s=", option->name);
@@ -15,12 +15,12 @@ static hg_str next_word(hg_str *rest)
     return hg_str_split(rest, ' ', &word) ? word : hg_str_of("");
 }
 
-hg_str hg_recipe_model(hg_str recipe)
+hg_str hg_feature_recipe_model(hg_str recipe)
 {
     return next_word(&recipe);
 }
 
-hg_str hg_recipe_setting(hg_str recipe, const char *name)
+hg_str hg_feature_recipe_setting(hg_str recipe, const char *name)
 {
     for (hg_str word, key; hg_str_split(&recipe, ' ', &word);)
         if (hg_str_split(&word, '=', &key) && word.size && hg_str_is(key, name))
@@ -28,8 +28,8 @@ hg_str hg_recipe_setting(hg_str recipe, const char *name)
     return hg_str_of("");
 }
 
-int hg_recipe_expect(const hg_header *header, const char *field, hg_str wanted, const char *owner,
-                     hg_error *err)
+int hg_feature_recipe_expect(const hg_header *header, const char *field, hg_str wanted,
+                             const char *owner, hg_error *err)
 {
     hg_str found = hg_header_fingerprint(header, field);
     if (!found.size || !wanted.size || hg_str_equal(found, wanted))

@@ -1,4 +1,4 @@
-#include "guard/stage.h"
+#include "guard/exhibit_filter.h"
 
 /* In bytes of text: enough that the few records which go on to a later stage fill a pass too. */
 enum { BATCH_BYTES = 4096, RECORD_BYTES = 8 };

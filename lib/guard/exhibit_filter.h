@@ -1,6 +1,6 @@
 /* Drives a filter whose step takes exhibits. */
-#ifndef HG_GUARD_STAGE_H
-#define HG_GUARD_STAGE_H
+#ifndef HG_GUARD_EXHIBIT_FILTER_H
+#define HG_GUARD_EXHIBIT_FILTER_H
 
 #include "guard/examiner.h"
 
