@@ -7,7 +7,7 @@ static int by_importance(const void *left, const void *right)
     const hg_ranked_word *a = left, *b = right;
     if (a->importance != b->importance)
         return a->importance > b->importance ? -1 : 1;
-    return (a->word > b->word) - (a->word < b->word);
+    return HG_ORDER(a->word, b->word);
 }
 
 void hg_ranked_words_sort(hg_ranked_words words)

@@ -144,7 +144,7 @@ static int by_logit(const void *left, const void *right, void *context)
 {
     const float *logits = context;
     int32_t a = *(const int32_t *)left, b = *(const int32_t *)right;
-    int order = (logits[a] < logits[b]) - (logits[a] > logits[b]);
+    int order = HG_ORDER(logits[b], logits[a]);
     return order ? order : a - b;
 }
 

@@ -8,6 +8,8 @@
 #define HG_COUNT(array) (sizeof(array) / sizeof *(array))
 #define HG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HG_MAX(a, b) ((a) > (b) ? (a) : (b))
+/* For qsort. */
+#define HG_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 #define HG_ALLOCATES __attribute__((returns_nonnull, warn_unused_result))
 
 static inline size_t hg_round_up(size_t value, size_t step)

@@ -19,7 +19,7 @@ int hg_str_compare(hg_str a, hg_str b)
 {
     size_t shared = HG_MIN(a.size, b.size);
     int order = shared ? memcmp(a.data, b.data, shared) : 0;
-    return order ? order : (a.size > b.size) - (a.size < b.size);
+    return order ? order : HG_ORDER(a.size, b.size);
 }
 
 bool hg_str_starts(hg_str s, const char *prefix)

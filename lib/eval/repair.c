@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "eval/alignment.h"
-#include "scrnn/characters.h"
 
 enum {
     WORDS,

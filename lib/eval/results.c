@@ -33,6 +33,14 @@ void hg_column_add_text(hg_column *column, const char *key, const char *text)
     hg_push(&column->figures, (hg_figure){.key = key, .unit = HG_UNIT_TEXT, .text = text});
 }
 
+const hg_figure *hg_column_figure(const hg_column *column, const char *key)
+{
+    for (size_t i = 0; i < column->figures.count; i++)
+        if (strcmp(column->figures.items[i].key, key) == 0)
+            return &column->figures.items[i];
+    return NULL;
+}
+
 static json_t *number_or_null(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();

@@ -3,7 +3,8 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <utf8proc.h>
+
+#include "base/utf8.h"
 
 enum { BLOCK_COLUMNS = 3, KEY_WIDTH = 24, CELL_WIDTH = 24, GAP = 2, TEXT_WIDTH = 96 };
 
@@ -17,12 +18,8 @@ typedef struct {
 static size_t shown_width(hg_str s)
 {
     size_t width = 0;
-    utf8proc_int32_t point;
-    for (utf8proc_ssize_t size; (size = utf8proc_iterate((const uint8_t *)s.data,
-                                                         (utf8proc_ssize_t)s.size, &point)) > 0;) {
-        width += (size_t)utf8proc_charwidth(point);
-        s = hg_str_slice(s, (size_t)size, s.size);
-    }
+    for (size_t at = 0; at < s.size;)
+        width += (size_t)utf8proc_charwidth(hg_utf8_next(s, &at));
     return width;
 }
 
@@ -59,14 +56,6 @@ void hg_figure_show(const hg_figure *figure, hg_buffer *cell)
         if (!isnan(e.low))
             hg_buffer_printf(cell, " [%.*f, %.*f]", digits, e.low * scale, digits, e.high * scale);
     }
-}
-
-const hg_figure *hg_column_figure(const hg_column *column, const char *key)
-{
-    for (size_t i = 0; i < column->figures.count; i++)
-        if (strcmp(column->figures.items[i].key, key) == 0)
-            return &column->figures.items[i];
-    return NULL;
 }
 
 static void put_line(block *b, const char *key)

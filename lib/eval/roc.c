@@ -1,12 +1,13 @@
 #include "eval/roc.h"
 
 #include <math.h>
-#include <stdlib.h>
+
+#include "base/memory.h"
 
 static int by_falling_score(const void *first, const void *second)
 {
     const hg_roc_point *a = first, *b = second;
-    return (a->score < b->score) - (a->score > b->score);
+    return HG_ORDER(b->score, a->score);
 }
 
 void hg_roc_sort(hg_roc_point *points, size_t count)

@@ -75,7 +75,4 @@ static inline bool hg_variety_is_constant(hg_variety variety)
     return variety.count > 1 && !variety.varies;
 }
 
-/* For qsort. */
-#define HG_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 #endif

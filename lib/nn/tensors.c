@@ -123,8 +123,7 @@ static int read_entry(const json_t *entry, hg_str data, hg_tensor *tensor, hg_er
 static int by_place(const void *left, const void *right)
 {
     const hg_str *a = left, *b = right;
-    return a->data != b->data ? (a->data > b->data) - (a->data < b->data)
-                              : (a->size > b->size) - (a->size < b->size);
+    return a->data != b->data ? HG_ORDER(a->data, b->data) : HG_ORDER(a->size, b->size);
 }
 
 static int check_tiling(const hg_tensor_file *file, hg_str data, hg_error *err)

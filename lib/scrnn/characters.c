@@ -1,7 +1,6 @@
 #include "scrnn/characters.h"
 
-#include <utf8proc.h>
-
+#include "base/utf8.h"
 #include "text/typing.h"
 
 enum { NUMBER_MARK = 3, UNKNOWN_MARK = 2, MARKS = 3 }; /* counted from the alphabet's end */
@@ -9,35 +8,8 @@ enum { NUMBER_MARK = 3, UNKNOWN_MARK = 2, MARKS = 3 }; /* counted from the alpha
 void hg_spell(hg_str word, hg_spelling *spelling)
 {
     spelling->count = 0;
-    for (size_t at = 0; word.size <= HG_LONGEST_WORD && at < word.size;) {
-        utf8proc_ssize_t size =
-            utf8proc_iterate((const uint8_t *)word.data + at, (utf8proc_ssize_t)(word.size - at),
-                             &spelling->codes[spelling->count++]);
-        at += size > 0 ? (size_t)size : 1;
-    }
-}
-
-static bool is_space(char byte)
-{
-    return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
-
-void hg_split_at_spaces(hg_str text, hg_words *words)
-{
-    for (size_t begin = 0, end = 0; begin < text.size; begin = ++end) {
-        while (end < text.size && !is_space(text.data[end]))
-            end++;
-        if (end > begin)
-            hg_push(words, hg_str_slice(text, begin, end));
-    }
-}
-
-bool hg_is_placeholder(hg_str word)
-{
-    for (size_t i = 0; i < word.size; i++)
-        if (word.data[i] >= '0' && word.data[i] <= '9')
-            return true;
-    return hg_str_is(word, "<unk>");
+    for (size_t at = 0; word.size <= HG_LONGEST_WORD && at < word.size;)
+        spelling->codes[spelling->count++] = hg_utf8_next(word, &at);
 }
 
 void hg_alphabet_add(hg_alphabet *alphabet, int32_t code)

@@ -15,10 +15,6 @@ typedef struct {
 
 /* A word of over HG_LONGEST_WORD bytes has no characters. */
 void hg_spell(hg_str word, hg_spelling *spelling);
-/* Appends the stretches of `text` between ASCII white space: both papers' words. */
-void hg_split_at_spaces(hg_str text, hg_words *words);
-/* A word with a digit, or Penn Treebank's <unk>. The first paper neither edits nor scores them. */
-bool hg_is_placeholder(hg_str word);
 
 typedef struct {
     int32_t codes[HG_LARGEST_ALPHABET];

@@ -59,9 +59,7 @@ static int by_words_then_likeliest(const void *left, const void *right)
 {
     const hg_listed_gram *a = left, *b = right;
     int order = compare_words(a->words, b->words, HG_ORDERS);
-    return order ? order
-                 : (a->log_probability < b->log_probability) -
-                       (a->log_probability > b->log_probability);
+    return order ? order : HG_ORDER(b->log_probability, a->log_probability);
 }
 
 static void sort_order(hg_gram_list *list, size_t order)

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "base/file.h"
-#include "scrnn/characters.h"
 #include "scrnn/lexicon.h"
 #include "text/word_lists.h"
 

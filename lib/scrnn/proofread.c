@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "text/inflection.h"
-
 enum {
     HISTORY = HG_ORDERS - 1,
     MOST_MEANT = 4,

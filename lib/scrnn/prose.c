@@ -3,7 +3,6 @@
 #include <utf8proc.h>
 
 #include "scrnn/characters.h"
-#include "text/inflection.h"
 #include "text/typing.h"
 
 enum { RIGHT_QUOTE = 0x2019 };

@@ -159,14 +159,14 @@ static int by_pieces(const void *left, const void *right)
     const hg_slip *a = left, *b = right;
     return a->typed != b->typed   ? a->typed - b->typed
            : a->meant != b->meant ? a->meant - b->meant
-                                  : (a->cost > b->cost) - (a->cost < b->cost);
+                                  : HG_ORDER(a->cost, b->cost);
 }
 
 static int by_typed_then_cost(const void *left, const void *right)
 {
     const hg_slip *a = left, *b = right;
     return a->typed != b->typed || a->cost == b->cost ? by_pieces(a, b)
-                                                      : (a->cost > b->cost) - (a->cost < b->cost);
+                                                      : HG_ORDER(a->cost, b->cost);
 }
 
 static bool same_pieces(hg_slip a, hg_slip b)

@@ -40,7 +40,7 @@ static int open_inputs(joiner *j, const hg_strings *paths, hg_error *err)
 static int by_shard(const void *a, const void *b)
 {
     uint64_t left = ((const input *)a)->shard.index, right = ((const input *)b)->shard.index;
-    return (left > right) - (left < right);
+    return HG_ORDER(left, right);
 }
 
 static int check_shards(joiner *j, hg_error *err)

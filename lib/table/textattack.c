@@ -3,7 +3,6 @@
 
 #include "table/format.h"
 #include "table/source.h"
-#include "text/inflection.h"
 #include "text/words.h"
 
 static const struct {

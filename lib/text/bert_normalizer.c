@@ -40,7 +40,7 @@ static int canonical_order(const void *left, const void *right)
     const struct hg_decomposed *a = left, *b = right;
     if (a->combining_class != b->combining_class)
         return a->combining_class - b->combining_class;
-    return (a->place > b->place) - (a->place < b->place);
+    return HG_ORDER(a->place, b->place);
 }
 
 /* Writes what is pending in canonical order, less its accents. As in the reference, origins keep

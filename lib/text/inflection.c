@@ -1,5 +1,7 @@
 #include "text/inflection.h"
 
+#include "text/words.h"
+
 static const struct {
     const char *ending, *base_ending;
     hg_part part;
@@ -25,14 +27,6 @@ static const struct {
 static const char unchanged_in_the_past[] =
     "beat bet bid broadcast burst cast cost cut forecast hit hurt let offset put quit read reset "
     "rid set shed shut slit split spread thrust upset";
-
-bool hg_word_among(hg_str word, const char *list)
-{
-    for (hg_str rest = hg_str_of(list), item; hg_str_split(&rest, ' ', &item);)
-        if (hg_str_alike(item, word))
-            return true;
-    return false;
-}
 
 static bool ends_with_any(hg_str word, const char *list)
 {

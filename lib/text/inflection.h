@@ -31,7 +31,5 @@ size_t hg_strip_endings(hg_arena *arena, hg_str word, hg_word_reading readings[H
 hg_str hg_add_ending(hg_arena *arena, hg_word_reading reading);
 /* Which form an irregular word is, going by its spelling. */
 hg_form hg_irregular_form(hg_str word, hg_part part);
-/* Whether the space-separated `list` holds the word. */
-bool hg_word_among(hg_str word, const char *list);
 
 #endif

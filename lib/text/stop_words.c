@@ -1,12 +1,10 @@
 #include "text/stop_words.h"
 
-#include <utf8proc.h>
-
+#include "base/utf8.h"
 #include "text/word_lists.h"
 
-enum {
-    FOLDED_SIZE = 2 * HG_LONGEST_WORD
-}; /* a small letter can take a byte more than its capital */
+/* A small letter can take a byte more than its capital. */
+enum { FOLDED_SIZE = 2 * HG_LONGEST_WORD };
 
 static const char english[] =
     /* determiners */
@@ -37,22 +35,14 @@ static const char english[] =
 /* Empty if the word is too long. */
 static hg_str fold(hg_str word, uint8_t folded[FOLDED_SIZE])
 {
-    const uint8_t *bytes = (const uint8_t *)word.data;
     size_t size = 0;
     for (size_t at = 0; at < word.size && word.size <= HG_LONGEST_WORD;) {
-        int32_t code = bytes[at];
-        if (code < 0x80) {
+        int32_t code = hg_utf8_next(word, &at);
+        if (code < 0x80)
             folded[size++] = (uint8_t)(code >= 'A' && code <= 'Z' ? code | 0x20 : code);
-            at++;
-            continue;
-        }
-        utf8proc_ssize_t taken =
-            utf8proc_iterate(bytes + at, (utf8proc_ssize_t)(word.size - at), &code);
-        if (taken <= 0)
-            break;
-        at += (size_t)taken;
-        size += (size_t)utf8proc_encode_char(code == 0x2019 ? '\'' : utf8proc_tolower(code),
-                                             folded + size);
+        else
+            size += (size_t)utf8proc_encode_char(code == 0x2019 ? '\'' : utf8proc_tolower(code),
+                                                 folded + size);
     }
     return (hg_str){(const char *)folded, size};
 }

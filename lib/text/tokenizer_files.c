@@ -3,10 +3,9 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/utf8.h"
 #include "text/json_scan.h"
 #include "text/tokenizer.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum { MAX_FILE_SIZE = 256 << 20, MAX_SETTINGS_SIZE = 16 << 20 };
 
@@ -63,8 +62,7 @@ int hg_tokenizer_fingerprint(const char *folder, hg_fingerprint *fingerprint, hg
 /* Takes off a byte-order mark, and refuses what cannot be a tokenizer's text. */
 static int check_text(hg_str *text, hg_error *err)
 {
-    if (hg_str_starts(*text, BYTE_ORDER_MARK))
-        *text = hg_str_slice(*text, sizeof BYTE_ORDER_MARK - 1, text->size);
+    *text = hg_without_byte_order_mark(*text);
     if (hg_str_starts(*text, "version https://git-lfs"))
         return hg_fail(err, "a Git LFS pointer, not the file itself: run git lfs pull");
     size_t valid = hg_str_valid_utf8(*text);

@@ -2,15 +2,11 @@
 
 #include "base/input.h"
 #include "base/json.h"
+#include "base/utf8.h"
 
 enum { LONGEST_LINE = 1 << 20, LARGEST_JSON = 1 << 28 };
 
 #define CODESPELL_LIST "/usr/lib/python3/dist-packages/codespell_lib/data/dictionary.txt"
-
-static hg_str without_mark(hg_str text)
-{
-    return hg_str_starts(text, "\xef\xbb\xbf") ? hg_str_slice(text, 3, text.size) : text;
-}
 
 int hg_each_line(const char *path, int (*take)(void *context, hg_str line, hg_error *err),
                  void *context, hg_error *err)
@@ -21,7 +17,7 @@ int hg_each_line(const char *path, int (*take)(void *context, hg_str line, hg_er
     size_t number = 1, taken = 0;
     int rc;
     for (hg_str line; (rc = hg_input_line(input, LONGEST_LINE, &line, err)) > 0; number++) {
-        line = hg_str_trim(without_mark(line));
+        line = hg_str_trim(hg_without_byte_order_mark(line));
         if (hg_str_valid_utf8(line) != line.size || memchr(line.data, 0, line.size))
             rc = hg_fail(err, "not UTF-8 text: convert the file with iconv");
         else if (memchr(line.data, '\r', line.size))
@@ -176,7 +172,7 @@ int hg_word_lists_load_json(hg_word_lists *lists, const char *path, hg_error *er
     while (rc == 0 && text.size <= LARGEST_JSON && !hg_input_ended(input))
         rc = hg_input_peek(input, text.size * 2 + 1, true, &text, err);
     if (rc == 0)
-        rc = parse_json_lists(lists, without_mark(text), err);
+        rc = parse_json_lists(lists, hg_without_byte_order_mark(text), err);
     hg_input_free(input);
     return rc < 0 ? hg_context(err, "%s", path) : 0;
 }

@@ -177,8 +177,9 @@ void hg_wordnet_free(hg_wordnet *wordnet)
     free(wordnet);
 }
 
-size_t hg_wordnet_readings(const hg_wordnet *wordnet, hg_arena *arena, hg_str word,
-                           hg_word_reading readings[HG_MAX_READINGS])
+/* The lemmas that the word is, or is a form of. */
+static size_t readings_of(const hg_wordnet *wordnet, hg_arena *arena, hg_str word,
+                          hg_word_reading readings[HG_MAX_READINGS])
 {
     const entry *known = entry_of(wordnet, word);
     size_t count = 0;
@@ -210,8 +211,7 @@ hg_part hg_wordnet_part(const hg_wordnet *wordnet, hg_arena *arena, hg_str previ
     hg_word_reading readings[HG_MAX_READINGS];
     hg_part likeliest = HG_PARTS;
     double most = 0;
-    for (size_t i = 0, count = hg_wordnet_readings(wordnet, arena, word, readings); i < count;
-         i++) {
+    for (size_t i = 0, count = readings_of(wordnet, arena, word, readings); i < count; i++) {
         hg_part part = readings[i].part;
         double weight = 1.0 + entry_of(wordnet, readings[i].lemma)->uses[part];
         if (readings[i].form != HG_BASE_FORM) /* the count covers all of the lemma's forms */
@@ -356,7 +356,7 @@ void hg_wordnet_related(const hg_wordnet *wordnet, hg_arena *arena, hg_str previ
                         hg_relation relation, hg_dictionary *found)
 {
     hg_word_reading readings[HG_MAX_READINGS];
-    size_t count = hg_wordnet_readings(wordnet, arena, word, readings);
+    size_t count = readings_of(wordnet, arena, word, readings);
     for (size_t i = 0; i < count; i++) {
         lookup l = {wordnet, arena, readings[i], relation, found};
         if (l.reading.form == HG_PAST_FORM && hg_word_among(previous, before_participles))

@@ -14,18 +14,13 @@ HG_MUST_USE hg_wordnet *hg_wordnet_load(const char *folder, hg_error *err);
 /* Accepts NULL. */
 void hg_wordnet_free(hg_wordnet *wordnet);
 
-/* The lemmas that the word is, or is a form of. `arena` is scratch memory, here and below. */
-size_t hg_wordnet_readings(const hg_wordnet *wordnet, hg_arena *arena, hg_str word,
-                           hg_word_reading readings[HG_MAX_READINGS]);
-
 /* A guess at the word's part of speech, from how often it is each and from the word before, which
- * may be "". HG_PARTS if it is unknown. */
+ * may be "". HG_PARTS if it is unknown. `arena` is scratch memory, here and below. */
 hg_part hg_wordnet_part(const hg_wordnet *wordnet, hg_arena *arena, hg_str previous, hg_str word);
 
 typedef enum {
-    HG_SYNONYMS, /* in any sense; one of them may be an antonym in another */
-    HG_LEMMAS, /* the same as WordNet lists them: not inflected, with names and the word's own lemma
-                */
+    HG_SYNONYMS,  /* in any sense; one of them may be an antonym in another */
+    HG_LEMMAS,    /* the same as listed: not inflected, with names and the word's own lemma */
     HG_ANTONYMS,  /* an adjective with none borrows those of the one it is similar to */
     HG_OPPOSITES, /* the antonyms, and all that are similar to them */
 } hg_relation;

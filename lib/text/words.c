@@ -1,7 +1,6 @@
 #include "text/words.h"
 
-#include <utf8proc.h>
-
+#include "base/utf8.h"
 #include "text/typing.h"
 
 typedef enum { OUTSIDE, JOINER, ACCENT, DIGIT, LETTER } role;
@@ -11,15 +10,6 @@ static const uint8_t ascii_roles[128] = {
     ['\''] = JOINER,        ['`'] = JOINER,         ['-'] = JOINER,
     ['_'] = JOINER,         ['*'] = JOINER,         ['@'] = JOINER,
 };
-
-static int32_t next_code(hg_str text, size_t *at)
-{
-    int32_t code;
-    utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)text.data + *at,
-                                             (utf8proc_ssize_t)(text.size - *at), &code);
-    *at += size > 0 ? (size_t)size : 1;
-    return size > 0 ? code : 0xfffd;
-}
 
 static role role_beyond_ascii(int32_t code)
 {
@@ -40,7 +30,7 @@ static inline role next_role(hg_str text, size_t *at)
 {
     uint8_t byte = (uint8_t)text.data[*at];
     if (byte >= 0x80)
-        return role_beyond_ascii(next_code(text, at));
+        return role_beyond_ascii(hg_utf8_next(text, at));
     ++*at;
     return ascii_roles[byte];
 }
@@ -65,6 +55,37 @@ void hg_words_split(hg_str text, hg_words *words)
         hg_push(words, word);
 }
 
+static bool is_space(char byte)
+{
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+void hg_split_at_spaces(hg_str text, hg_words *words)
+{
+    for (size_t begin = 0, end = 0; begin < text.size; begin = ++end) {
+        while (end < text.size && !is_space(text.data[end]))
+            end++;
+        if (end > begin)
+            hg_push(words, hg_str_slice(text, begin, end));
+    }
+}
+
+bool hg_is_placeholder(hg_str word)
+{
+    for (size_t i = 0; i < word.size; i++)
+        if (word.data[i] >= '0' && word.data[i] <= '9')
+            return true;
+    return hg_str_is(word, "<unk>");
+}
+
+bool hg_word_among(hg_str word, const char *list)
+{
+    for (hg_str rest = hg_str_of(list), item; hg_str_split(&rest, ' ', &item);)
+        if (hg_str_alike(item, word))
+            return true;
+    return false;
+}
+
 bool hg_is_word(hg_str text)
 {
     size_t at = 0;
@@ -86,7 +107,7 @@ size_t hg_word_characters(hg_str word, uint8_t starts[HG_LONGEST_WORD + 1])
         return 0;
     for (size_t at = 0; at < word.size;) {
         size_t start = at;
-        int32_t code = (uint8_t)word.data[at] < 0x80 ? word.data[at++] : next_code(word, &at);
+        int32_t code = hg_utf8_next(word, &at);
         if (code < 0x80 || !count || (role_beyond_ascii(code) != ACCENT && !hg_is_invisible(code)))
             starts[count++] = (uint8_t)start;
     }
@@ -112,11 +133,11 @@ size_t hg_word_distance(hg_str a, hg_str b)
     uint8_t row[HG_LONGEST_WORD + 1] = {0};
     size_t length = 0;
     for (size_t at = 0; at < b.size; length++) {
-        codes[length] = next_code(b, &at);
+        codes[length] = hg_utf8_next(b, &at);
         row[length + 1] = (uint8_t)(length + 1);
     }
     for (size_t at = 0; at < a.size;) {
-        int32_t code = next_code(a, &at);
+        int32_t code = hg_utf8_next(a, &at);
         size_t diagonal = row[0]++;
         for (size_t j = 0; j < length; j++) {
             size_t replaced = diagonal + (code != codes[j]);
@@ -133,7 +154,7 @@ hg_letter_case hg_case_of(hg_str word)
     bool opens_with_capital = false;
     for (size_t at = 0; at < word.size;) {
         bool first = at == 0;
-        utf8proc_category_t category = utf8proc_category(next_code(word, &at));
+        utf8proc_category_t category = utf8proc_category(hg_utf8_next(word, &at));
         capitals += category == UTF8PROC_CATEGORY_LU;
         small += category == UTF8PROC_CATEGORY_LL;
         opens_with_capital |= first && capitals;
@@ -150,7 +171,7 @@ hg_str hg_word_in_case(hg_arena *arena, hg_str word, hg_letter_case wanted)
     size_t size = 0;
     for (size_t at = 0; at < word.size;) {
         bool capital = wanted == HG_UPPER_CASE || (wanted == HG_TITLE_CASE && at == 0);
-        int32_t code = next_code(word, &at);
+        int32_t code = hg_utf8_next(word, &at);
         code = capital ? utf8proc_toupper(code) : utf8proc_tolower(code);
         size += (size_t)utf8proc_encode_char(code, bytes + size);
     }

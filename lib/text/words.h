@@ -12,6 +12,12 @@ typedef HG_VECTOR(hg_str) hg_words;
 /* Appends the words of `text`, as slices of it. A word is a run of letters, digits and look-alike
  * characters, with any of ' ’ - _ * @ and invisible characters between them. */
 void hg_words_split(hg_str text, hg_words *words);
+/* Appends the stretches of `text` between ASCII white space: the words of tokenized corpora. */
+void hg_split_at_spaces(hg_str text, hg_words *words);
+/* A word with a digit, or Penn Treebank's <unk>. Sakaguchi et al. neither edit nor score them. */
+bool hg_is_placeholder(hg_str word);
+/* Whether the space-separated `list` holds the word, in any ASCII case. */
+bool hg_word_among(hg_str word, const char *list);
 /* Whether all of `text` is one word. */
 bool hg_is_word(hg_str text);
 bool hg_has_letter(hg_str word);

@@ -1,21 +1,18 @@
 #include "train/dataset.h"
 
-#include <ctype.h>
-
 #include "bert/answer_network.h"
 #include "bert/stage.h"
 #include "stream/reader.h"
+#include "text/words.h"
 
 enum { MAX_LABELS = 4096 };
-
-typedef HG_VECTOR(hg_str) word_list;
 
 typedef struct {
     hg_dataset *dataset;
     const hg_model *model;
     hg_dictionary groups;
     HG_VECTOR(int32_t) group_of; /* each example's */
-    word_list words[2], tags;
+    hg_words words[2], tags;
     hg_buffer shown;
     uint64_t error_records;
 } loader;
@@ -43,22 +40,12 @@ static hg_str shown(loader *l, hg_value value)
     return hg_buffer_str(&l->shown);
 }
 
-static void split_at_spaces(hg_str text, word_list *words)
-{
-    words->count = 0;
-    for (size_t begin = 0, end = 0; begin < text.size; begin = ++end) {
-        while (end < text.size && !isspace((unsigned char)text.data[end]))
-            end++;
-        if (end > begin)
-            hg_push(words, hg_str_slice(text, begin, end));
-    }
-}
-
 static void list_tags(loader *l, const hg_record *rec)
 {
     hg_str rest = hg_record_find(rec, "label")->packed;
     hg_value label = hg_value_next(&rest);
-    split_at_spaces(hg_str_copy(rec->arena, shown(l, label)), &l->tags);
+    l->tags.count = 0;
+    hg_split_at_spaces(hg_str_copy(rec->arena, shown(l, label)), &l->tags);
     for (size_t i = 0; label.type == HG_ARRAY && i < label.count; i++) {
         hg_str item = hg_value_skip(&rest);
         hg_push(&l->tags, hg_str_copy(rec->arena, shown(l, hg_value_next(&item))));
@@ -77,8 +64,9 @@ static int read_tags(loader *l, const hg_record *rec, hg_example *example, hg_er
     if (count != 2 * length)
         return hg_fail(err, "\"offsets\" does not have two numbers a token");
     list_tags(l, rec);
-    split_at_spaces(texts[0], &l->words[0]);
-    split_at_spaces(texts[1], &l->words[1]);
+    l->words[0].count = l->words[1].count = 0;
+    hg_split_at_spaces(texts[0], &l->words[0]);
+    hg_split_at_spaces(texts[1], &l->words[1]);
     if (l->tags.count != l->words[0].count + l->words[1].count)
         return hg_fail(err, "the label has %zu tags for %zu words", l->tags.count,
                        l->words[0].count + l->words[1].count);
@@ -87,7 +75,7 @@ static int read_tags(loader *l, const hg_record *rec, hg_example *example, hg_er
     size_t words_before[2] = {0, 0};
     for (size_t i = 0; i < length; i++) {
         size_t side = i >= second, *word = &words_before[side], end = (size_t)offsets[2 * i + 1];
-        const word_list *words = &l->words[side];
+        const hg_words *words = &l->words[side];
         while (*word < words->count && (size_t)(words->items[*word].data - texts[side].data) < end)
             ++*word;
         example->targets[i] = HG_NO_TARGET;
@@ -245,7 +233,7 @@ static int in_class_order(const void *left, const void *right)
     bool a_numeric = hg_str_to_real(a, &x), b_numeric = hg_str_to_real(b, &y);
     if (a_numeric != b_numeric)
         return a_numeric ? -1 : 1;
-    return a_numeric ? (x > y) - (x < y) : strcasecmp(a.data, b.data);
+    return a_numeric ? HG_ORDER(x, y) : strcasecmp(a.data, b.data);
 }
 
 hg_labels hg_dataset_classes(hg_dataset *dataset)
