@@ -36,11 +36,7 @@ static double score_of(const hg_judge *judge, const float *logits, size_t classe
 {
     if (judge->min_confidence <= 0)
         return log_odds_against(logits, classes, judge->true_class);
-    size_t rival = !judge->true_class;
-    for (size_t i = 0; i < classes; i++)
-        if (i != judge->true_class && logits[i] > logits[rival])
-            rival = i;
-    return -log_odds_against(logits, classes, rival);
+    return -log_odds_against(logits, classes, hg_rival_class(logits, classes, judge->true_class));
 }
 
 static hg_verdict verdict_on(const hg_judge *judge, size_t memo)

@@ -63,8 +63,7 @@ void hg_advnet_shape(hg_advnet *net, size_t width)
 void hg_advnet_draw(hg_advnet *net, uint64_t seed)
 {
     hg_parameters *set = &net->parameters;
-    net->mean->matrix.values = hg_parameters_own(set, net->width, sizeof(float));
-    net->scale->matrix.values = hg_parameters_own(set, net->width, sizeof(float));
+    hg_parameters_allocate(set);
     for (size_t i = 0; i < net->width; i++)
         net->scale->matrix.values[i] = 1;
     for (size_t i = 0; i < HG_ADVNET_LAYERS; i++) {

@@ -15,7 +15,7 @@ typedef struct {
     hg_random random;
     size_t *order;
     float *batch, *dlogits;
-    float **best; /* a copy of each parameter */
+    hg_scratch best;
 } trainer;
 
 /* The weights that make the loss of `count` of these examples a mean. */
@@ -67,16 +67,6 @@ static double mean_loss(const trainer *t, const hg_examples *examples)
     return loss;
 }
 
-static void copy_best(const trainer *t, bool restore)
-{
-    const hg_parameters *set = &t->net->parameters;
-    for (size_t i = 0; i < set->list.count; i++) {
-        float *values = set->list.items[i]->matrix.values;
-        memcpy(restore ? values : t->best[i], restore ? t->best[i] : values,
-               hg_parameter_size(set->list.items[i]) * sizeof *values);
-    }
-}
-
 static bool run_epochs(trainer *t, const hg_examples *train, const hg_examples *valid,
                        hg_progress *progress, hg_fit_result *result)
 {
@@ -90,11 +80,11 @@ static bool run_epochs(trainer *t, const hg_examples *train, const hg_examples *
         double loss = mean_loss(t, valid);
         if (loss < result->loss || !valid->list.count) {
             *result = (hg_fit_result){result->epochs, result->epochs, loss};
-            copy_best(t, false);
+            hg_parameters_remember(&t->net->parameters, &t->best);
         }
     }
     if (result->best_epoch)
-        copy_best(t, true);
+        hg_parameters_restore(&t->net->parameters, &t->best);
     return result->best_epoch != 0;
 }
 
@@ -107,27 +97,24 @@ int hg_advnet_fit(hg_advnet *net, const hg_examples *train, const hg_examples *v
         hg_column_scaling(train->vectors.items, train->list.count, net->width,
                           net->mean->matrix.values, net->scale->matrix.values);
     hg_arena arena = {0};
-    hg_parameters *set = &net->parameters;
     size_t batch_size = HG_MIN(settings->batch_size, train->list.count);
     trainer t = {.net = net,
                  .settings = settings,
                  .pass = hg_advnet_pass_new(net),
-                 .optimizer = hg_optimizer_new(set, HG_STANDARD_ADAM),
+                 .optimizer = hg_optimizer_new(&net->parameters, HG_STANDARD_ADAM),
                  .random = {hg_seed_for(cli->seed, 1)},
                  .order = hg_arena_alloc(&arena, train->list.count, sizeof(size_t)),
                  .batch = hg_arena_alloc(&arena, batch_size * net->width, sizeof(float)),
-                 .dlogits = hg_arena_alloc(&arena, batch_size * HG_ADVNET_CLASSES, sizeof(float)),
-                 .best = hg_arena_alloc(&arena, set->list.count, sizeof(float *))};
+                 .dlogits = hg_arena_alloc(&arena, batch_size * HG_ADVNET_CLASSES, sizeof(float))};
     for (size_t i = 0; i < train->list.count; i++)
         t.order[i] = i;
-    for (size_t i = 0; i < set->list.count; i++)
-        t.best[i] = hg_arena_alloc(&arena, hg_parameter_size(set->list.items[i]), sizeof(float));
 
     hg_progress progress = hg_progress_start(cli->progress, "epochs", 0, settings->epochs);
     bool finite = run_epochs(&t, train, valid, &progress, result);
     hg_progress_finish(&progress);
     hg_optimizer_free(t.optimizer);
     hg_advnet_pass_free(t.pass);
+    hg_scratch_free(&t.best, 1);
     hg_arena_free(&arena);
     return finite ? 0 : hg_fail(err, "training diverged: lower --learning-rate");
 }

@@ -18,10 +18,7 @@ int hg_detector_save(const hg_detector *detector, const hg_cli *cli, hg_error *e
     hg_features_note(features, notes);
     json_object_set_new(notes, "threshold", json_sprintf("%.17g", detector->threshold));
 
-    const hg_parameters *set = &detector->net.parameters;
-    hg_tensor *tensors = hg_parameters_tensors(set);
-    int rc = hg_artefact_write(cli->output, tensors, set->list.count, notes, err);
-    free(tensors);
+    int rc = hg_parameters_save(&detector->net.parameters, NULL, 0, cli->output, notes, err);
     json_decref(notes);
     free(fingerprint);
     return rc;

@@ -20,9 +20,7 @@ int hg_layer_heads_save(const hg_layer_heads *heads, const hg_model *model, cons
                         hg_error *err)
 {
     json_t *notes = hg_artefact_notes(KIND, cli, model->fingerprint.hex);
-    hg_tensor *tensors = hg_parameters_tensors(&heads->parameters);
-    int rc = hg_artefact_write(cli->output, tensors, heads->parameters.list.count, notes, err);
-    free(tensors);
+    int rc = hg_parameters_save(&heads->parameters, NULL, 0, cli->output, notes, err);
     json_decref(notes);
     return rc;
 }
@@ -33,11 +31,9 @@ int hg_layer_heads_load(hg_layer_heads *heads, const hg_model *model, const char
     hg_tensor_file *file = hg_artefact_open(KIND, path, err);
     if (!file)
         return -1;
-    hg_str theirs = hg_str_of(hg_tensor_file_note(file, "model"));
-    int rc = hg_layer_heads_shape(heads, model, err);
-    if (!hg_str_is(theirs, model->fingerprint.hex))
-        rc = hg_fail(err, "%s: these heads came from another model (fingerprint %.*s, not %s)",
-                     path, HG_BRIEF(theirs), model->fingerprint.hex);
+    int rc = hg_artefact_expect_model(file, model->fingerprint.hex, "these heads", err);
+    if (rc == 0)
+        rc = hg_layer_heads_shape(heads, model, err);
     if (rc == 0)
         rc = hg_parameters_load(&heads->parameters, file, err);
     hg_tensor_file_close(file);

@@ -113,10 +113,7 @@ static void fit(void *context, size_t begin, size_t end, size_t member)
 
 static void fit_all(training *t, hg_team *team, hg_buffer *agreement)
 {
-    hg_parameters *set = &t->heads->parameters;
-    for (size_t i = 0; i < set->list.count; i++)
-        set->list.items[i]->matrix.values =
-            hg_parameters_own(set, hg_parameter_size(set->list.items[i]), sizeof(float));
+    hg_parameters_allocate(&t->heads->parameters);
     size_t count = t->heads->layers.count;
     t->agreement = hg_arena_alloc(&t->arena, count, sizeof *t->agreement);
     hg_team_run(team, count, 1, fit, t);

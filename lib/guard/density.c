@@ -181,11 +181,9 @@ hg_density hg_density_fit(hg_parameters *set, const float *x, const size_t *targ
         size_t supported = rows_of_class(targets, count, c, rows) / EXAMPLES_PER_COMPONENT;
         size = HG_MIN(size, supported);
     }
-    size_t landmarks = HG_MIN(count, HG_MAX_LANDMARKS), first = set->list.count;
+    size_t landmarks = HG_MIN(count, HG_MAX_LANDMARKS);
     hg_density density = hg_density_add(set, width, classes, landmarks, size);
-    for (size_t i = first; i < set->list.count; i++)
-        set->list.items[i]->matrix.values =
-            hg_parameters_own(set, hg_parameter_size(set->list.items[i]), sizeof(float));
+    hg_parameters_allocate(set);
     for (size_t i = 0; i < landmarks; i++)
         memcpy(density.landmarks->matrix.values + i * width, x + i * count / landmarks * width,
                width * sizeof *x);

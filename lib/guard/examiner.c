@@ -114,20 +114,6 @@ hg_exhibit *hg_exhibit_new(hg_examiner *x, hg_record *rec, hg_error *err)
     return hg_model_check_sequence(m->model, e->sequence, err) < 0 ? NULL : e;
 }
 
-static size_t best_other(const float *logits, size_t classes, size_t class_index)
-{
-    size_t best = !class_index;
-    for (size_t i = 0; i < classes; i++)
-        if (i != class_index && logits[i] > logits[best])
-            best = i;
-    return best;
-}
-
-double hg_lead_of(const float *logits, size_t classes, size_t class_index)
-{
-    return (double)logits[class_index] - logits[best_other(logits, classes, class_index)];
-}
-
 static int examine_pass(hg_examiner *x, hg_exhibit **items, const hg_sequence *sequences,
                         size_t count, hg_error *err)
 {
@@ -146,7 +132,7 @@ static int examine_pass(hg_examiner *x, hg_exhibit **items, const hg_sequence *s
             return -1;
         hg_record_set_bool(e->rec, "truncated", e->truncated);
         e->pred = hg_top_class(e->logits, classes);
-        e->rival = best_other(e->logits, classes, e->pred);
+        e->rival = hg_rival_class(e->logits, classes, e->pred);
         e->margin = hg_lead_of(e->logits, classes, e->pred);
     }
     return 0;

@@ -67,7 +67,5 @@ const float *hg_examiner_predict(hg_examiner *x, hg_text_model *m, const hg_sequ
 /* The classifier's logits for each exhibit's rewritten texts. One whose tokens stay as they were
  * costs no pass. */
 const float **hg_examiner_repredict(hg_examiner *x, hg_exhibits all, hg_str (*texts)[2]);
-/* How far the class's logit is above the best of the others. */
-double hg_lead_of(const float *logits, size_t classes, size_t class_index);
 
 #endif

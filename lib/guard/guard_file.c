@@ -83,9 +83,7 @@ int hg_guard_save(hg_guard *guard, const char *plan, const hg_cli *cli, hg_error
     for (size_t i = list_numbers(guard, numbers); i--;)
         json_object_set_new(notes, numbers[i].key, json_sprintf("%.17g", *numbers[i].value));
 
-    hg_tensor *tensors = hg_parameters_tensors(&guard->parameters);
-    int rc = hg_artefact_write(cli->output, tensors, guard->parameters.list.count, notes, err);
-    free(tensors);
+    int rc = hg_parameters_save(&guard->parameters, NULL, 0, cli->output, notes, err);
     json_decref(notes);
     return rc;
 }

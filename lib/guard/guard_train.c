@@ -129,7 +129,7 @@ static void fit_stages(training *t)
     for (size_t i = 0; i < guard->stage_count; i++) {
         hg_guard_stage *stage = &guard->stages[i];
         stage->scorer = hg_scorer_add(&guard->parameters, stage->width, i + 1);
-        hg_scorer_allocate(&guard->parameters, &stage->scorer);
+        hg_parameters_allocate(&guard->parameters);
         if (i + 1 < guard->stage_count)
             find_doubt(t, stage, t->doubt[i], settled);
         fit(t, &stage->scorer, FOLDS);

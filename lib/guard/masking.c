@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "nn/loss.h"
+
 enum { MASKED = 3 };
 
 typedef struct {

@@ -44,18 +44,17 @@ int hg_profile_save(const hg_profile *profile, const hg_model *model, const hg_c
                     hg_error *err)
 {
     hg_buffer words = {0};
-    size_t count = profile->words.keys.count, own = profile->parameters.list.count;
+    size_t count = profile->words.keys.count;
     for (size_t i = 0; i < count; i++)
         hg_buffer_printf(&words, "%s%s", i ? "\n" : "", profile->words.keys.items[i].data);
-    hg_tensor *tensors =
-        hg_resize(hg_parameters_tensors(&profile->parameters), own + 2, sizeof *tensors);
-    tensors[own] =
-        (hg_tensor){"counts", "F32", 2, {count, profile->classes}, profile->counts.items};
-    tensors[own + 1] = (hg_tensor){"words", "U8", 1, {words.size}, words.data};
+    const hg_tensor extra[] = {
+        {"counts", "F32", 2, {count, profile->classes}, profile->counts.items},
+        {"words", "U8", 1, {words.size}, words.data},
+    };
     json_t *notes = hg_artefact_notes(KIND, cli, model->fingerprint.hex);
-    int rc = hg_artefact_write(cli->output, tensors, own + 2, notes, err);
+    int rc =
+        hg_parameters_save(&profile->parameters, extra, HG_COUNT(extra), cli->output, notes, err);
     json_decref(notes);
-    free(tensors);
     hg_buffer_free(&words);
     return rc;
 }
@@ -85,10 +84,8 @@ static int load_words(hg_profile *profile, const hg_tensor_file *file, hg_error 
 static int load(hg_profile *profile, const hg_model *model, const hg_tensor_file *file,
                 hg_error *err)
 {
-    hg_str theirs = hg_str_of(hg_tensor_file_note(file, "model"));
-    if (!hg_str_is(theirs, model->fingerprint.hex))
-        return hg_fail(err, "%s: this profile came from another model (fingerprint %.*s, not %s)",
-                       file->path, HG_BRIEF(theirs), model->fingerprint.hex);
+    if (hg_artefact_expect_model(file, model->fingerprint.hex, "this profile", err) < 0)
+        return -1;
     const hg_tensor *axes = hg_tensor_file_find(file, "projection");
     if (!axes || axes->rank != 2 || !hg_tensor_elements(axes) ||
         axes->shape[0] > HG_MAX_COMPONENTS || axes->shape[1] > HG_MAX_LANDMARKS)

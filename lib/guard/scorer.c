@@ -17,18 +17,6 @@ hg_scorer hg_scorer_add(hg_parameters *set, size_t width, size_t number)
     return scorer;
 }
 
-static void allocate(hg_parameters *set, hg_parameter *parameter)
-{
-    parameter->matrix.values = hg_parameters_own(set, hg_parameter_size(parameter), sizeof(float));
-}
-
-void hg_scorer_allocate(hg_parameters *set, const hg_scorer *scorer)
-{
-    allocate(set, scorer->columns);
-    allocate(set, scorer->cuts);
-    allocate(set, scorer->leaves);
-}
-
 bool hg_scorer_is_sound(const hg_scorer *scorer)
 {
     const float *columns = scorer->columns->matrix.values;

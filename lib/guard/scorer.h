@@ -21,8 +21,6 @@ typedef struct {
 
 /* Adds the parameters of the stage with that number. They have no values yet. */
 hg_scorer hg_scorer_add(hg_parameters *set, size_t width, size_t number);
-/* Gives them room, for fitting. */
-void hg_scorer_allocate(hg_parameters *set, const hg_scorer *scorer);
 /* Once loaded: whether every question is about a column that exists. */
 bool hg_scorer_is_sound(const hg_scorer *scorer);
 /* The same examples give the same trees. */

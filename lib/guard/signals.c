@@ -4,6 +4,7 @@
 
 #include "detect/subnetwork.h"
 #include "guard/baselines.h"
+#include "nn/loss.h"
 
 static int measure_margin(hg_examiner *x, hg_exhibits all, hg_error *err)
 {

@@ -11,6 +11,20 @@ size_t hg_top_class(const float *logits, size_t classes)
     return top;
 }
 
+size_t hg_rival_class(const float *logits, size_t classes, size_t own)
+{
+    size_t rival = !own;
+    for (size_t i = 0; i < classes; i++)
+        if (i != own && logits[i] > logits[rival])
+            rival = i;
+    return rival;
+}
+
+double hg_lead_of(const float *logits, size_t classes, size_t own)
+{
+    return (double)logits[own] - logits[hg_rival_class(logits, classes, own)];
+}
+
 double hg_log_probability(const float *logits, size_t classes, size_t target)
 {
     size_t top = hg_top_class(logits, classes);

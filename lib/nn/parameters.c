@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/random.h"
+#include "nn/artefact.h"
 
 hg_parameter *hg_parameters_add(hg_parameters *set, hg_parameter_role role, size_t rows,
                                 size_t columns, const char *name_format, ...)
@@ -36,6 +37,12 @@ static float *own_values(hg_parameters *set, hg_parameter *parameter)
     return parameter->matrix.values;
 }
 
+void hg_parameters_allocate(hg_parameters *set)
+{
+    for (size_t i = 0; i < set->list.count; i++)
+        own_values(set, set->list.items[i]);
+}
+
 void hg_parameter_draw_normal(hg_parameters *set, hg_parameter *parameter, double spread,
                               uint64_t seed)
 {
@@ -65,7 +72,7 @@ hg_tensor hg_parameter_tensor(const hg_parameter *parameter)
     return (hg_tensor){parameter->name, "F32", 2, {matrix->rows, matrix->columns}, matrix->values};
 }
 
-int hg_parameter_fits(const hg_parameter *parameter, const hg_tensor *tensor, hg_error *err)
+static int check_shape(const hg_parameter *parameter, const hg_tensor *tensor, hg_error *err)
 {
     hg_tensor wanted = hg_parameter_tensor(parameter);
     if (tensor->rank == wanted.rank &&
@@ -78,7 +85,7 @@ int hg_parameter_fits(const hg_parameter *parameter, const hg_tensor *tensor, hg
 int hg_parameter_load(hg_parameters *set, hg_parameter *parameter, const hg_tensor *tensor,
                       hg_error *err)
 {
-    if (hg_parameter_fits(parameter, tensor, err) < 0)
+    if (check_shape(parameter, tensor, err) < 0)
         return -1;
     return hg_tensor_to_floats(tensor, own_values(set, parameter), err);
 }
@@ -102,6 +109,38 @@ hg_tensor *hg_parameters_tensors(const hg_parameters *set)
     for (size_t i = 0; i < set->list.count; i++)
         tensors[i] = hg_parameter_tensor(set->list.items[i]);
     return tensors;
+}
+
+int hg_parameters_save(const hg_parameters *set, const hg_tensor *extra, size_t extra_count,
+                       const char *path, json_t *notes, hg_error *err)
+{
+    size_t count = set->list.count;
+    hg_tensor *tensors =
+        hg_resize(hg_parameters_tensors(set), count + extra_count, sizeof *tensors);
+    for (size_t i = 0; i < extra_count; i++)
+        tensors[count++] = extra[i];
+    int rc = hg_artefact_write(path, tensors, count, notes, err);
+    free(tensors);
+    return rc;
+}
+
+void hg_parameters_remember(const hg_parameters *set, hg_scratch *store)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < set->list.count; i++)
+        total += hg_parameter_size(set->list.items[i]);
+    float *next = hg_scratch_floats(store, total);
+    for (size_t i = 0; i < set->list.count; i++)
+        next = mempcpy(next, set->list.items[i]->matrix.values,
+                       hg_parameter_size(set->list.items[i]) * sizeof *next);
+}
+
+void hg_parameters_restore(const hg_parameters *set, const hg_scratch *store)
+{
+    const float *next = store->data;
+    for (size_t i = 0; i < set->list.count; next += hg_parameter_size(set->list.items[i++]))
+        memcpy(set->list.items[i]->matrix.values, next,
+               hg_parameter_size(set->list.items[i]) * sizeof *next);
 }
 
 void hg_parameters_unfreeze(hg_parameters *set)

@@ -37,14 +37,13 @@ hg_parameter *hg_parameters_add(hg_parameters *set, hg_parameter_role role, size
                                 size_t columns, const char *name_format, ...);
 /* Zeroed memory that the set frees. */
 void *hg_parameters_own(hg_parameters *set, size_t count, size_t size);
+/* Gives zeros to each parameter that has no values yet. */
+void hg_parameters_allocate(hg_parameters *set);
 /* Gives the parameter values of its own, drawn from N(0, spread²) or U(-spread, spread). */
 void hg_parameter_draw_normal(hg_parameters *set, hg_parameter *parameter, double spread,
                               uint64_t seed);
 void hg_parameter_draw_uniform(hg_parameters *set, hg_parameter *parameter, double spread,
                                uint64_t seed);
-/* Fails unless the tensor has the parameter's shape. */
-HG_MUST_USE int hg_parameter_fits(const hg_parameter *parameter, const hg_tensor *tensor,
-                                  hg_error *err);
 /* Copies the tensor's values in, checking their shape and that they are finite. */
 HG_MUST_USE int hg_parameter_load(hg_parameters *set, hg_parameter *parameter,
                                   const hg_tensor *tensor, hg_error *err);
@@ -54,6 +53,14 @@ HG_MUST_USE int hg_parameters_load(hg_parameters *set, const hg_tensor_file *fil
 hg_tensor hg_parameter_tensor(const hg_parameter *parameter);
 /* The same for every parameter. The caller frees the array. */
 hg_tensor *hg_parameters_tensors(const hg_parameters *set);
+
+/* Writes the parameters, then any `extra` tensors, as hg_artefact_write does. */
+HG_MUST_USE int hg_parameters_save(const hg_parameters *set, const hg_tensor *extra,
+                                   size_t extra_count, const char *path, json_t *notes,
+                                   hg_error *err);
+/* Copies all values to `store`, and back: for keeping the best epoch. */
+void hg_parameters_remember(const hg_parameters *set, hg_scratch *store);
+void hg_parameters_restore(const hg_parameters *set, const hg_scratch *store);
 
 /* Gives every parameter a zeroed gradient. */
 void hg_parameters_unfreeze(hg_parameters *set);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "nn/artefact.h"
-
 static void add_layers(hg_scrnn *network)
 {
     for (size_t way = 0; way < network->directions; way++)
@@ -88,17 +86,14 @@ int hg_scrnn_save(const hg_scrnn *network, const char *path, json_t *notes, hg_e
         hg_buffer_add(&words, network->vocabulary.keys.items[i]);
         hg_buffer_add_byte(&words, '\n');
     }
-    size_t count = network->parameters.list.count;
-    hg_tensor *tensors =
-        hg_resize(hg_parameters_tensors(&network->parameters), count + 2, sizeof *tensors);
-    tensors[count++] =
-        (hg_tensor){"alphabet", "I32", 1, {network->alphabet.count}, network->alphabet.codes};
-    tensors[count++] = (hg_tensor){"vocabulary", "U8", 1, {words.size}, hg_buffer_str(&words).data};
+    const hg_tensor extra[] = {
+        {"alphabet", "I32", 1, {network->alphabet.count}, network->alphabet.codes},
+        {"vocabulary", "U8", 1, {words.size}, hg_buffer_str(&words).data},
+    };
     json_object_set_new(notes, "alphabet",
                         json_string(network->alphabet.has_marks ? "paper" : "text"));
     json_object_set_new(notes, "case", json_string(network->lower_case ? "lower" : "kept"));
-    int rc = hg_artefact_write(path, tensors, count, notes, err);
-    free(tensors);
+    int rc = hg_parameters_save(&network->parameters, extra, HG_COUNT(extra), path, notes, err);
     hg_buffer_free(&words);
     return rc;
 }

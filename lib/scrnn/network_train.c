@@ -30,7 +30,7 @@ typedef struct {
     hg_scrnn_learner *learner;
     HG_VECTOR(size_t) lengths;
     HG_VECTOR(int32_t) targets, predicted;
-    HG_VECTOR(float) best;
+    hg_scratch best;
     hg_progress progress;
     uint64_t words_seen;
     double loss_sum;
@@ -249,20 +249,6 @@ static double validation_error(trainer *t)
     return (double)wrong / (double)t->valid.corpus.words.count;
 }
 
-/* To the store for the best epoch's weights, or back. */
-static void copy_weights(trainer *t, bool keep)
-{
-    const hg_parameters *set = &t->network.parameters;
-    for (size_t i = 0, at = 0; t->settings.valid && i < set->list.count; i++) {
-        float *values = set->list.items[i]->matrix.values;
-        size_t size = hg_parameter_size(set->list.items[i]);
-        hg_reserve(&t->best, at + size);
-        memcpy(keep ? t->best.items + at : values, keep ? values : t->best.items + at,
-               size * sizeof *values);
-        at += size;
-    }
-}
-
 static int run_epochs(trainer *t, json_t *notes, hg_error *err)
 {
     hg_random random = {hg_seed_for(t->cli->seed, TRAINING_SEED)};
@@ -287,9 +273,11 @@ static int run_epochs(trainer *t, json_t *notes, hg_error *err)
             continue;
         best = error;
         best_epoch = epoch;
-        copy_weights(t, true);
+        if (t->settings.valid)
+            hg_parameters_remember(&t->network.parameters, &t->best);
     }
-    copy_weights(t, false);
+    if (t->settings.valid)
+        hg_parameters_restore(&t->network.parameters, &t->best);
     return hg_scrnn_save(&t->network, t->cli->output, notes, err);
 }
 
@@ -344,6 +332,6 @@ int hg_network_train(hg_preset preset, hg_network_settings settings, const hg_te
     free(t.lengths.items);
     free(t.targets.items);
     free(t.predicted.items);
-    free(t.best.items);
+    hg_scratch_free(&t.best, 1);
     return rc;
 }

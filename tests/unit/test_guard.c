@@ -73,7 +73,7 @@ static void trees_learn_an_interaction_and_weigh_the_kinds_equally(void **state)
     }
     hg_parameters set = {0};
     hg_scorer scorer = hg_scorer_add(&set, COLUMNS, 1);
-    hg_scorer_allocate(&set, &scorer);
+    hg_parameters_allocate(&set);
     hg_scorer_fit(&scorer, examples, ROWS / 2);
     size_t right = 0;
     for (size_t i = ROWS / 2; i < ROWS; i++)
