@@ -219,7 +219,7 @@ static int attack_record(void *worker, hg_record *rec, hg_error *err)
 static int finish(void *context, hg_error *err)
 {
     const hg_victim *victim = ((const stage *)context)->campaign->victim;
-    return victim && victim->check ? victim->check(victim, err) : 0;
+    return victim ? hg_victim_check(victim, err) : 0;
 }
 
 int hg_campaign_run(const hg_campaign *campaign, const hg_cli *cli, hg_error *err)

@@ -23,10 +23,7 @@ static void forget_answers(corrected_victim *c)
 static size_t number_of(corrected_victim *c, hg_query query)
 {
     uint64_t hashes[2];
-    for (uint64_t i = 0; i < 2; i++)
-        hashes[i] = hg_str_hash(query.texts[1],
-                                hg_str_hash(query.texts[0], query.texts[1].data ? i + 2 : i));
-    return (size_t)hg_dictionary_add(&c->asked, (hg_str){(const char *)hashes, sizeof hashes});
+    return (size_t)hg_dictionary_add(&c->asked, hg_query_key(query, hashes));
 }
 
 static int ask_corrected(hg_victim *victim, const hg_query *queries, size_t count, hg_arena *arena,
@@ -68,8 +65,7 @@ static int ask_corrected(hg_victim *victim, const hg_query *queries, size_t coun
 
 static int check_inner(const hg_victim *victim, hg_error *err)
 {
-    const hg_victim *inner = ((const corrected_victim *)victim)->inner;
-    return inner->check ? inner->check(inner, err) : 0;
+    return hg_victim_check(((const corrected_victim *)victim)->inner, err);
 }
 
 static void free_corrected(hg_victim *victim)

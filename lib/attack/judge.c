@@ -64,14 +64,6 @@ static hg_query write_query(hg_judge *judge, const hg_draft *draft, const hg_cha
     return query;
 }
 
-/* 128 bits stand for the texts, so that memory does not grow with their length. */
-static hg_str key_of(hg_query query, uint64_t hashes[2])
-{
-    for (uint64_t i = 0; i < 2; i++)
-        hashes[i] = hg_str_hash(query.texts[1], hg_str_hash(query.texts[0], i));
-    return (hg_str){(const char *)hashes, 2 * sizeof *hashes};
-}
-
 typedef struct {
     hg_query queries[HG_LARGEST_BATCH];
     size_t count;
@@ -81,7 +73,7 @@ typedef struct {
 static bool enrol(hg_judge *judge, hg_query query, waiting *unasked, size_t *memo)
 {
     uint64_t hashes[2];
-    hg_str key = key_of(query, hashes);
+    hg_str key = hg_query_key(query, hashes);
     int32_t found = hg_dictionary_find(&judge->asked, key);
     bool paid = found >= 0 && judge->memos.items[found].counted_in == judge->attack_number;
     if (!paid && judge->queries >= judge->budget)

@@ -49,8 +49,7 @@ static int run_new_sequences(model_victim *m, size_t first, hg_arena *arena, hg_
     }
     hg_reserve(&m->logits, (first + count) * classes);
     float *logits = m->logits.items + first * classes;
-    if (count)
-        hg_session_predict(m->text.session, sequences, count, logits);
+    hg_session_predict(m->text.session, sequences, count, logits);
     if (!hg_all_finite(logits, count * classes))
         return hg_fail(err, "the model's output is not finite");
     return 0;

@@ -8,6 +8,9 @@ typedef struct {
     hg_str texts[2]; /* the second is a NULL string unless it is a pair */
 } hg_query;
 
+/* 128 bits that stand for the texts, so that remembering them takes the same room at any length. */
+hg_str hg_query_key(hg_query query, uint64_t hashes[2]);
+
 /* Start it zeroed and reuse it; free(words.items) releases it. */
 typedef struct {
     hg_query original;
@@ -15,15 +18,7 @@ typedef struct {
     size_t bounds[3]; /* text `side` has the words from bounds[side] to bounds[side + 1] */
 } hg_subject;
 
-static inline void hg_subject_set(hg_subject *subject, hg_query original)
-{
-    subject->original = original;
-    subject->words.count = 0;
-    for (size_t side = 0; side < 2; side++) {
-        hg_words_split(original.texts[side], &subject->words);
-        subject->bounds[side + 1] = subject->words.count;
-    }
-}
+void hg_subject_set(hg_subject *subject, hg_query original);
 
 static inline size_t hg_side_of(const hg_subject *subject, size_t word)
 {

@@ -76,11 +76,6 @@ void hg_text_model_add_vectors(const hg_text_model *m, hg_vectors *vectors)
     hg_buffer_free(&text);
 }
 
-static int32_t *copy_ids(hg_arena *arena, const int32_t *ids, size_t count)
-{
-    return memcpy(hg_arena_alloc(arena, count, sizeof *ids), ids, count * sizeof *ids);
-}
-
 static double cosine(const float *a, const float *b, size_t width)
 {
     double ab = 0, aa = 0, bb = 0;
@@ -96,12 +91,8 @@ void hg_text_model_compare(hg_text_model *m, const hg_str *texts, size_t count, 
                            double *cosines)
 {
     hg_sequence *sequences = hg_arena_alloc(arena, count + 1, sizeof *sequences);
-    for (size_t i = 0; i <= count; i++) {
-        hg_sequence *s = &sequences[i];
-        *s = hg_text_model_encode(m, (hg_str[2]){texts[i]});
-        s->tokens = copy_ids(arena, s->tokens, s->length);
-        s->segments = copy_ids(arena, s->segments, s->length);
-    }
+    for (size_t i = 0; i <= count; i++)
+        sequences[i] = hg_sequence_copy(arena, hg_text_model_encode(m, (hg_str[2]){texts[i]}));
     size_t width = m->model->head->outputs;
     float *vectors = hg_alloc((count + 1) * width, sizeof *vectors);
     hg_session_predict(m->session, sequences, count + 1, vectors);

@@ -35,6 +35,11 @@ struct hg_victim {
     void (*free)(hg_victim *victim);
 };
 
+static inline int hg_victim_check(const hg_victim *victim, hg_error *err)
+{
+    return victim->check ? victim->check(victim, err) : 0;
+}
+
 /* A local classifier behind its own tokenizer. It can weigh words if it was loaded for gradients.
  * NULL on failure. */
 HG_MUST_USE hg_victim *hg_model_victim_open(const hg_model_request *request, hg_error *err);

@@ -64,8 +64,7 @@ void hg_session_predict(hg_session *session, const hg_sequence *sequences, size_
 {
     const hg_head *head = session->model->head;
     while (count) {
-        /* With some slack, so that a batch which just passed its size is not followed by a sliver.
-         */
+        /* With slack, so that a batch just past its size is not followed by a sliver. */
         hg_pass pass = {.sequences = sequences,
                         .count = hg_sequences_within(sequences, count, HG_BATCH_TOKENS * 3 / 2)};
         size_t size = 0;
@@ -76,6 +75,15 @@ void hg_session_predict(hg_session *session, const hg_sequence *sequences, size_
         sequences += pass.count;
         count -= pass.count;
     }
+}
+
+hg_sequence hg_sequence_copy(hg_arena *arena, hg_sequence sequence)
+{
+    size_t length = sequence.length;
+    int32_t *ids = hg_arena_alloc(arena, 2 * length, sizeof *ids);
+    sequence.tokens = memcpy(ids, sequence.tokens, length * sizeof *ids);
+    sequence.segments = memcpy(ids + length, sequence.segments, length * sizeof *ids);
+    return sequence;
 }
 
 int hg_model_check_sequence(const hg_model *model, hg_sequence sequence, hg_error *err)

@@ -24,6 +24,8 @@ const float *hg_session_backward(hg_session *session, const float *dlogits, floa
 void hg_session_predict(hg_session *session, const hg_sequence *sequences, size_t count,
                         float *logits);
 
+/* With tokens and segments that last as long as the arena. */
+hg_sequence hg_sequence_copy(hg_arena *arena, hg_sequence sequence);
 HG_MUST_USE int hg_model_check_sequence(const hg_model *model, hg_sequence sequence, hg_error *err);
 
 #endif

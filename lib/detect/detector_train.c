@@ -1,5 +1,7 @@
 #include "detect/detector.h"
 
+#include <inttypes.h>
+
 #include "detect/cutmix.h"
 #include "stream/reader.h"
 
@@ -44,17 +46,15 @@ static bool has_both_classes(const hg_examples *examples)
 static int read_part(part *p, hg_features *features, const char *name, hg_error *err)
 {
     hg_record *rec;
-    size_t skipped = 0;
     int got;
-    while ((got = hg_reader_next(p->reader, NULL, &rec, err)) > 0)
-        if (hg_record_has(rec, "error"))
-            skipped++;
-        else if (hg_examples_add(&p->examples, features, rec, err) < 0)
+    while ((got = hg_reader_next_good(p->reader, NULL, &rec, err)) > 0)
+        if (hg_examples_add(&p->examples, features, rec, err) < 0)
             return hg_reader_blame(p->reader, rec, err);
     if (got < 0)
         return -1;
-    if (skipped)
-        hg_say("left out %zu error records of the %s stream", skipped, name);
+    if (hg_reader_skipped(p->reader))
+        hg_say("left out %" PRIu64 " error records of the %s stream", hg_reader_skipped(p->reader),
+               name);
     if (!p->examples.list.count)
         return hg_fail(err, "the %s stream has no records", name);
     if (!has_both_classes(&p->examples))

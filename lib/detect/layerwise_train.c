@@ -20,26 +20,17 @@ typedef struct {
     double *agreement; /* one a head */
 } training;
 
-static const int32_t *keep_ids(hg_arena *arena, const int32_t *ids, size_t count)
-{
-    return ids ? memcpy(hg_arena_alloc(arena, count, sizeof *ids), ids, count * sizeof *ids) : NULL;
-}
-
 static int read_sequences(training *t, hg_reader *reader, hg_error *err)
 {
     if (hg_stage_check_tokens(t->model, hg_reader_header(reader), err) < 0)
         return -1;
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next(reader, NULL, &rec, err)) > 0) {
+    while ((got = hg_reader_next_good(reader, NULL, &rec, err)) > 0) {
         hg_sequence sequence;
-        if (hg_record_has(rec, "error"))
-            continue;
         if (hg_record_get_sequence(rec, t->model, &sequence, err) < 0)
             return hg_reader_blame(reader, rec, err);
-        sequence.tokens = keep_ids(&t->arena, sequence.tokens, sequence.length);
-        sequence.segments = keep_ids(&t->arena, sequence.segments, sequence.length);
-        hg_push(&t->sequences, sequence);
+        hg_push(&t->sequences, hg_sequence_copy(&t->arena, sequence));
     }
     return got == 0 && !t->sequences.count ? hg_fail(err, "no records to train on") : got;
 }
@@ -61,7 +52,7 @@ static void encode_pass(const training *t, hg_session *session, size_t first, si
     free(first_tokens);
 }
 
-static void encode(void *context, size_t begin, size_t end, size_t member)
+static HG_TASK(encode)
 {
     const training *t = context;
     if (!t->sessions[member])
@@ -100,9 +91,8 @@ static int encode_all(training *t, hg_team *team, const hg_cli *cli, hg_error *e
                    count);
 }
 
-static void fit(void *context, size_t begin, size_t end, size_t member)
+static HG_TASK(fit)
 {
-    (void)member;
     const training *t = context;
     size_t count = t->sequences.count;
     for (size_t i = begin; i < end; i++)

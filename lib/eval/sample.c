@@ -66,12 +66,10 @@ int hg_sample_read(hg_sample *sample, hg_reader *reader, void *context, hg_error
 {
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next(reader, NULL, &rec, err)) > 0) {
-        if (hg_record_has(rec, "error"))
-            sample->errors++;
-        else if (add_record(sample, rec, context, err) < 0)
+    while ((got = hg_reader_next_good(reader, NULL, &rec, err)) > 0)
+        if (add_record(sample, rec, context, err) < 0)
             return hg_reader_blame(reader, rec, err);
-    }
+    sample->errors = hg_reader_skipped(reader);
     if (got < 0)
         return -1;
     if (!sample->count)

@@ -60,8 +60,7 @@ static int weigh(hg_victim *victim, const hg_subject *subject, size_t class_inde
 
 static int check(const hg_victim *victim, hg_error *err)
 {
-    const hg_victim *inner = ((const guarded *)victim)->inner;
-    return inner->check ? inner->check(inner, err) : 0;
+    return hg_victim_check(((const guarded *)victim)->inner, err);
 }
 
 static hg_victim *copy(const hg_victim *victim)

@@ -41,12 +41,7 @@ void hg_examiner_free(hg_examiner *x)
 
 hg_sequence hg_examiner_encode(hg_examiner *x, hg_text_model *m, const hg_str texts[2])
 {
-    hg_sequence sequence = hg_text_model_encode(m, texts);
-    size_t length = sequence.length;
-    int32_t *ids = hg_examiner_array(x, 2 * length, int32_t);
-    memcpy(ids, sequence.tokens, length * sizeof *ids);
-    memcpy(ids + length, sequence.segments, length * sizeof *ids);
-    return (hg_sequence){.tokens = ids, .segments = ids + length, .length = length};
+    return hg_sequence_copy(&x->arena, hg_text_model_encode(m, texts));
 }
 
 void hg_words_align(const hg_exhibit *e, const hg_tokens *tokens, hg_exhibit_word *words)
@@ -160,8 +155,7 @@ const float *hg_examiner_predict(hg_examiner *x, hg_text_model *m, const hg_sequ
                                  size_t count)
 {
     float *logits = hg_examiner_array(x, count * m->model->labels.count, float);
-    if (count)
-        hg_session_predict(m->session, sequences, count, logits);
+    hg_session_predict(m->session, sequences, count, logits);
     return logits;
 }
 

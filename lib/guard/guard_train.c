@@ -43,9 +43,7 @@ static int read_examples(training *t, hg_reader *reader, hg_error *err)
         return -1;
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next(reader, NULL, &rec, err)) > 0) {
-        if (hg_record_has(rec, "error"))
-            continue;
+    while ((got = hg_reader_next_good(reader, NULL, &rec, err)) > 0) {
         if (hg_examples_add(&t->examples, &t->guard.features, rec, err) < 0)
             return hg_reader_blame(reader, rec, err);
         const hg_examples_entry *added = &t->examples.list.items[t->examples.list.count - 1];
@@ -157,8 +155,8 @@ static int score_round(training *t, hg_reader *reader, hg_examiner *x, hg_measur
     int got = 1;
     hg_examiner_reset(x);
     for (hg_record *rec;
-         count < ROUND && (got = hg_reader_next(reader, &x->arena, &rec, err)) > 0;) {
-        if (hg_record_has(rec, "error") || hg_record_is_true(rec, "adversarial"))
+         count < ROUND && (got = hg_reader_next_good(reader, &x->arena, &rec, err)) > 0;) {
+        if (hg_record_is_true(rec, "adversarial"))
             continue;
         if (!(items[count] = hg_exhibit_new(x, rec, err)))
             return hg_reader_blame(reader, rec, err);

@@ -59,10 +59,7 @@ static int open_hardened(hg_kit *kit, hg_error *err)
     request.name = kit->request.hardened;
     if (hg_text_model_open(&kit->hardened, &request, err) < 0)
         return -1;
-    hg_labels ours = kit->classifier.model->labels, theirs = kit->hardened.model->labels;
-    bool same = ours.count == theirs.count;
-    for (size_t i = 0; same && i < ours.count; i++)
-        same = hg_str_alike(ours.names[i], theirs.names[i]);
+    bool same = hg_labels_alike(kit->classifier.model->labels, kit->hardened.model->labels);
     return same ? 0 : hg_fail(err, "%s: its classes are not those of --model", request.name);
 }
 

@@ -40,12 +40,9 @@ static int learn_round(training *t, hg_reader *reader, hg_error *err)
     int got = 1;
     hg_examiner_reset(t->examiner);
     for (hg_record *rec;
-         count < ROUND && (got = hg_reader_next(reader, &t->examiner->arena, &rec, err)) > 0;) {
-        if (hg_record_has(rec, "error"))
-            continue;
+         count < ROUND && (got = hg_reader_next_good(reader, &t->examiner->arena, &rec, err)) > 0;)
         if (!(items[count++] = hg_exhibit_new(t->examiner, rec, err)))
             return hg_reader_blame(reader, rec, err);
-    }
     if (got < 0 || hg_examine(t->examiner, (hg_exhibits){items, count}, err) < 0)
         return -1;
     for (size_t i = 0; i < count; i++)

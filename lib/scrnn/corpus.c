@@ -22,10 +22,8 @@ static int read_records(hg_corpus *corpus, hg_reader *reader, hg_corpus_splitter
 {
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next(reader, NULL, &rec, err)) > 0) {
+    while ((got = hg_reader_next_good(reader, NULL, &rec, err)) > 0) {
         hg_str texts[2];
-        if (hg_record_has(rec, "error"))
-            continue;
         if (hg_record_get_texts(rec, texts, err) < 0)
             return hg_reader_blame(reader, rec, err);
         for (size_t side = 0; side < 2 && texts[side].data; side++) {

@@ -39,15 +39,14 @@ static inline bool hg_corrector_is_tuned(const hg_corrector_request *request)
 typedef struct {
     size_t offset; /* in bytes, in the text as it came */
     hg_str before, after;
-    float
-        confidence; /* that `after` is right; 1 from a network, which does not weigh its changes */
+    float confidence; /* that `after` is right; always 1 from a network */
 } hg_correction;
 
 typedef struct {
     hg_str text;                /* the very string that came, if nothing changed */
     hg_correction *corrections; /* in order; they do not overlap */
     size_t count;
-    size_t words, unknown; /* how many it looked at, and how many of those it did not know */
+    size_t unknown; /* how many words it did not know */
 } hg_corrected;
 
 /* Never changes once loaded, so any number of threads may share it. */

@@ -341,8 +341,7 @@ static void list_corrections(const hg_proofreader *r, hg_str text, hg_arena *are
     size_t changes = 0;
     for (size_t i = 0; i < r->prose.words.count; i++)
         changes += guesses[i].kind != KEPT;
-    *result = (hg_corrected){.corrections = hg_arena_alloc(arena, changes, sizeof(hg_correction)),
-                             .words = r->prose.words.count};
+    *result = (hg_corrected){.corrections = hg_arena_alloc(arena, changes, sizeof(hg_correction))};
     for (size_t i = 0; i < r->prose.words.count; i++) {
         result->unknown += !guesses[i].known && !words[i].fixed;
         if (guesses[i].kind != KEPT && guesses[i].kind != ABSORBED)

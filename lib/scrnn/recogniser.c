@@ -52,8 +52,8 @@ static hg_str replacement(const hg_recogniser *r, size_t place, hg_arena *arena)
 static hg_corrected result_for(const hg_recogniser *r, hg_str text, size_t first, size_t end,
                                hg_arena *arena)
 {
-    hg_corrected result = {.corrections = hg_arena_alloc(arena, end - first, sizeof(hg_correction)),
-                           .words = end - first};
+    hg_corrected result = {.corrections =
+                               hg_arena_alloc(arena, end - first, sizeof(hg_correction))};
     for (size_t i = first; i < end; i++) {
         hg_str before = r->words.items[i], after = replacement(r, i, arena);
         result.unknown += r->outputs[0].items[i] == HG_UNKNOWN_WORD;

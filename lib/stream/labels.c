@@ -52,6 +52,14 @@ int hg_labels_match(hg_labels labels, const hg_record *rec, size_t *class_index,
     return rc;
 }
 
+bool hg_labels_alike(hg_labels a, hg_labels b)
+{
+    bool same = a.count == b.count;
+    for (size_t i = 0; same && i < a.count; i++)
+        same = hg_str_alike(a.names[i], b.names[i]);
+    return same;
+}
+
 void hg_labels_note(hg_header *header, hg_labels labels)
 {
     hg_buffer packed = {0};

@@ -15,6 +15,9 @@ HG_MUST_USE int hg_labels_match(hg_labels labels, const hg_record *rec, size_t *
                                 hg_error *err);
 /* The same, for a label already in hand. */
 HG_MUST_USE int hg_labels_find(hg_labels labels, hg_str label, size_t *class_index, hg_error *err);
+/* The same names in the same order, ignoring case. */
+bool hg_labels_alike(hg_labels a, hg_labels b);
+
 /* Tells later stages, which may have no model, what `pred` counts. */
 void hg_labels_note(hg_header *header, hg_labels labels);
 /* What was noted, living as long as the header. The count is 0 if nothing was. */

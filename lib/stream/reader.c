@@ -9,7 +9,7 @@ struct hg_reader {
     hg_input *input;
     hg_header header;
     hg_arena arena;
-    uint64_t records;
+    uint64_t records, skipped;
     bool standard, ended;
 };
 
@@ -141,6 +141,19 @@ int hg_reader_next(hg_reader *reader, hg_arena *arena, hg_record **rec, hg_error
     if (reader->records)
         hg_context(err, "after record %" PRIu64, reader->records);
     return name_file(reader, err);
+}
+
+int hg_reader_next_good(hg_reader *reader, hg_arena *arena, hg_record **rec, hg_error *err)
+{
+    int got;
+    while ((got = hg_reader_next(reader, arena, rec, err)) > 0 && hg_record_has(*rec, "error"))
+        reader->skipped++;
+    return got;
+}
+
+uint64_t hg_reader_skipped(const hg_reader *reader)
+{
+    return reader->skipped;
 }
 
 bool hg_reader_paused(hg_reader *reader)

@@ -13,6 +13,10 @@ hg_header *hg_reader_header(hg_reader *reader);
 /* 1 with *rec in `arena`; 0 once the end frame is verified; -1, which a cut stream also gives.
  * With a NULL arena, the record lasts until the next call. */
 HG_MUST_USE int hg_reader_next(hg_reader *reader, hg_arena *arena, hg_record **rec, hg_error *err);
+/* The same, but passes over error records, which hg_reader_skipped counts. */
+HG_MUST_USE int hg_reader_next_good(hg_reader *reader, hg_arena *arena, hg_record **rec,
+                                    hg_error *err);
+uint64_t hg_reader_skipped(const hg_reader *reader);
 /* Whether hg_reader_next would have to wait: the moment to flush what has been written. */
 bool hg_reader_paused(hg_reader *reader);
 /* Whether the next frame is the end frame and has arrived. */

@@ -14,7 +14,6 @@ typedef struct {
     HG_VECTOR(int32_t) group_of; /* each example's */
     hg_words words[2], tags;
     hg_buffer shown;
-    uint64_t error_records;
 } loader;
 
 static int number_label(loader *l, const hg_record *rec, hg_str label, int32_t *target,
@@ -123,13 +122,6 @@ static int read_target(loader *l, const hg_record *rec, hg_example *example, hg_
     return number_label(l, rec, shown(l, hg_record_value(rec, "label")), example->targets, err);
 }
 
-static const int32_t *keep_ids(hg_dataset *dataset, const int32_t *ids, size_t count)
-{
-    hg_str bytes = {(const char *)ids, count * sizeof *ids};
-    dataset->hash = hg_str_hash(bytes, dataset->hash);
-    return memcpy(hg_arena_alloc(&dataset->arena, count, sizeof *ids), ids, bytes.size);
-}
-
 static int read_example(loader *l, const hg_record *rec, hg_error *err)
 {
     hg_dataset *dataset = l->dataset;
@@ -139,8 +131,10 @@ static int read_example(loader *l, const hg_record *rec, hg_error *err)
         (dataset->kind == HG_ANSWER_NETWORK && hg_answer_network_check(*sequence, err) < 0) ||
         read_target(l, rec, &example, err) < 0)
         return -1;
-    sequence->tokens = keep_ids(dataset, sequence->tokens, sequence->length);
-    sequence->segments = keep_ids(dataset, sequence->segments, sequence->length);
+    *sequence = hg_sequence_copy(&dataset->arena, *sequence);
+    size_t size = sequence->length * sizeof(int32_t);
+    dataset->hash = hg_str_hash((hg_str){(const char *)sequence->tokens, size}, dataset->hash);
+    dataset->hash = hg_str_hash((hg_str){(const char *)sequence->segments, size}, dataset->hash);
     static const char *const used[] = {"label", "group"};
     for (size_t i = 0; i < HG_COUNT(used); i++)
         if (hg_record_has(rec, used[i]))
@@ -191,15 +185,13 @@ static int read_all(loader *l, hg_reader *reader, hg_error *err)
         return hg_context(err, "%s", dataset->name);
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next(reader, NULL, &rec, err)) > 0)
-        if (hg_record_has(rec, "error"))
-            l->error_records++;
-        else if (read_example(l, rec, err) < 0)
+    while ((got = hg_reader_next_good(reader, NULL, &rec, err)) > 0)
+        if (read_example(l, rec, err) < 0)
             return hg_reader_blame(reader, rec, err);
     if (got < 0)
         return -1;
-    if (l->error_records)
-        hg_say("%s: left out %" PRIu64 " error records", dataset->name, l->error_records);
+    if (hg_reader_skipped(reader))
+        hg_say("%s: left out %" PRIu64 " error records", dataset->name, hg_reader_skipped(reader));
     if (dataset->kind == HG_RANKING)
         gather_groups(l);
     hg_push(&dataset->starts, 0);

@@ -64,14 +64,6 @@ static int choose_classes(hg_training_task *task, const hg_task_request *request
     return hg_dataset_resolve(&task->valid, *classes, err);
 }
 
-static bool same_classes(hg_labels a, hg_labels b)
-{
-    bool same = a.count == b.count;
-    for (size_t i = 0; same && i < a.count; i++)
-        same = hg_str_alike(a.names[i], b.names[i]);
-    return same;
-}
-
 static void draw(hg_parameters *set, hg_parameter *parameter, uint64_t seed)
 {
     hg_parameter_draw_normal(set, parameter, parameter->role == HG_VECTOR_ROLE ? 0 : INITIAL_SPREAD,
@@ -136,7 +128,7 @@ int hg_training_task_open(hg_training_task *task, const hg_task_request *request
     if (hg_kind_has_labels(spec.kind)) {
         if (choose_classes(task, request, earlier, &spec.labels, err) < 0)
             return -1;
-        if (earlier && !same_classes(earlier->labels, spec.labels))
+        if (earlier && !hg_labels_alike(earlier->labels, spec.labels))
             earlier = NULL;
     } else if (request->labels) {
         return hg_misuse(err, "%s has no labels to name", hg_task_kind_name(spec.kind));
