@@ -229,6 +229,15 @@ paper_features() {
         and length == 4 and ([.. | nulls] == [])'
 }
 
+@test "signal-features: words keep their tokens behind the space that RoBERTa may put in front" {
+    cp -r "$DATA/training/roberta-classification" spaced
+    jq '.add_prefix_space = true' "$DATA/training/roberta-classification/tokenizer_config.json" \
+        >spaced/tokenizer_config.json
+    rec-select --head 20 <"$(D)/profile.hgs" | signal-train --model spaced -o profile
+    texts '"the film' '  the film' | signal-features --model spaced --profile profile --signals masking |
+        tokenize --model spaced | records 'all(.offsets[2:4] == [0, 0] and .pivotal != [])'
+}
+
 @test "signal-features: fgws and nws score the fall in probability once rare words are replaced" {
     texts 'a terrible film' 'a terrible film'{,,,} 'a good film'{,,} 'a good story' |
         signal-train --model "$M" -o small.safetensors

@@ -1,7 +1,5 @@
 #include "attack/victim.h"
 
-#include <math.h>
-
 #include "attack/text_model.h"
 
 enum { REMEMBERED_TOKENS = 1 << 20 };
@@ -81,26 +79,11 @@ static int ask_model(hg_victim *victim, const hg_query *queries, size_t count, h
 static void share_out(const hg_text_model *text, const hg_subject *subject, const float *gradient,
                       double *weights)
 {
-    size_t width = hg_text_model_width(text), word = 0, side = 0;
-    memset(weights, 0, subject->words.count * sizeof *weights);
-    for (size_t token = 1; token < text->tokens.ids.count; token++) {
-        const int32_t *offsets = text->tokens.offsets.items + 2 * token;
-        if (!offsets[1]) { /* a separator */
-            side = 1;
-            word = subject->bounds[1];
-            continue;
-        }
-        size_t end = subject->bounds[side + 1];
-        while (word < end &&
-               hg_offset_of(subject, word) + subject->words.items[word].size <= (size_t)offsets[0])
-            word++;
-        if (word == end || hg_offset_of(subject, word) >= (size_t)offsets[1])
-            continue;
-        for (size_t i = token * width; i < (token + 1) * width; i++)
-            weights[word] += (double)gradient[i] * gradient[i];
-    }
+    hg_token_span *spans = hg_alloc(subject->words.count, sizeof *spans);
+    hg_subject_align(subject, &text->tokens, spans);
     for (size_t i = 0; i < subject->words.count; i++)
-        weights[i] = isfinite(weights[i]) ? sqrt(weights[i]) : 0;
+        weights[i] = hg_text_model_slope(text, gradient, spans[i]);
+    free(spans);
 }
 
 /* The gradient is of the class's lead over the others, since a confident model's loss has none. */

@@ -17,3 +17,24 @@ void hg_subject_set(hg_subject *subject, hg_query original)
         subject->bounds[side + 1] = subject->words.count;
     }
 }
+
+void hg_subject_align(const hg_subject *subject, const hg_tokens *tokens, hg_token_span *spans)
+{
+    memset(spans, 0, subject->words.count * sizeof *spans);
+    const int32_t *ids = tokens->ids.items, separator = ids[tokens->ids.count - 1];
+    size_t word = 0, last = subject->bounds[1];
+    for (size_t token = 1; token < tokens->ids.count; token++) {
+        size_t begin = (size_t)tokens->offsets.items[2 * token];
+        size_t end = (size_t)tokens->offsets.items[2 * token + 1];
+        /* A space that a byte-pair tokenizer puts in front ends at 0 too. */
+        if (!end && ids[token] == separator) {
+            word = subject->bounds[1];
+            last = subject->bounds[2];
+        }
+        while (word < last &&
+               hg_offset_of(subject, word) + subject->words.items[word].size <= begin)
+            word++;
+        if (word < last && hg_offset_of(subject, word) < end)
+            spans[word] = (hg_token_span){spans[word].end ? spans[word].begin : token, token + 1};
+    }
+}

@@ -2,6 +2,7 @@
 #ifndef HG_ATTACK_SUBJECT_H
 #define HG_ATTACK_SUBJECT_H
 
+#include "text/tokenizer.h"
 #include "text/words.h"
 
 typedef struct {
@@ -31,5 +32,13 @@ static inline size_t hg_offset_of(const hg_subject *subject, size_t word)
     return (size_t)(subject->words.items[word].data -
                     subject->original.texts[hg_side_of(subject, word)].data);
 }
+
+/* Tokens from `begin` to `end`. Both are 0 for a word that has none, as past the model's cut. */
+typedef struct {
+    size_t begin, end;
+} hg_token_span;
+
+/* Sets a span for each word, given the tokens of the original. */
+void hg_subject_align(const hg_subject *subject, const hg_tokens *tokens, hg_token_span *spans);
 
 #endif

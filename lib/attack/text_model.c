@@ -48,6 +48,15 @@ hg_sequence hg_text_model_encode(hg_text_model *m, const hg_str texts[2])
                          .length = m->tokens.ids.count};
 }
 
+double hg_text_model_slope(const hg_text_model *m, const float *gradient, hg_token_span span)
+{
+    size_t width = hg_text_model_width(m);
+    double squares = 0;
+    for (size_t i = span.begin * width; i < span.end * width; i++)
+        squares += (double)gradient[i] * gradient[i];
+    return isfinite(squares) ? sqrt(squares) : 0;
+}
+
 /* Empty unless the token is a word of more than one character. Lasts as long as `text` is kept. */
 static hg_str word_of(const hg_text_model *m, int32_t id, hg_buffer *text)
 {

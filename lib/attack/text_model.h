@@ -3,8 +3,8 @@
 #ifndef HG_ATTACK_TEXT_MODEL_H
 #define HG_ATTACK_TEXT_MODEL_H
 
+#include "attack/subject.h"
 #include "bert/session.h"
-#include "text/tokenizer.h"
 #include "text/vectors.h"
 
 typedef struct {
@@ -31,6 +31,8 @@ static inline size_t hg_text_model_width(const hg_text_model *m)
     return m->model->encoder.words->matrix.columns;
 }
 
+/* The length of gradient[tokens][width] over the span, or 0 if that is not finite. */
+double hg_text_model_slope(const hg_text_model *m, const float *gradient, hg_token_span span);
 /* Adds the embedding of each token that is a whole word. */
 void hg_text_model_add_vectors(const hg_text_model *m, hg_vectors *vectors);
 /* For an embedder: sets the cosine between the first text and each of the `count` after it. */

@@ -112,8 +112,8 @@ static hg_str rewrite(hg_examiner *x, const hg_exhibit *e, size_t side, chooser 
     hg_random random = {hg_str_hash(text, x->kit->request.seed)};
     size_t copied = x->bytes.size = 0;
     for (const hg_exhibit_word *word = e->words; word < e->words + e->word_count; word++) {
-        hg_str other =
-            word->side == side && word->end ? choose(x, word->lower, found, &random) : (hg_str){0};
+        hg_str other = word->side == side && word->span.end ? choose(x, word->lower, found, &random)
+                                                            : (hg_str){0};
         if (!other.data)
             continue;
         size_t offset = (size_t)(word->text.data - text.data);
@@ -159,7 +159,7 @@ int hg_measure_nws(hg_examiner *x, hg_exhibits all, hg_error *err)
 }
 
 /* A word is as suspect as the least suspect of its pieces, and a text as its worst word. */
-static float worst_word(const hg_exhibit_word *words, size_t count, const float *logits)
+static float worst_word(const hg_token_span *words, size_t count, const float *logits)
 {
     float worst = NO_WORDS;
     for (size_t i = 0; i < count; i++) {
@@ -174,16 +174,14 @@ static float worst_word(const hg_exhibit_word *words, size_t count, const float 
 int hg_measure_disp(hg_examiner *x, hg_exhibits all, hg_error *err)
 {
     hg_sequence *sequences = hg_examiner_array(x, all.count, hg_sequence);
-    hg_exhibit_word **words = hg_examiner_array(x, all.count, hg_exhibit_word *);
+    const hg_token_span **words = hg_examiner_array(x, all.count, const hg_token_span *);
     size_t tokens = 0;
     for (size_t i = 0; i < all.count; i++) {
         const hg_exhibit *e = all.items[i];
         sequences[i] = hg_examiner_encode(x, &x->tagger, e->texts);
         if (hg_model_check_sequence(x->tagger.model, sequences[i], err) < 0)
             return hg_context(err, "--tagger");
-        words[i] = hg_examiner_array(x, e->word_count, hg_exhibit_word);
-        memcpy(words[i], e->words, e->word_count * sizeof *e->words);
-        hg_words_align(e, &x->tagger.tokens, words[i]);
+        words[i] = hg_examiner_align(x, &x->tagger, e);
         tokens += sequences[i].length;
     }
     float *logits = hg_examiner_array(x, 2 * tokens, float);

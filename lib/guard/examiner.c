@@ -1,7 +1,5 @@
 #include "guard/examiner.h"
 
-#include <math.h>
-
 #include "nn/loss.h"
 
 hg_examiner *hg_examiner_new(const hg_kit *kit)
@@ -33,7 +31,7 @@ void hg_examiner_free(hg_examiner *x)
     hg_text_model_free(&x->hardened);
     hg_text_model_free(&x->tagger);
     hg_text_model_free(&x->classifier);
-    free(x->words.items);
+    free(x->subject.words.items);
     hg_buffer_free(&x->bytes);
     hg_arena_free(&x->arena);
     free(x);
@@ -44,52 +42,36 @@ hg_sequence hg_examiner_encode(hg_examiner *x, hg_text_model *m, const hg_str te
     return hg_sequence_copy(&x->arena, hg_text_model_encode(m, texts));
 }
 
-void hg_words_align(const hg_exhibit *e, const hg_tokens *tokens, hg_exhibit_word *words)
+const hg_token_span *hg_examiner_align(hg_examiner *x, const hg_text_model *m, const hg_exhibit *e)
 {
-    for (size_t i = 0; i < e->word_count; i++)
-        words[i].begin = words[i].end = 0;
-    size_t side = 0, next = 0;
-    for (size_t token = 1; token < tokens->ids.count; token++) {
-        size_t begin = (size_t)tokens->offsets.items[2 * token];
-        size_t end = (size_t)tokens->offsets.items[2 * token + 1];
-        side = end ? side : 1; /* only a separator ends at 0 */
-        for (; end && next < e->word_count && words[next].side <= side; next++) {
-            hg_exhibit_word *word = &words[next];
-            size_t offset = (size_t)(word->text.data - e->texts[word->side].data);
-            if (word->side < side || offset + word->text.size <= begin)
-                continue;
-            if (offset < end) {
-                word->begin = word->end ? word->begin : token;
-                word->end = token + 1;
-            }
-            break;
-        }
-    }
+    hg_token_span *spans = hg_examiner_array(x, e->word_count, hg_token_span);
+    hg_subject_align(&e->subject, &m->tokens, spans);
+    return spans;
 }
 
 static void split_words(hg_examiner *x, hg_exhibit *e)
 {
-    x->words.count = 0;
-    hg_words_split(e->texts[0], &x->words);
-    size_t in_first = x->words.count;
-    if (e->texts[1].data)
-        hg_words_split(e->texts[1], &x->words);
-    e->word_count = x->words.count;
+    hg_subject_set(&x->subject, (hg_query){{e->texts[0], e->texts[1]}});
+    e->subject = x->subject;
+    e->word_count = x->subject.words.count;
+    e->subject.words.items = hg_examiner_array(x, e->word_count, hg_str);
     e->words = hg_examiner_array(x, e->word_count, hg_exhibit_word);
     for (size_t i = 0; i < e->word_count; i++) {
-        hg_str word = x->words.items[i];
+        hg_str word = e->subject.words.items[i] = x->subject.words.items[i];
         e->words[i] = (hg_exhibit_word){word, hg_word_in_case(&x->arena, word, HG_LOWER_CASE),
-                                        .side = i >= in_first};
+                                        .side = hg_side_of(&e->subject, i)};
     }
 }
 
-static void count_pieces(hg_exhibit *e, const hg_tokens *tokens)
+static void count_pieces(hg_examiner *x, hg_exhibit *e)
 {
-    hg_words_align(e, tokens, e->words);
-    for (hg_exhibit_word *word = e->words; word < e->words + e->word_count; word++) {
-        word->pieces = word->end - word->begin;
-        for (size_t token = word->begin; token < word->end; token++)
-            word->last_id = HG_MAX(word->last_id, tokens->ids.items[token]);
+    hg_text_model *m = &x->classifier;
+    hg_tokenize(m->tokenizer, e->texts, INT32_MAX, &m->tokens);
+    const hg_token_span *spans = hg_examiner_align(x, m, e);
+    for (size_t i = 0; i < e->word_count; i++) {
+        e->words[i].pieces = spans[i].end - spans[i].begin;
+        for (size_t token = spans[i].begin; token < spans[i].end; token++)
+            e->words[i].last_id = HG_MAX(e->words[i].last_id, m->tokens.ids.items[token]);
     }
 }
 
@@ -101,11 +83,12 @@ hg_exhibit *hg_exhibit_new(hg_examiner *x, hg_record *rec, hg_error *err)
         return NULL;
     hg_text_model *m = &x->classifier;
     split_words(x, e);
-    hg_tokenize(m->tokenizer, e->texts, INT32_MAX, &m->tokens);
-    count_pieces(e, &m->tokens);
+    count_pieces(x, e);
     e->sequence = hg_examiner_encode(x, m, e->texts);
     e->truncated = m->tokens.truncated;
-    hg_words_align(e, &m->tokens, e->words);
+    const hg_token_span *spans = hg_examiner_align(x, m, e);
+    for (size_t i = 0; i < e->word_count; i++)
+        e->words[i].span = spans[i];
     return hg_model_check_sequence(m->model, e->sequence, err) < 0 ? NULL : e;
 }
 

@@ -8,15 +8,16 @@
 
 typedef struct {
     hg_str text, lower;
-    size_t side;       /* which text of a pair */
-    size_t pieces;     /* its tokens, even if it stands past the cut */
-    int32_t last_id;   /* the highest of their ids: vocabularies put rarer pieces later */
-    size_t begin, end; /* its tokens in the model's input; none if it was cut off */
+    size_t side;        /* which text of a pair */
+    size_t pieces;      /* its tokens, even if it stands past the cut */
+    int32_t last_id;    /* the highest of their ids: vocabularies put rarer pieces later */
+    hg_token_span span; /* in the model's input */
 } hg_exhibit_word;
 
 typedef struct {
     hg_record *rec;
     hg_str texts[2];
+    hg_subject subject;
     hg_sequence sequence;
     bool truncated;
     hg_exhibit_word *words;
@@ -38,7 +39,7 @@ typedef struct {
     const hg_kit *kit;
     hg_text_model classifier, tagger, hardened;
     hg_correcting *correcting;
-    hg_words words;
+    hg_subject subject; /* scratch memory, like the next */
     hg_buffer bytes;
     hg_arena arena; /* holds the exhibits, and all that is said about them */
 } hg_examiner;
@@ -59,8 +60,8 @@ HG_MUST_USE int hg_examine(hg_examiner *x, hg_exhibits all, hg_error *err);
 
 /* Cut to the model's limit, and as lasting as the exhibits. m->tokens still holds the offsets. */
 hg_sequence hg_examiner_encode(hg_examiner *x, hg_text_model *m, const hg_str texts[2]);
-/* Sets `begin` and `end` of each of the exhibit's words, given as a copy, from those tokens. */
-void hg_words_align(const hg_exhibit *e, const hg_tokens *tokens, hg_exhibit_word *words);
+/* The tokens of each of the exhibit's words, among those that `m` has just encoded. */
+const hg_token_span *hg_examiner_align(hg_examiner *x, const hg_text_model *m, const hg_exhibit *e);
 /* Returns logits[count][classes]. */
 const float *hg_examiner_predict(hg_examiner *x, hg_text_model *m, const hg_sequence *sequences,
                                  size_t count);

@@ -30,16 +30,12 @@ static void rank(steepest *top, const hg_exhibit_word *word, double slope)
     }
 }
 
-static steepest find_steepest(const hg_exhibit *e, const float *gradient, size_t width)
+static steepest find_steepest(const hg_examiner *x, const hg_exhibit *e, const float *gradient)
 {
     steepest top = {0};
-    for (const hg_exhibit_word *word = e->words; word < e->words + e->word_count; word++) {
-        double squares = 0;
-        for (size_t i = word->begin * width; i < word->end * width; i++)
-            squares += (double)gradient[i] * gradient[i];
-        if (word->end)
-            rank(&top, word, isfinite(squares) ? sqrt(squares) : 0);
-    }
+    for (const hg_exhibit_word *word = e->words; word < e->words + e->word_count; word++)
+        if (word->span.end)
+            rank(&top, word, hg_text_model_slope(&x->classifier, gradient, word->span));
     return top;
 }
 
@@ -58,21 +54,21 @@ static void differentiate(hg_examiner *x, hg_exhibit **items, const hg_sequence 
     hg_session_forward(x->classifier.session, &pass);
     const float *gradient = hg_session_backward(x->classifier.session, dlogits, NULL);
     for (size_t i = 0; i < count; gradient += sequences[i++].length * width)
-        tops[i] = find_steepest(items[i], gradient, width);
+        tops[i] = find_steepest(x, items[i], gradient);
 }
 
 /* With one mask for the word's tokens, or without them if the tokenizer has no mask. */
-static hg_sequence hide(hg_examiner *x, hg_sequence whole, const hg_exhibit_word *word)
+static hg_sequence hide(hg_examiner *x, hg_sequence whole, hg_token_span word)
 {
     int32_t mask = hg_tokenizer_mask(x->classifier.tokenizer);
     int32_t *tokens = hg_examiner_array(x, 2 * whole.length, int32_t);
     int32_t *segments = tokens + whole.length;
     size_t length = 0;
     for (size_t i = 0; i < whole.length; i++) {
-        bool hidden = i >= word->begin && i < word->end;
+        bool hidden = i >= word.begin && i < word.end;
         tokens[length] = hidden ? mask : whole.tokens[i];
         segments[length] = whole.segments[i];
-        length += !hidden || (i == word->begin && mask >= 0);
+        length += !hidden || (i == word.begin && mask >= 0);
     }
     return (hg_sequence){.tokens = tokens, .segments = segments, .length = length};
 }
@@ -149,7 +145,7 @@ int hg_measure_masking(hg_examiner *x, hg_exhibits all, hg_error *err)
     size_t count = 0;
     for (size_t i = 0; i < all.count; i++)
         for (size_t j = 0; j < tops[i].count; j++)
-            sequences[count++] = hide(x, all.items[i]->sequence, tops[i].words[j]);
+            sequences[count++] = hide(x, all.items[i]->sequence, tops[i].words[j]->span);
     const float *logits = hg_examiner_predict(x, &x->classifier, sequences, count);
     for (size_t i = 0; i < all.count; i++) {
         set_masking(x, all.items[i], &tops[i], logits);
