@@ -122,6 +122,18 @@ train() { with_parts guard-train -o guard.safetensors "$@" <"$(D)/features.hgs";
     [[ $output == *moved/guard.safetensors* ]]
 }
 
+@test "rec-import: keeps a copy of every column that a later stage would overwrite" {
+    rec-import <<<'{"text":"a wnoderful film","text2":"it is dlul","label":1}' |
+        perturb --model "$M" --attack char-swap --budget 2 |
+        scrnn-correct --corrector "$BATS_FILE_TMPDIR/corrector.safetensors" |
+        tokenize --model "$M" | bert-gate-opt --model "$M" --trace | flip-features --model "$M" |
+        lw-features --model "$M" --heads "$(D)/lw.safetensors" | signals guard,rde,fgws,nws | judge |
+        rec-export | jq -c 'del(.id, .seq, .source, .text2, .label) | map_values("mine")' >row.jsonl
+    rec-import row.jsonl | records '.[0] | [keys[] as $name | select(has("input_" + $name) | not) | $name]
+        | map(select(startswith("input_") | not)) == ["id", "seq", "source", "text"]'
+    jq -e 'has("words") and has("stage") and has("edits2")' row.jsonl
+}
+
 @test "guard-train: calibrates on no source that it trained on, and on each source once" {
     run -1 train --stages margin --calibrate "$(D)/train.hgs"
     [[ $output == *"no clean text whose source training has not seen"* ]]

@@ -34,6 +34,14 @@ bool hg_str_ends(hg_str s, const char *suffix)
     return s.size >= size && hg_str_is(hg_str_slice(s, s.size - size, s.size), suffix);
 }
 
+bool hg_str_among(hg_str s, const char *names)
+{
+    for (hg_str rest = hg_str_of(names), name; hg_str_split(&rest, ' ', &name);)
+        if (hg_str_equal(s, name))
+            return true;
+    return false;
+}
+
 hg_str hg_str_trim(hg_str s)
 {
     while (s.size && isspace((unsigned char)s.data[0]))

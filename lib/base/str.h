@@ -42,6 +42,8 @@ bool hg_str_alike(hg_str a, hg_str b);
 int hg_str_compare(hg_str a, hg_str b);
 bool hg_str_starts(hg_str s, const char *prefix);
 bool hg_str_ends(hg_str s, const char *suffix);
+/* Whether it is one of the space-separated `names`. */
+bool hg_str_among(hg_str s, const char *names);
 /* Without ASCII white space at either end. */
 hg_str hg_str_trim(hg_str s);
 /* Moves the text up to the next separator from *rest to *part. False once nothing is left:

@@ -15,9 +15,8 @@ static size_t element_size(const char *type)
     static const char *const by_size[] = {"BOOL U8 I8 F8_E5M2 F8_E4M3", "F16 BF16 I16 U16",
                                           "F32 I32 U32", "F64 I64 U64 C64"};
     for (size_t i = 0; i < HG_COUNT(by_size); i++)
-        for (hg_str rest = hg_str_of(by_size[i]), name; hg_str_split(&rest, ' ', &name);)
-            if (hg_str_is(name, type))
-                return (size_t)1 << i;
+        if (hg_str_among(hg_str_of(type), by_size[i]))
+            return (size_t)1 << i;
     return 0;
 }
 

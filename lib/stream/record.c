@@ -6,42 +6,31 @@
 
 enum { SPARE_FIELDS = 8, LONGEST_HEAD = 9, LONGEST_ITEM = 5 };
 
+/* Every field that a stage writes must be here, or it would overwrite a user's column unseen. */
 static const struct {
-    const char *field, *stage;
+    const char *stage, *fields;
 } makers[] = {
-    {"tokens", "tokenize"},
-    {"segments", "tokenize"},
-    {"offsets", "tokenize"},
-    {"truncated", "tokenize"},
-    {"logits", "bert-predict"},
-    {"pred", "bert-predict"},
-    {"pred_label", "bert-predict"},
-    {"confidence", "bert-predict"},
-    {"gates", "bert-gate-opt"},
-    {"mask", "bert-gate-opt"},
-    {"beta", "bert-gate-opt"},
-    {"trace", "bert-gate-opt --trace"},
-    {"flip", "flip-features"},
-    {"lw", "lw-features"},
-    {"margin", "signal-features"},
-    {"rarity", "signal-features"},
-    {"correction", "signal-features"},
-    {"masking", "signal-features"},
-    {"subnetwork", "signal-features"},
-    {"rde", "signal-features --signals rde"},
-    {"fgws", "signal-features --signals fgws"},
-    {"nws", "signal-features --signals nws"},
-    {"disp", "signal-features --signals disp"},
-    {"freelb", "signal-features --signals freelb"},
-    {"suspects", "guard-predict"},
-    {"score", "advnet-predict"},
-    {"flagged", "advnet-predict"},
-    {"corrections", "scrnn-correct"},
-    {"attack", "perturb"},
-    {"original", "perturb"},
-    {"status", "perturb --model"},
-    {"adversarial", "perturb --keep-originals"},
-    {"label", "rec-import --label"},
+    {"rec-import --label", "label"},
+    {"tokenize", "tokens segments offsets truncated"},
+    {"bert-predict", "logits pred pred_label confidence"},
+    {"bert-gate-opt", "gates mask beta"},
+    {"bert-gate-opt --trace", "trace"},
+    {"flip-features", "flip"},
+    {"lw-features", "lw"},
+    {"cutmix", "mixed_from"},
+    {"advnet-predict", "score flagged"},
+    {"signal-features", "margin rarity correction masking subnetwork misspelt pivotal"},
+    {"signal-features --signals rde", "rde"},
+    {"signal-features --signals fgws", "fgws"},
+    {"signal-features --signals nws", "nws"},
+    {"signal-features --signals disp", "disp"},
+    {"signal-features --signals freelb", "freelb"},
+    {"guard-predict", "suspects repaired repaired2 stage"},
+    {"scrnn-correct", "corrections corrections2"},
+    {"perturb", "attack original original2 edits edits2 words words_changed alters_meaning"},
+    {"perturb --model",
+     "status queries original_pred original_confidence attacked_pred attacked_confidence"},
+    {"perturb --keep-originals", "adversarial"},
 };
 
 static void reserve_fields(hg_record *rec, size_t capacity)
@@ -161,7 +150,7 @@ uint64_t hg_record_seed(const hg_record *rec, uint64_t seed)
 const char *hg_field_maker(hg_str name)
 {
     for (size_t i = 0; i < HG_COUNT(makers); i++)
-        if (hg_str_is(name, makers[i].field))
+        if (hg_str_among(name, makers[i].fields))
             return makers[i].stage;
     return NULL;
 }

@@ -11,14 +11,6 @@ struct hg_kept_column {
     bool typed; /* a cell that is the JSON of a number, truth value or list becomes one */
 };
 
-static bool is_among(hg_str name, const char *names)
-{
-    for (hg_str rest = hg_str_of(names), one; hg_str_split(&rest, ' ', &one);)
-        if (hg_str_equal(name, one))
-            return true;
-    return false;
-}
-
 static hg_value value_of(hg_str packed)
 {
     return hg_value_next(&packed);
@@ -102,9 +94,9 @@ static void keep_column(hg_mapping *m, size_t place)
 {
     hg_str name = m->columns.items[place].name;
     bool restored = m->restoring && hg_str_is(name, "error");
-    bool taken = !restored && is_among(name, "id seq source group text text2 label error");
-    bool typed =
-        m->restoring && !m->format->typed && !is_among(name, "original original2 pred_label error");
+    bool taken = !restored && hg_str_among(name, "id seq source group text text2 label error");
+    bool typed = m->restoring && !m->format->typed &&
+                 !hg_str_among(name, "original original2 pred_label error");
     if (m->exported && (int)place == m->seq_place)
         return;
     hg_str kept = fresh_name(m, taken ? ASIDE : "", name, place);
