@@ -26,8 +26,6 @@ static const hg_option options[] = {
 
 static int run(const hg_cli *cli, hg_error *err)
 {
-    if (!cli->output)
-        return hg_misuse(err, "-o FILE is required");
     hg_detector detector = {0};
     int rc = hg_detector_train(&detector, &settings, cli, err);
     if (rc == 0)
@@ -42,7 +40,7 @@ int main(int argc, char **argv)
                                 .summary = "train the detector of attacked text",
                                 .output_help = "where to write the detector (required)",
                                 .options = options,
-                                .takes = HG_TAKES_SEED | HG_TAKES_PROGRESS,
+                                .takes = HG_NEEDS_OUTPUT | HG_TAKES_SEED | HG_TAKES_PROGRESS,
                                 .run = run};
     return hg_main(&program, argc, argv);
 }

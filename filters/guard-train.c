@@ -17,8 +17,6 @@ static const hg_option options[] = {
 
 static int run(const hg_cli *cli, hg_error *err)
 {
-    if (!cli->output)
-        return hg_misuse(err, "-o FILE is required");
     if (hg_cli_given(cli, &settings.rate) && !settings.calibrate)
         return hg_misuse(err, "--fpr needs --calibrate");
     return hg_guard_train(&settings, cli, err);
@@ -30,7 +28,7 @@ int main(int argc, char **argv)
                                 .summary = "train a cascade of detectors and set its false alarms",
                                 .output_help = "where to write the detector (required)",
                                 .options = options,
-                                .takes = HG_TAKES_THREADS,
+                                .takes = HG_NEEDS_OUTPUT | HG_TAKES_THREADS,
                                 .run = run};
     return hg_main(&program, argc, argv);
 }

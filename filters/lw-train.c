@@ -14,8 +14,6 @@ static const hg_option options[] = {
 
 static int run(const hg_cli *cli, hg_error *err)
 {
-    if (!cli->output)
-        return hg_misuse(err, "-o FILE is required");
     hg_model *model = hg_model_load(&request, err);
     hg_layer_heads heads = {0};
     hg_buffer agreement = {0};
@@ -36,7 +34,7 @@ int main(int argc, char **argv)
                                 .summary = "train a classifier on each layer of a model",
                                 .output_help = "where to write the heads (required)",
                                 .options = options,
-                                .takes = HG_TAKES_THREADS | HG_TAKES_PROGRESS,
+                                .takes = HG_NEEDS_OUTPUT | HG_TAKES_THREADS | HG_TAKES_PROGRESS,
                                 .run = run};
     return hg_main(&program, argc, argv);
 }

@@ -55,8 +55,6 @@ static const char *first_given(const hg_cli *cli, const hg_option *table)
 
 static int run(const hg_cli *cli, hg_error *err)
 {
-    if (!cli->output)
-        return hg_misuse(err, "-o FILE is required");
     training.preset_given = hg_cli_given(cli, &training.preset);
     training.speller_option = first_given(cli, speller_options);
     training.network_option = first_given(cli, network_options);
@@ -71,7 +69,7 @@ int main(int argc, char **argv)
         .operands = "[STREAM...]",
         .output_help = "where to write the corrector (required)",
         .options = options,
-        .takes = HG_TAKES_THREADS | HG_TAKES_SEED | HG_TAKES_PROGRESS,
+        .takes = HG_NEEDS_OUTPUT | HG_TAKES_THREADS | HG_TAKES_SEED | HG_TAKES_PROGRESS,
         .run = run,
     };
     return hg_main(&program, argc, argv);

@@ -12,8 +12,6 @@ static const hg_option options[] = {
 
 static int run(const hg_cli *cli, hg_error *err)
 {
-    if (!cli->output)
-        return hg_misuse(err, "-o FILE is required");
     return hg_profile_train(&request, cli, err);
 }
 
@@ -23,7 +21,7 @@ int main(int argc, char **argv)
                                 .summary = "profile ordinary text: its words and its features",
                                 .output_help = "where to write the profile (required)",
                                 .options = options,
-                                .takes = HG_TAKES_THREADS | HG_TAKES_PROGRESS,
+                                .takes = HG_NEEDS_OUTPUT | HG_TAKES_THREADS | HG_TAKES_PROGRESS,
                                 .run = run};
     return hg_main(&program, argc, argv);
 }

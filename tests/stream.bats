@@ -115,6 +115,16 @@ END
     [[ $(rec-export --format text folder/out) == a && $(stat -c %a folder/out) == 600 ]]
 }
 
+@test "a trainer tries -o before it reads a record" {
+    for program in advnet-train scrnn-train {lw,signal,guard}'-train --model absent'; do
+        read -ra words <<<"$program"
+        run -1 "${words[@]}" -o no/such/folder </dev/null
+        [[ $output == *'no/such/folder: cannot write'* ]]
+        run -2 "${words[@]}" </dev/null
+        [[ $output == *'-o FILE is required'* ]]
+    done
+}
+
 @test "a full disk is an error" {
     seq 2000 | tee lines | rec-import -o a.hgs
     for command in 'rec-import lines' rec-export rec-select 'rec-cat -z' 'rec-export --help'; do

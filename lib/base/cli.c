@@ -240,6 +240,18 @@ static int complete_options(parser *p, hg_error *err)
     return 0;
 }
 
+/* A path that cannot be written should fail now, not after an hour of training. It stays open, so
+ * that the reader of a named pipe does not see an end. */
+static int run_with_output(const parser *p, hg_error *err)
+{
+    if (!p->cli.output)
+        return hg_misuse(err, "-o FILE is required");
+    hg_output *trial = hg_output_open(p->cli.output, err);
+    int rc = trial ? p->program->run(&p->cli, err) : -1;
+    hg_output_free(trial);
+    return rc;
+}
+
 static int parse_and_run(parser *p, int argc, char **argv, hg_error *err)
 {
     hg_buffer help = {0};
@@ -252,7 +264,10 @@ static int parse_and_run(parser *p, int argc, char **argv, hg_error *err)
     if (p->help || p->version)
         return hg_output_whole(NULL, p->help ? help_text : hg_str_of("headgate " HG_VERSION "\n"),
                                err);
-    return complete_options(p, err) < 0 ? -1 : p->program->run(&p->cli, err);
+    if (complete_options(p, err) < 0)
+        return -1;
+    return p->program->takes & HG_NEEDS_OUTPUT ? run_with_output(p, err)
+                                               : p->program->run(&p->cli, err);
 }
 
 /* A file opened in place of a closed stderr would receive the messages. The stand-ins face the

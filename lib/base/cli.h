@@ -13,6 +13,7 @@ enum {
     HG_TAKES_PROGRESS = 4,
     HG_TAKES_ONLY_IF = 8,
     HG_TAKES_KEEP_GOING = 16,
+    HG_NEEDS_OUTPUT = 32, /* -o is required, and is tried before the work */
     HG_PER_RECORD = HG_TAKES_THREADS | HG_TAKES_PROGRESS | HG_TAKES_ONLY_IF | HG_TAKES_KEEP_GOING,
 };
 

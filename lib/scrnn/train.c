@@ -1,6 +1,5 @@
 #include "scrnn/train.h"
 
-#include "base/output.h"
 #include "scrnn/corrector.h"
 
 static int train(const hg_corrector_training *training, const hg_tensor_file *parent,
@@ -32,13 +31,10 @@ static int train(const hg_corrector_training *training, const hg_tensor_file *pa
 
 int hg_corrector_train(const hg_corrector_training *training, const hg_cli *cli, hg_error *err)
 {
-    /* A path that cannot be written should fail now, not after an hour. */
-    hg_output *output = hg_output_open(cli->output, err);
     hg_tensor_file *parent = NULL;
-    int rc = !output || (training->init && !(parent = hg_corrector_file(training->init, err)))
-                 ? -1
-                 : train(training, parent, cli, err);
+    if (training->init && !(parent = hg_corrector_file(training->init, err)))
+        return -1;
+    int rc = train(training, parent, cli, err);
     hg_tensor_file_close(parent);
-    hg_output_free(output);
     return rc;
 }
