@@ -125,6 +125,21 @@ END
     done
 }
 
+@test "a full pipe is waited for, even if it does not block" {
+    seq 20000 >lines
+    python3 - <<'END' | rec-export --format text | cmp - lines
+import os, select, subprocess, sys, time
+reading, writing = os.pipe()
+os.set_blocking(writing, False)
+child = subprocess.Popen(["rec-import", "--format", "text", "lines"], stdout=writing)
+while select.select([], [writing], [], 0)[1] and child.poll() is None:
+    time.sleep(0.01)
+os.close(writing)
+sys.stdout.buffer.write(open(reading, "rb").read())
+sys.exit(child.wait())
+END
+}
+
 @test "a full disk is an error" {
     seq 2000 | tee lines | rec-import -o a.hgs
     for command in 'rec-import lines' rec-export rec-select 'rec-cat -z' 'rec-export --help'; do

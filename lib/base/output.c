@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <sys/stat.h>
@@ -92,7 +93,9 @@ static int write_fully(hg_output *output, hg_str bytes, hg_error *err)
 {
     while (bytes.size) {
         ssize_t written = write(output->fd, bytes.data, bytes.size);
-        if (written < 0 && errno != EINTR)
+        if (written < 0 && errno == EAGAIN) /* another process made the pipe non-blocking */
+            poll(&(struct pollfd){output->fd, POLLOUT, 0}, 1, -1);
+        else if (written < 0 && errno != EINTR)
             return write_failure(output, err);
         if (written > 0)
             bytes = hg_str_slice(bytes, (size_t)written, bytes.size);
