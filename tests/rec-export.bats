@@ -60,6 +60,8 @@ END
     awkward | rec-export --format text >out 2>messages
     [[ $(wc -l <out) == 7 && $(sed -n 2p out) == $'a tab, "quotes"; and  lines \tpair' ]]
     grep -q 'became spaces' messages
+    rec-import <<<'{"text":"a\tb","last":"c"}' | rec-export --format text --fields text,absent,last >out
+    [[ $(<out) == $'a b\t\tc' ]]
 }
 
 @test "--provenance lists the stages, and holds nothing that varies" {

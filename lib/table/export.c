@@ -50,11 +50,18 @@ static bool holds_any(hg_str text, const char *bytes)
     return false;
 }
 
+static size_t cell_count(const exporter *ex)
+{
+    bool lone_text =
+        ex->options->format == HG_EXPORT_TEXT && !ex->options->fields && !ex->cells[1].size;
+    return lone_text ? 1 : ex->columns.keys.count;
+}
+
 static void add_flat(exporter *ex, hg_str text)
 {
     size_t start = ex->line.size;
     hg_buffer_add(&ex->line, text);
-    const char *breaks = ex->columns.keys.count > 1 && ex->cells[1].size ? "\n\r\t" : "\n\r";
+    const char *breaks = cell_count(ex) > 1 ? "\n\r\t" : "\n\r";
     if (!holds_any(text, breaks))
         return;
     ex->flattened++;
@@ -106,10 +113,7 @@ static hg_str cell_text(exporter *ex, hg_str packed)
 
 static void add_row(exporter *ex, bool names)
 {
-    size_t count = ex->columns.keys.count;
-    if (ex->options->format == HG_EXPORT_TEXT && !ex->options->fields && !ex->cells[1].size)
-        count = 1; /* no second text */
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0, count = cell_count(ex); i < count; i++) {
         if (i)
             hg_buffer_add_byte(&ex->line, ex->options->format == HG_EXPORT_CSV ? ',' : '\t');
         add_cell(ex, names ? ex->columns.keys.items[i] : cell_text(ex, ex->cells[i]));
