@@ -197,6 +197,13 @@ END
     done
 }
 
+@test "rec-eval repair: what --only-if passed by counts as left alone" {
+    printf '{"original":"we recommend it","text":"we recomend it","flagged":%s}\n' true false |
+        rec-import --restore | correct_with careful --only-if flagged >out.hgs
+    figure '.misspelt == 2 and .fixed == 0.5' <out.hgs
+    rec-eval repair <out.hgs | grep -F 'left alone: 1 of them'
+}
+
 @test "perturb --corrector: a success fools the pair, and the attacker keeps its own text" {
     rec-select --head 40 <"$BATS_FILE_TMPDIR/clean.hgs" >in.hgs
     attack() { perturb --model "$M" --attack pruthi --edits 2 "$@" <in.hgs | rec-select --where status=success; }

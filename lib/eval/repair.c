@@ -20,6 +20,8 @@ enum {
 };
 enum { SHORTEST_TOUCHABLE = 4 };
 
+#define EMPTY_LIST "\x90"
+
 static const struct {
     const char *key;
     int part, whole;
@@ -45,7 +47,8 @@ typedef struct {
     hg_buffer typed;
     hg_words clean, words;
     hg_arena arena;
-    uint64_t without_original;
+    bool corrected; /* the stream has been through a corrector, though perhaps not every record */
+    uint64_t without_original, passed_by;
     const tally *tallies; /* being measured */
     size_t count;
 } repair;
@@ -97,9 +100,10 @@ static int observe_side(repair *r, const hg_record *rec, size_t side, hg_str tex
                         hg_error *err)
 {
     const hg_field *corrections = hg_record_find(rec, sides[side].corrections);
-    if (!corrections)
+    if (!corrections && !r->corrected)
         return hg_fail(err, "no \"%s\": pipe through scrnn-correct first", sides[side].corrections);
-    if (!undo(text, corrections->packed, &r->typed))
+    r->passed_by += !corrections && !side;
+    if (!undo(text, corrections ? corrections->packed : hg_str_of(EMPTY_LIST), &r->typed))
         return hg_fail(err, "\"%s\" does not fit the text", sides[side].corrections);
     hg_str typed = hg_buffer_str(&r->typed), clean = typed;
     if (hg_record_has(rec, sides[side].original) &&
@@ -177,7 +181,8 @@ static void measure(void *context, hg_str group, void *items, size_t count)
 
 int hg_eval_repair(const hg_evaluation *eval, hg_error *err)
 {
-    repair r = {.eval = eval};
+    repair r = {.eval = eval,
+                .corrected = hg_record_has(hg_reader_header(eval->reader)->derived, "corrections")};
     hg_sample sample = {.item_size = sizeof(tally), .by = eval->settings->by, .observe = observe};
     int rc = hg_evaluation_read(eval, &sample, &r, err);
     if (rc == 0) {
@@ -188,6 +193,11 @@ int hg_eval_repair(const hg_evaluation *eval, hg_error *err)
             hg_results_note(eval->results,
                             "records with no \"original\" count as clean text: %" PRIu64 " of them",
                             r.without_original);
+        if (r.passed_by)
+            hg_results_note(eval->results,
+                            "records with no \"corrections\" count as left alone: %" PRIu64
+                            " of them",
+                            r.passed_by);
     }
     hg_sample_free(&sample);
     hg_buffer_free(&r.typed);
