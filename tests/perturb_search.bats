@@ -120,6 +120,12 @@ FIVE=char-swap,char-delete,char-insert,char-substitute,synonym
     "${attack[@]}" --rank unknown <in | every '.queries == 9'
 }
 
+@test "search: frugal ends with its edits, however many words are left" {
+    texts "superb good $(printf 'film %.0s' {1..50000})" >in
+    (ulimit -t 20 && perturb --victim-cmd "python3 $ROOT/tests/toy_victim.py" --attack frugal \
+        --edits 1 <in) | every '.status == "failed" and .words_changed == 1'
+}
+
 @test "search: frugal keeps the limits, though it replaces and undoes its edits" {
     reviews 30 | perturb --model "$MODEL" --attack frugal,word-swap,word-delete --search frugal \
         --edits 2 --max-distance 14 >out

@@ -35,11 +35,15 @@ static double promise_of(const arm *a)
     return a->effect / (tries * tries);
 }
 
+/* Once no further word may be edited, the untouched ones are out: going through their changes would
+ * cost no query, but a pass over all words for each. */
 static arm *most_promising(const bandit *b)
 {
+    bool room = hg_limits_leave_room(b->editor, b->draft);
     arm *best = NULL;
     for (arm *a = b->arms; a < b->arms + b->count; a++)
-        if ((!a->changes || a->next < a->count) && (!best || promise_of(a) > promise_of(best)))
+        if ((!a->changes || a->next < a->count) && (room || b->draft->forms[a->word].data) &&
+            (!best || promise_of(a) > promise_of(best)))
             best = a;
     return best;
 }
@@ -62,12 +66,8 @@ static void list_changes(bandit *b, arm *a)
 static bool is_allowed(const bandit *b, const arm *a, hg_change *change)
 {
     const hg_draft *draft = b->draft;
-    if (!draft->forms[a->word].data) {
-        if (!hg_limits_leave_room(b->editor, draft))
-            return false;
-    } else if (b->editor->recipe->needs & HG_NEEDS_TWO_WORDS) {
+    if (draft->forms[a->word].data && b->editor->recipe->needs & HG_NEEDS_TWO_WORDS)
         return false;
-    }
     return hg_limits_allow_change(b->editor, draft, change) &&
            hg_limits_keep_similar(b->editor, draft, change, 1);
 }
