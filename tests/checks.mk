@@ -37,13 +37,13 @@ test:
 test-sanitized:
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
 
-# Older runtimes cannot cope with the address layouts of newer kernels, so those are switched off
-# where that is allowed.
+# ThreadSanitizer may not cope with newer kernels' random addresses, so those are switched off where
+# that is allowed.
 .PHONY: test-threads
 test-threads: TESTS = tests/unit/test_threads.c tests/threads.bats
 test-threads: | $(filter deps,$(MAKECMDGOALS))
 	@$$(setarch -R echo setarch -R 2>/dev/null) $(MAKE) --no-print-directory test TESTS='$(TESTS)' \
-		BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread'
+		BUILD=$(BUILD)/threads CFLAGS='-O2 -g -fsanitize=thread'
 
 test-real: TESTS = $(wildcard tests/real/*.bats)
 test-real: all

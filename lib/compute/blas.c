@@ -3,10 +3,15 @@
 #include <cblas.h>
 #include <pthread.h>
 
-/* The threads are ours: OpenBLAS's own would spin against the other stages of a pipe. */
-static void keep_to_one_thread(void)
+static void set_one_thread(void)
 {
     openblas_set_num_threads(1);
+}
+
+void hg_blas_keep_to_one_thread(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_one_thread);
 }
 
 static HG_TASK(multiply_columns)
@@ -28,8 +33,6 @@ static HG_TASK(multiply_columns)
 
 void hg_blas_multiply(hg_compute *compute, const hg_blas_product *product)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, keep_to_one_thread);
     size_t share = hg_round_up(product->columns / hg_team_size(compute->team) + 1, 16);
     hg_team_run(compute->team, product->columns, share, multiply_columns, (void *)product);
 }

@@ -1,6 +1,7 @@
 #include "compute/compute.h"
 
 #include "base/file.h"
+#include "compute/blas.h"
 #include "compute/kernels.h"
 
 void hg_usable_kernels(const hg_kernels *usable[4])
@@ -55,6 +56,7 @@ hg_precision hg_precision_resolve(hg_precision precision)
 
 hg_compute *hg_compute_new(hg_precision precision)
 {
+    hg_blas_keep_to_one_thread();
     hg_compute *compute = hg_alloc(1, sizeof *compute);
     compute->kernels = chosen_kernels();
     compute->precision = hg_precision_resolve(precision);

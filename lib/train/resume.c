@@ -69,9 +69,10 @@ static int save(const hg_resumable *state, const char *path, bool whole, hg_erro
 
 static int restore(const hg_resumable *state, const char *path, bool whole, hg_error *err)
 {
-    hg_tensor_file *file = hg_artefact_open(CHECKPOINT, path, err);
+    hg_error cause;
+    hg_tensor_file *file = hg_artefact_open(CHECKPOINT, path, &cause);
     if (!file)
-        return -1;
+        return hg_fail(err, "%s; remove its folder to start afresh", cause.message);
     contents c = list_contents(state, whole);
     bool ours = strcmp(hg_tensor_file_note(file, "model"), state->run.hex) == 0;
     for (size_t i = 0; ours && i < c.tensors.count; i++) {
