@@ -43,8 +43,8 @@ for element in tree.parse(sys.stdin.buffer).iter():
     stream 'range(40) | {source: "s\(.)", x: "a"} + ({part: "p", y: (. % 2)}, {part: "q", y: (1 - . % 2)})' >in.hgs
     numbers bars --x x --y y --by part --stack '.traces | map(.series) == ["p", "q", null]
         and (map(.points[0]) | map(.value) == [0.5, 0.5, 1] and .[0].low < 0.4 and .[2].low > 0.999)' <in.hgs
-    rec-plot bars --x x --y y --by part --stack <in.hgs | grep -oE "<rect x='[0-9.]+'[^>]*width='170.0'" >bars
-    awk -F"'" 'NR == 1 { first = $2 } END { exit !(NR == 2 && $2 - first == 170) }' bars
+    rec-plot bars --x x --y y --by part --stack <in.hgs | grep -oE "<rect x='[0-9.]+'[^>]*width='170.0'" >rects
+    awk -F"'" 'NR == 1 { first = $2 } END { exit !(NR == 2 && $2 - first == 170) }' rects
 }
 
 @test "rec-plot: a histogram's bins hold every record once, in each series" {
