@@ -153,7 +153,7 @@ RATES='group_by(.adversarial) | map((map(select(.flagged)) | length) / length)'
     examples 300 1 2 1 | advnet-train --epochs 30 --valid <(examples 60 1000 2 1) -o net
     examples 40 2000 2 1 >in.hgs
     advnet-predict --detector net --relevance <in.hgs >out.hgs
-    diff <(rec-select --drop relevance <out.hgs | rec-export) <(advnet-predict --detector net <in.hgs | rec-export)
-    records 'all(.relevance | length == 12 and min >= 0)
-        and (group_by(.adversarial) | map(map(.relevance[0]) | add) | .[1] > 2 * .[0])' <out.hgs
+    diff <(rec-select --drop feature_relevance <out.hgs | rec-export) <(advnet-predict --detector net <in.hgs | rec-export)
+    records 'all(.feature_relevance | length == 12 and min >= 0)
+        and (group_by(.adversarial) | map(map(.feature_relevance[0]) | add) | .[1] > 2 * .[0])' <out.hgs
 }

@@ -40,6 +40,7 @@ on_terminal() {
     for command in 'rec-export --format '{jsonl,csv,tsv,text} 'rec-export --provenance' \
         'rec-eval --resamples 0 '{accuracy,attack,repair}' --by attack --format '{table,json} \
         'rec-select --where adversarial | rec-eval detection --score "$CONTROLS" --format '{table,json} \
+        'rec-plot cdf --x confidence --by attack --format '{svg,json} \
         'rec-report --resamples 0 --title "$CONTROLS" --format '{html,json,text}; do
         on_terminal "<odd.hgs $command && echo succeeded"
         echo "$command: $(tail -n 1 shown)"

@@ -55,7 +55,7 @@ int hg_detector_judge(const hg_detector *detector, hg_advnet_pass *pass, hg_reco
     hg_record_set_bool(rec, "flagged", score >= (float)detector->threshold);
     if (detector->explains) {
         hg_advnet_relevance(pass, vector);
-        hg_record_set_floats(rec, "relevance", vector, detector->features.width);
+        hg_record_set_floats(rec, "feature_relevance", vector, detector->features.width);
     }
     return 0;
 }

@@ -10,7 +10,7 @@ typedef struct {
     hg_features features;
     hg_advnet net;
     double threshold;
-    bool explains; /* whether judging adds `relevance` */
+    bool explains; /* whether judging adds `feature_relevance` */
 } hg_detector;
 
 typedef struct {

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "base/json.h"
-
 static hg_str copy_or_null(hg_results *results, hg_str s)
 {
     return s.data ? hg_str_copy(&results->arena, s) : s;
@@ -52,6 +50,12 @@ static json_t *text_or_null(hg_str s)
     return text ? text : json_null();
 }
 
+json_t *hg_estimate_json(hg_estimate e)
+{
+    return json_pack("{so so so}", "value", number_or_null(e.value), "low", number_or_null(e.low),
+                     "high", number_or_null(e.high));
+}
+
 static json_t *figure_json(const hg_figure *figure)
 {
     hg_estimate e = figure->estimate;
@@ -59,8 +63,7 @@ static json_t *figure_json(const hg_figure *figure)
         return json_string(figure->text);
     if (figure->unit == HG_UNIT_COUNT)
         return json_integer((json_int_t)e.value);
-    return json_pack("{so so so}", "value", number_or_null(e.value), "low", number_or_null(e.low),
-                     "high", number_or_null(e.high));
+    return hg_estimate_json(e);
 }
 
 static json_t *column_json(const hg_column *column)
@@ -96,6 +99,12 @@ static int add_dumped(const char *bytes, size_t size, void *text)
     return 0;
 }
 
+void hg_json_show(const json_t *root, size_t flags, hg_buffer *text)
+{
+    json_dump_callback(root, add_dumped, text, flags);
+    hg_buffer_add_byte(text, '\n');
+}
+
 void hg_results_json(const hg_results *results, hg_buffer *text)
 {
     json_t *columns = json_array();
@@ -106,8 +115,7 @@ void hg_results_json(const hg_results *results, hg_buffer *text)
                   (json_int_t)results->records, "errors", (json_int_t)results->errors, "results",
                   columns, "notes", texts_json(results->notes.items, results->notes.count),
                   "warnings", texts_json(results->warnings.items, results->warnings.count));
-    json_dump_callback(root, add_dumped, text, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-    hg_buffer_add_byte(text, '\n');
+    hg_json_show(root, JSON_INDENT(2) | JSON_REAL_PRECISION(9), text);
     json_decref(root);
 }
 

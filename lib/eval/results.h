@@ -3,6 +3,7 @@
 #define HG_EVAL_RESULTS_H
 
 #include "base/buffer.h"
+#include "base/json.h"
 #include "eval/interval.h"
 
 typedef enum { HG_UNIT_COUNT, HG_UNIT_SHARE, HG_UNIT_SCORE, HG_UNIT_MEAN, HG_UNIT_TEXT } hg_unit;
@@ -47,6 +48,11 @@ void hg_figure_show(const hg_figure *figure, hg_buffer *cell);
 /* A note says how to read the figures; a warning, why not to trust them. */
 #define hg_results_note(results, ...) hg_push(&(results)->notes, hg_format(__VA_ARGS__))
 #define hg_results_warn(results, ...) hg_push(&(results)->warnings, hg_format(__VA_ARGS__))
+
+/* An object of `value`, `low` and `high`, each null if it is undefined. */
+json_t *hg_estimate_json(hg_estimate e);
+/* Adds the tree, with jansson's `flags` and no raw control character, and a line break. */
+void hg_json_show(const json_t *root, size_t flags, hg_buffer *text);
 
 void hg_results_table(const hg_results *results, hg_buffer *text);
 void hg_results_json(const hg_results *results, hg_buffer *text);

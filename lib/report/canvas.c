@@ -2,8 +2,8 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <utf8proc.h>
 
+#include "base/utf8.h"
 #include "report/markup.h"
 
 enum { TICK_GAP = 42 };
@@ -38,14 +38,12 @@ static size_t fit(hg_str text, double *width)
     size_t at = 0;
     double used = 0;
     while (at < text.size) {
-        utf8proc_int32_t point;
-        utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)text.data + at,
-                                                 (utf8proc_ssize_t)(text.size - at), &point);
-        double more = HG_LETTER * (size > 0 && utf8proc_charwidth(point) == 2 ? 2 : 1);
+        hg_utf8_char next = hg_utf8_char_at(text, at);
+        double more = HG_LETTER * (utf8proc_charwidth(next.point) == 2 ? 2 : 1);
         if (at && used + more > *width)
             break;
         used += more;
-        at += (size_t)HG_MAX(size, 1);
+        at += next.size;
     }
     *width = used;
     return at;

@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { EDGE = 12, GAP = 26, NARROWEST = 460, WIDEST_LABEL = 280, HEADING_LINES = 6, SHADES = 5 };
+enum { EDGE = 12, GAP = 26, ROW_GAP = 8 };
+enum { NARROWEST = 460, WIDEST_LABEL = 280, HEADING_LINES = 6, SHADES = 5 };
 
 typedef struct {
     hg_frame frame;
@@ -141,7 +142,7 @@ static layout lay_out(const hg_chart *chart)
     l.left = EDGE + (is_said(l.frame.up.axis.label) ? HG_LINE + 4 : 0) +
              fmax(widest_label(&l.frame.up) + 6, overhang);
     l.pitch[0] = l.wide + fmax(GAP, ceil(margin + overhang) + 12);
-    l.pitch[1] = l.heading + l.high + (l.frame.across.axis.bare ? 8 : GAP);
+    l.pitch[1] = l.heading + l.high + (l.frame.across.axis.bare ? 8 : GAP) + ROW_GAP;
     l.width = ceil(l.left + l.pitch[0] * (double)(l.columns - 1) + l.wide + margin + EDGE);
     if (chart->standalone)
         l.width = fmax(l.width, NARROWEST);
@@ -216,7 +217,7 @@ static double put_axis_titles(hg_buffer *out, const layout *l)
 {
     double span = l->pitch[0] * (double)(l->columns - 1) + l->wide;
     double depth = l->pitch[1] * (double)(l->rows - 1) + l->high;
-    double y = l->top + l->pitch[1] * (double)l->rows;
+    double y = l->top + l->pitch[1] * (double)l->rows - ROW_GAP;
     const char *across = l->frame.across.axis.label, *up = l->frame.up.axis.label;
     if (is_said(up)) {
         hg_buffer_printf(out, "<g transform='rotate(-90)'>");

@@ -240,15 +240,6 @@ static void write_titles(hg_plotting *plot)
     hg_buffer_free(&text);
 }
 
-json_t *hg_plot_json_estimate(json_t *object, hg_estimate estimate)
-{
-    json_object_set_new(object, "value", json_real(estimate.value));
-    json_object_set_new(object, "low", isnan(estimate.low) ? json_null() : json_real(estimate.low));
-    json_object_set_new(object, "high",
-                        isnan(estimate.high) ? json_null() : json_real(estimate.high));
-    return object;
-}
-
 static json_t *group_json(const hg_plotting *plot, size_t grouping, size_t group)
 {
     const hg_grouping *g = &plot->groupings[grouping];
@@ -264,7 +255,8 @@ static json_t *trace_json(const hg_plotting *plot, const hg_trace *trace)
         json_t *x = plot->kind == HG_PLOT_BARS ? group_json(plot, HG_CATEGORY, (size_t)p->x)
                                                : json_real(p->x);
         json_t *point = json_pack("{s:o, s:I}", "x", x, "count", (json_int_t)p->count);
-        json_array_append_new(points, hg_plot_json_estimate(point, p->y));
+        json_object_update_new(point, hg_estimate_json(p->y));
+        json_array_append_new(points, point);
     }
     bool total = trace->style.colour == HG_INK;
     return json_pack("{s:o, s:o, s:o, s:o}", "panel", group_json(plot, HG_PANEL, trace->panel),
@@ -281,9 +273,7 @@ static void write_json(const hg_plotting *plot, hg_buffer *out)
                             (json_int_t)plot->records, "errors", (json_int_t)plot->errors);
     json_object_update(all, plot->findings);
     json_object_set_new(all, "traces", traces);
-    char *text = json_dumps(all, JSON_COMPACT | JSON_REAL_PRECISION(12));
-    hg_buffer_printf(out, "%s\n", text);
-    free(text);
+    hg_json_show(all, JSON_COMPACT | JSON_REAL_PRECISION(12), out);
     json_decref(all);
 }
 

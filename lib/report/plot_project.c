@@ -57,10 +57,9 @@ static json_t *separation(const hg_plotting *plot, size_t grouping)
         size_t size = ++sizes[datum->groups[grouping]];
         commonest = HG_MAX(commonest, size);
     }
-    json_t *found =
-        json_pack("{s:I, s:o, s:f}", "count", (json_int_t)count, "accuracy",
-                  hg_plot_json_estimate(json_object(), hg_plot_mean(plot, votes, count)), "chance",
-                  (double)commonest / (double)count);
+    json_t *found = json_pack("{s:I, s:o, s:f}", "count", (json_int_t)count, "accuracy",
+                              hg_estimate_json(hg_plot_mean(plot, votes, count)), "chance",
+                              (double)commonest / (double)count);
     free(votes);
     free(sizes);
     return found;

@@ -105,12 +105,10 @@ static int read_records(hg_plotting *plot, hg_reader *reader, hg_error *err)
 {
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next(reader, NULL, &rec, err)) > 0) {
-        if (hg_record_has(rec, "error"))
-            plot->errors++;
-        else if (add_record(plot, rec, err) < 0)
+    while ((got = hg_reader_next_good(reader, NULL, &rec, err)) > 0)
+        if (add_record(plot, rec, err) < 0)
             return hg_reader_blame(reader, rec, err);
-    }
+    plot->errors = hg_reader_skipped(reader);
     if (got < 0)
         return -1;
     if (!plot->records)

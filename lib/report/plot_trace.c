@@ -4,8 +4,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "eval/sample.h"
-
 enum { MOST_POINTS = 100000, CDF_STEPS = 400 };
 
 typedef struct {

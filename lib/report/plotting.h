@@ -3,7 +3,7 @@
 #define HG_REPORT_PLOTTING_H
 
 #include "base/dictionary.h"
-#include "base/json.h"
+#include "eval/results.h"
 #include "report/plot.h"
 #include "report/svg.h"
 
@@ -54,7 +54,5 @@ void hg_plot_project(hg_plotting *plot);
 
 /* The mean of y in each run of one series, added up, with an interval if the sources allow one. */
 hg_estimate hg_plot_mean(const hg_plotting *plot, const hg_datum *data, size_t count);
-/* Sets `value`, and `low` and `high` or nulls. Returns the object. */
-json_t *hg_plot_json_estimate(json_t *object, hg_estimate estimate);
 
 #endif

@@ -46,7 +46,7 @@ def figure_8: .[] | .title as $task | .sizes[] | {$task, percent: (100 * .share 
 
 # The paper gives no rule. Here a head referees if its relevance is above 0 and at least half the
 # largest among all of that input's features. The gates are the first of those.
-def refereeing: (.relevance | max) as $most | .relevance[:.gates | length] | map(. > 0 and . >= $most / 2);
+def refereeing: (.feature_relevance | max) as $most | .feature_relevance[:.gates | length] | map(. > 0 and . >= $most / 2);
 
 def figure_9:
   ["word-delete", "antonym", "synonym", "embedding", "word-swap", "pwws", "textfooler",
@@ -54,7 +54,7 @@ def figure_9:
   | ($ARGS.named.heads | tonumber) as $heads
   | sort_by(.attack as $attack | $order | index($attack))[]
   | refereeing as $referees | ($referees | length / $heads) as $layers
-  | {source, attack, blank: (.relevance | max == 0),
+  | {source, attack, blank: (.feature_relevance | max == 0),
      family: (if .attack | IN("antonym", "synonym", "embedding") then "word_swaps"
               elif .attack | startswith("char-") then "characters" else "others" end)}
     + ([range($layers)] | group_by(. * 4 / $layers | floor)[]

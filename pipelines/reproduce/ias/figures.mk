@@ -76,7 +76,7 @@ figures/9.hgs: $(foreach fold,$(FOLDS),$(showcase)/fold-$(fold).test.hgs $(showc
 		$(on_showcase)
 	for fold in $(FOLDS); do rec-select --where adversarial < $(showcase)/fold-$$fold.test.hgs \
 		| advnet-predict --detector $(showcase)/all.fold-$$fold.safetensors --relevance $(WITH_THREADS) \
-		| rec-export --fields source,attack,gates,relevance; done \
+		| rec-export --fields source,attack,gates,feature_relevance; done \
 	| $(call figure_jq,$(showcase),'figure_9') --arg heads "$(call of_victim,$(HEADS_IN_A_LAYER))" \
 	| $(RESTORE) -o $@
 REFEREES := --y share --by layers --stack --percent
