@@ -4,6 +4,8 @@
 #
 # A setting reaches a recipe only through the environment, as "$$NAME", so neither make nor the
 # shell ever reads its value as code. A rule depends on $(call settings,NAME...) for those it uses.
+#
+# Never use a bare .SECONDARY: it makes these stamps intermediate, and make then redoes finished work.
 SHELL := bash
 .SHELLFLAGS := -efuo pipefail -c
 .DELETE_ON_ERROR:

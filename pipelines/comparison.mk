@@ -20,7 +20,9 @@ include pipelines/common.mk
 include pipelines/repair.mk
 include pipelines/edit.mk
 include pipelines/baselines.mk
-.SECONDARY:
+.PRECIOUS: sst-%.hgs fold-%.train.hgs fold-%.test.hgs unseen-%.train.hgs unseen-%.valid.hgs \
+	unseen-%.test.hgs %.won.hgs %.deep.hgs %.signals.hgs %.all.hgs %.valid.hgs \
+	%.guard.safetensors %.advnet.safetensors
 
 include pipelines/comparison/texts.mk
 include pipelines/comparison/scores.mk

@@ -12,7 +12,6 @@
 #   TASK.public    rec-import's options for what it prints
 SETTINGS += MIRROR
 include pipelines/common.mk
-.SECONDARY:
 
 GITHUB := https://raw.githubusercontent.com
 GLUE_SITE := https://dl.fbaipublicfiles.com/glue/data

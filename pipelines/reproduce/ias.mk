@@ -18,7 +18,8 @@
 ##   CORRECTOR=    for the default detector, as scrnn-correct names it (default: english)
 ##   THREADS=      threads for each filter (default: one a core)
 ##
-## Targets: table-1 to table-6, figure-1, figure-3 to figure-9, variations, and each task's name.
+## Targets: table-1 to table-6, figure-1, figure-3 to figure-9, variations, claims,
+## deviations, and each task's name.
 include pipelines/reproduce/common.mk
 include pipelines/reproduce/ias/profiles.mk
 include pipelines/reproduce/data.mk
@@ -29,3 +30,6 @@ include pipelines/reproduce/ias/victims.mk
 include pipelines/reproduce/ias/features.mk
 include pipelines/reproduce/ias/detectors.mk
 include pipelines/reproduce/ias/results.mk
+include pipelines/reproduce/ias/figures.mk
+
+all: $(TABLES) $(FIGURES)

@@ -38,15 +38,15 @@ verdicts = rec-export --fields seq,attack,score,flagged \
 	| jq -c '{seq, $(1): .score, $(1)_flagged: .flagged$(if $(2),$(,) $(1)_unseen: (.attack | IN($(call commas,$(2:%="%")))))}'
 
 define fold_rules
-%/fold-$(1).train.hgs: %/features.hgs
+$(folders:=/fold-$(1).train.hgs): %/fold-$(1).train.hgs: %/features.hgs
 	$(call part_of,$(1),train) -o $$@ < $$<
-%/fold-$(1).valid.hgs: %/features.hgs
+$(folders:=/fold-$(1).valid.hgs): %/fold-$(1).valid.hgs: %/features.hgs
 	$(call part_of,$(1),valid) -o $$@ < $$<
-%/fold-$(1).test.hgs: %/features.hgs
+$(folders:=/fold-$(1).test.hgs): %/fold-$(1).test.hgs: %/features.hgs
 	$(call part_of,$(1),test) -o $$@ < $$<
 
 # The default detector stops at no epoch, so it leaves the validation tenth unused.
-%/default.fold-$(1).jsonl: %/signals.hgs
+$(tasks:=/default.fold-$(1).jsonl): %/default.fold-$(1).jsonl: %/signals.hgs
 	$(call part_of,$(1),train) < $$< | guard-train $$(KIT) -o $$(@:.jsonl=.safetensors)
 	$(call part_of,$(1),test) < $$< | guard-predict --detector $$(@:.jsonl=.safetensors) $$(WITH_THREADS) \
 	| $(call verdicts,default) > $$@
@@ -54,7 +54,7 @@ endef
 
 # Where the validation tenth holds none of the attacks that may be seen, the training part stands in.
 define advnet_rules
-%/$(2).fold-$(1).safetensors: %/fold-$(1).train.hgs %/fold-$(1).valid.hgs
+$(folders:=/$(2).fold-$(1).safetensors): %/$(2).fold-$(1).safetensors: %/fold-$(1).train.hgs %/fold-$(1).valid.hgs
 	valid=$$(word 2,$$^); \
 	[[ $$$$($(call only_seen,$(2),$(1)) --where adversarial --fields attack < $$$$valid | rec-export) ]] \
 		|| valid=$$<; \
@@ -62,7 +62,7 @@ define advnet_rules
 	| cutmix --features $(or $($(2).features),gates$(,)flip$(,)lw) $($(2).mixing) \
 	| advnet-train --valid <($(call only_seen,$(2),$(1)) < $$$$valid) -o $$@
 
-%/$(2).fold-$(1).jsonl: %/fold-$(1).test.hgs %/$(2).fold-$(1).safetensors
+$(folders:=/$(2).fold-$(1).jsonl): %/$(2).fold-$(1).jsonl: %/fold-$(1).test.hgs %/$(2).fold-$(1).safetensors
 	advnet-predict --detector $$(word 2,$$^) < $$< | $(call verdicts,$(2),$(call unseen,$(2),$(1))) > $$@
 endef
 

@@ -4,20 +4,20 @@ WITH_TRAINED_BASELINES := sst2 mrpc agnews
 GATES = tokenize $(1) | bert-gate-opt $(1)
 MUTATE = flip-features $(1) $(3) | lw-features $(1) --heads $(2)/lw.safetensors
 
-%/lw.safetensors: %/train.hgs %/victim/config.json
+$(tasks:=/lw.safetensors): %/lw.safetensors: %/train.hgs %/victim/config.json
 	rec-select --sample $(MOST_FOR_HEADS) < $< | tokenize $(VICTIM) | lw-train $(VICTIM) -o $@
 
-%/profile.safetensors: %/train.hgs %/victim/config.json
+$(tasks:=/profile.safetensors): %/profile.safetensors: %/train.hgs %/victim/config.json
 	signal-train $(VICTIM) -o $@ < $<
 
 $(tasks:=/features.hgs): %/features.hgs: %/examples.hgs %/lw.safetensors
 	< $< $(call GATES,$(VICTIM)) | $(call MUTATE,$(VICTIM),$*) -o $@
 
-%/disp/config.json: %/train.hgs data/neighbours.json.gz $(call settings,TAGGER DISP_ROWS)
+$(tasks:=/disp/config.json): %/disp/config.json: %/train.hgs data/neighbours.json.gz $(call settings,TAGGER DISP_ROWS)
 	bert-fetch -- "$$TAGGER" > /dev/null
 	< $< $(call train_disp,"$$DISP_ROWS",data/neighbours.json.gz)
 
-%/freelb/config.json: %/train.hgs %/victim/config.json $(call settings,FREELB_ROWS)
+$(tasks:=/freelb/config.json): %/freelb/config.json: %/train.hgs %/victim/config.json $(call settings,FREELB_ROWS)
 	< $< $(call train_freelb,"$$FREELB_ROWS",$*/victim)
 
 baselines = fgws nws $(if $(filter $(1),$(WITH_TRAINED_BASELINES)),disp freelb)
@@ -25,12 +25,13 @@ KIT = $(VICTIM) --profile $*/profile.safetensors --heads $*/lw.safetensors --cor
 
 $(foreach task,$(WITH_TRAINED_BASELINES),\
 	$(eval $(task)/signals.hgs: $(task)/disp/config.json $(task)/freelb/config.json))
-%/signals.hgs: %/features.hgs %/profile.safetensors .settings/corrector-contents
+$(tasks:=/signals.hgs): %/signals.hgs: %/features.hgs %/profile.safetensors .settings/corrector-contents
 	signal-features $(KIT) --tagger $*/disp --hardened $*/freelb \
 		--signals $(call commas,guard $(call baselines,$*)) -o $@ < $<
 
 # Each variation is a folder like a task's, which starts from its features.hgs.
 VARIATIONS := by-row code-gating early-flip late-flip
+folders := $(tasks) $(VARIATIONS)
 SHOWCASE = --model $(showcase)/victim $(WITH_THREADS)
 
 by-row/features.hgs: $(showcase)/features.hgs .settings/showcase

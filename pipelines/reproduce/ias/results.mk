@@ -4,28 +4,28 @@ EVALUATE = rec-eval detection --folds 5 --format json -o $@
 OBSERVATIONS := non_target switches mismatches sparse settled
 
 # rec-eval gives the first score's paired lead over each of the others.
-%/all.json: %/scored.hgs
+$(tasks:=/all.json): %/all.json: %/scored.hgs
 	$(EVALUATE) --score $(call commas,$(FORMS) default class_alone $(call baselines,$*)) < $<
-%/gates_only.json: %/scored.hgs
+$(tasks:=/gates_only.json): %/gates_only.json: %/scored.hgs
 	$(EVALUATE) --score gates_only,flip_only,lw_only < $<
-%/size40.json: %/scored.hgs
+$(tasks:=/size40.json): %/size40.json: %/scored.hgs
 	$(EVALUATE) --score $(call commas,size40 $(call baselines,$*)) < $<
-%/observations.json: %/scored.hgs
+$(folders:=/observations.json): %/observations.json: %/scored.hgs
 	$(EVALUATE) --score $(call commas,all $(OBSERVATIONS)) < $<
-%/by_attack.json: %/scored.hgs
+$(tasks:=/by_attack.json): %/by_attack.json: %/scored.hgs
 	$(EVALUATE) --score all,default --by attack --resamples 0 < $<
-%/substitutions.json: %/scored.hgs
+$(tasks:=/substitutions.json): %/substitutions.json: %/scored.hgs
 	< $< $(call edit,'select(.attack | IN("none"$(,) "synonym"$(,) "embedding"$(,) "pwws"$(,) "textfooler"))') \
 	| $(EVALUATE) --score all,default --resamples 0
 
 define unseen_rule
-%/$(1).json: %/scored.hgs
+$(tasks:=/$(1).json): %/$(1).json: %/scored.hgs
 	< $$< $(call edit,'select(.adversarial == 0 or .$(1)_unseen)') \
 	| $$(EVALUATE) --score $$(call commas,$(1) $$(call baselines,$$*))
 endef
 $(foreach seen,$(SEEN),$(eval $(call unseen_rule,seen$(seen))))
 
-%/victim.json: %/predicted.hgs
+$(tasks:=/victim.json): %/victim.json: %/predicted.hgs
 	rec-eval accuracy --format json -o $@ < $<
 
 EVALUATIONS := victim all gates_only size40 observations by_attack substitutions $(SEEN:%=seen%)

@@ -28,10 +28,10 @@ def table_1:
     | [.title, accuracy("all", "fgws", "nws", "disp", "freelb", "confidence", "default")],
       ["*paper*", (.paper["compared", "fgws", "nws", "disp", "freelb"] | published), "", ""]),
   caption("The examples behind every table, and the accuracy of a detector that sees only the predicted class."),
-  table(["Task", "Trained on", "Classifier's accuracy", "Of", "Attacked", "Fooled", "Adversarial", "Authentic", "Class alone"];
+  table(["Task", "Trained on", "Classifier's accuracy", "Of", "Attacked", "Successes", "Adversarial", "Their sources", "Authentic", "Class alone"];
     .tasks[]
-    | [.title, "\(.rows)", (.victim | (.accuracy | short), "\(.records)"), "\(.attacked)", "\(.sources)",
-      "\(.adversarial)", "\(.authentic)", accuracy("class_alone")]);
+    | [.title, "\(.rows)", (.victim | (.accuracy | short), "\(.records)"), "\(.attacked)", "\(.successes)",
+      "\(.adversarial)", "\(.sources)", "\(.authentic)", accuracy("class_alone")]);
 
 def table_2:
   ["all", "gates_only", "flip_only", "lw_only", "binary", "unmixed"] as $forms
@@ -91,9 +91,10 @@ def deviations:
   | "- The encoder is \($s.ENCODER | text). Each classifier trains for \($s.EPOCHS) epochs at a rate of \($s.RATE) on at most \(
       $s.ROWS) rows, untuned, with each text cut to \($s.WORDS) words.",
     "- Authentic inputs and the attacks' originals come from at most \($s.POOL) test and validation texts. There are as many authentic as adversarial inputs where the data allows, and accuracy is balanced.",
-    "- The eleven attacks are those of perturb(1), not TextAttack's. Each has \($s.BUDGET) queries a text, and a task's attacks stop after \($s.ADVERSARIAL) successes. A small budget favours texts near the boundary, which helps the confidence baseline.",
+    "- The eleven attacks are those of perturb(1), not TextAttack's. Each has \($s.BUDGET) queries a text, and a task's attacks stop once they have \($s.ADVERSARIAL) successes and have tried half as many texts. That many successes are drawn. A small budget favours texts near the boundary, which helps the confidence baseline.",
     "- The 70:10:20 split is by source and is made five times, so that each example is tested once. Intervals draw sources, except those of plain shares, which are Wilson's. They leave out the variation between trainings.",
     "- What the paper leaves out takes the defaults of bert-gate-opt(1), lw-train(1), cutmix(1) and advnet-train(1).",
     "- A baseline's threshold is the best one on the other folds. FGWS and NWS take neighbours from the classifier's embeddings, not GloVe, and FGWS replaces words below the 90th percentile.",
     "- DISP starts from \($s.TAGGER | text) and trains for an epoch on at most \($s.DISP_ROWS) edited texts. FreeLB goes on from the classifier for an epoch of at most \($s.FREELB_ROWS) rows, and is scored as signal-features(1) says. Both run on SST-2, MRPC and AG News only.",
+    "- In Figure 9 a head referees if its Grad-CAM relevance is above 0 and at least half of its input's largest. The paper gives no rule.",
     "";

@@ -9,44 +9,44 @@ TEXT_FIELDS := id, seq, source, text, text2, "label": .label
 FIRST_WORDS := (.text, .text2 | strings) |= (split(" ") - [""] | .[:env.WORDS | tonumber] | join(" "))
 CUT = $(call edit,'{$(TEXT_FIELDS)} | $(FIRST_WORDS)')
 
-%/train.hgs: data/%.train.hgs $(call settings,ROWS WORDS)
+$(tasks:=/train.hgs): %/train.hgs: data/%.train.hgs $(call settings,ROWS WORDS)
 	@mkdir -p $*
 	rec-select --sample "$$ROWS" < $< | $(CUT) -o $@
 
 # The last epoch is kept, so the validation part is as unseen as the test part.
-%/held-out.hgs: data/%.test.hgs data/%.valid.hgs $(call settings,POOL WORDS)
+$(tasks:=/held-out.hgs): %/held-out.hgs: data/%.test.hgs data/%.valid.hgs $(call settings,POOL WORDS)
 	@mkdir -p $*
 	rec-cat --renumber $(filter %.hgs,$^) | rec-select --sample "$$POOL" | $(CUT) -o $@
 
-%/victim/config.json: %/train.hgs $(call settings,ENCODER EPOCHS RATE)
+$(tasks:=/victim/config.json): %/victim/config.json: %/train.hgs $(call settings,ENCODER EPOCHS RATE)
 	bert-fetch -- "$$ENCODER" > /dev/null
 	tokenize --model "$$ENCODER" < $< | bert-train --model "$$ENCODER" $(WITH_THREADS) \
 		--epochs "$$EPOCHS" --learning-rate "$$RATE" -o $(@D)
 
-%/predicted.hgs: %/held-out.hgs %/victim/config.json
+$(tasks:=/predicted.hgs): %/predicted.hgs: %/held-out.hgs %/victim/config.json
 	tokenize $(VICTIM) < $< | bert-predict $(VICTIM) -o $@
 
 # A label names a class or else counts them. A source is a hash, so this order is a random one.
 CORRECT := map(select(.label == if .label | IN($$config[0].id2label[]) then .pred_label \
 	else "\(.pred)" end)) | unique_by(.source)[] | {$(TEXT_FIELDS)}
 
-%/correct.jsonl: %/predicted.hgs
+$(tasks:=/correct.jsonl): %/correct.jsonl: %/predicted.hgs
 	rec-export < $< | jq -cs --slurpfile config $*/victim/config.json '$(CORRECT)' $(INTO_TARGET)
 
 # Rounds stay valid when only ADVERSARIAL changes.
-%/rounds/stamp: %/correct.jsonl data/neighbours.json.gz $(call settings,BUDGET TAGGER)
+$(tasks:=/rounds/stamp): %/rounds/stamp: %/correct.jsonl data/neighbours.json.gz $(call settings,BUDGET TAGGER)
 	bert-fetch -- "$$TAGGER" > /dev/null
 	rm -rf $(@D) && mkdir $(@D) && touch $@
 
-%/attacks.hgs: %/rounds/stamp $(call settings,ADVERSARIAL)
+$(tasks:=/attacks.hgs): %/attacks.hgs: %/rounds/stamp $(call settings,ADVERSARIAL)
 	bash "$(SCRIPTS)/ias/attack.sh" $* $(VICTIM) --attack all --budget "$$BUDGET" \
 		--vectors data/neighbours.json.gz --encoder "$$TAGGER" $(INTO_TARGET)
 
-# The successes and as many authentic texts, which are the first that the attacks took or would take.
+# That many successes and as many authentic texts, which are the first that the attacks took or would take.
 EXAMPLES := ($$correct[:length][] | .adversarial = 0 | .attack = "none"), \
 	(.[] | {$(TEXT_FIELDS), adversarial, attack})
 
-%/examples.hgs: %/attacks.hgs
-	rec-select --where status=success < $< | rec-export \
+$(tasks:=/examples.hgs): %/examples.hgs: %/attacks.hgs
+	rec-select --where status=success --sample "$$ADVERSARIAL" < $< | rec-export \
 	| jq -cs --slurpfile correct $*/correct.jsonl '$(EXAMPLES)' \
 	| $(RESTORE) -o $@
