@@ -1,5 +1,7 @@
 #include "attack/draft.h"
 
+#include "stream/edits.h"
+
 hg_draft hg_draft_new(const hg_subject *subject, hg_arena *arena)
 {
     hg_str *forms = hg_arena_alloc(arena, subject->words.count, sizeof *forms);
@@ -134,9 +136,7 @@ void hg_draft_pack_edits(const hg_draft *draft, size_t side, hg_buffer *packed)
         count++;
     hg_pack_array(packed, count);
     for (edit_walk walk = start_walk(draft, NULL, side); count-- && next_edit(&walk);) {
-        hg_pack_array(packed, 3);
-        hg_pack_int(packed, (int64_t)walk.begin);
-        hg_pack_text(packed, hg_str_slice(walk.text, walk.begin, walk.end));
-        hg_pack_text(packed, walk.form);
+        hg_str before = hg_str_slice(walk.text, walk.begin, walk.end);
+        hg_pack_edit(packed, (hg_text_edit){walk.begin, before, walk.form});
     }
 }

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "eval/alignment.h"
+#include "stream/edits.h"
 
 enum {
     WORDS,
@@ -60,19 +61,16 @@ static bool undo(hg_str text, hg_str packed, hg_buffer *typed)
     size_t done = 0;
     typed->size = 0;
     for (size_t i = 0; list.type == HG_ARRAY && i < list.count; i++) {
-        hg_value change = hg_value_next(&packed);
-        if (change.type != HG_ARRAY || change.count != 3)
+        hg_text_edit edit;
+        if (!hg_edit_next(&packed, &edit))
             return false;
-        hg_value offset = hg_value_next(&packed), before = hg_value_next(&packed);
-        hg_value after = hg_value_next(&packed);
-        size_t same = (size_t)offset.integer - typed->size;
-        if (offset.type != HG_INT || before.type != HG_TEXT || after.type != HG_TEXT ||
-            same > text.size - done || after.text.size > text.size - done - same ||
-            !hg_str_equal(after.text, (hg_str){text.data + done + same, after.text.size}))
+        size_t same = edit.offset - typed->size;
+        if (same > text.size - done || edit.after.size > text.size - done - same ||
+            !hg_str_equal(edit.after, (hg_str){text.data + done + same, edit.after.size}))
             return false;
         hg_buffer_add(typed, hg_str_slice(text, done, done + same));
-        hg_buffer_add(typed, before.text);
-        done += same + after.text.size;
+        hg_buffer_add(typed, edit.before);
+        done += same + edit.after.size;
     }
     hg_buffer_add(typed, hg_str_slice(text, done, text.size));
     return list.type == HG_ARRAY;

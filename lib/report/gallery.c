@@ -1,7 +1,9 @@
 #include "report/gallery.h"
 
+#include "base/utf8.h"
 #include "report/markup.h"
 #include "report/svg.h"
+#include "stream/edits.h"
 
 enum { CONTEXT_BYTES = 100, MOST_ATTACKS = 50, MOST_ORIGINALS = 2000, MOST_GATES = 4096 };
 
@@ -9,20 +11,13 @@ static const struct {
     const char *text, *original, *edits;
 } sides[2] = {{"text", "original", "edits"}, {"text2", "original2", "edits2"}};
 
-static size_t character_start(hg_str text, size_t at)
-{
-    while (at && (text.data[at] & 0xc0) == 0x80)
-        at--;
-    return at;
-}
-
 /* Without the middle, if it is long. */
 static void put_stretch(hg_buffer *out, hg_str text)
 {
     if (text.size > (size_t)3 * CONTEXT_BYTES) {
-        hg_markup_text(out, hg_str_slice(text, 0, character_start(text, CONTEXT_BYTES)));
+        hg_markup_text(out, hg_str_slice(text, 0, hg_utf8_back(text, CONTEXT_BYTES + 1)));
         hg_buffer_printf(out, " <small>[…]</small> ");
-        text = hg_str_slice(text, character_start(text, text.size - CONTEXT_BYTES), text.size);
+        text = hg_str_slice(text, hg_utf8_back(text, text.size - CONTEXT_BYTES + 1), text.size);
     }
     hg_markup_text(out, text);
 }
@@ -50,22 +45,16 @@ static bool put_edits(hg_buffer *out, hg_str original, hg_str text, hg_str packe
     hg_value list = hg_value_next(&packed);
     size_t done = 0;
     for (size_t i = 0; list.type == HG_ARRAY && i < list.count; i++) {
-        hg_value edit = hg_value_next(&packed);
-        if (edit.type != HG_ARRAY || edit.count != 3)
+        hg_text_edit edit;
+        if (!hg_edit_next(&packed, &edit) || edit.offset < done || edit.offset > original.size)
             return false;
-        hg_value offset = hg_value_next(&packed), before = hg_value_next(&packed);
-        hg_value after = hg_value_next(&packed);
-        size_t at = (size_t)offset.integer;
-        if (offset.type != HG_INT || before.type != HG_TEXT || after.type != HG_TEXT || at < done ||
-            at > original.size)
-            return false;
-        hg_str same = hg_str_slice(original, done, at);
-        hg_str rest = hg_str_slice(original, at, original.size);
-        if (!take(&rest, before.text) || !take(&text, same) || !take(&text, after.text))
+        hg_str same = hg_str_slice(original, done, edit.offset);
+        hg_str rest = hg_str_slice(original, edit.offset, original.size);
+        if (!take(&rest, edit.before) || !take(&text, same) || !take(&text, edit.after))
             return false;
         put_stretch(out, same);
-        put_change(out, before.text, after.text);
-        done = at + before.text.size;
+        put_change(out, edit.before, edit.after);
+        done = edit.offset + edit.before.size;
     }
     put_stretch(out, text);
     return hg_str_equal(hg_str_slice(original, done, original.size), text);

@@ -86,9 +86,7 @@ static int survey(source *s, hg_gallery *edits, hg_gallery *masks, hg_error *err
 {
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next(s->reader, NULL, &rec, err)) > 0) {
-        if (hg_record_has(rec, "error"))
-            continue;
+    while ((got = hg_reader_next_good(s->reader, NULL, &rec, err)) > 0) {
         s->has_scores |= is_scored(rec);
         s->has_classes |= hg_record_has(rec, "original_pred");
         s->has_words |= hg_record_has(rec, "words");

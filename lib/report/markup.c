@@ -1,6 +1,6 @@
 #include "report/markup.h"
 
-#include <utf8proc.h>
+#include "base/utf8.h"
 
 static bool is_hidden(utf8proc_int32_t point)
 {
@@ -11,19 +11,17 @@ static bool is_hidden(utf8proc_int32_t point)
 
 void hg_markup_text(hg_buffer *out, hg_str text)
 {
-    while (text.size) {
-        utf8proc_int32_t point;
-        utf8proc_ssize_t size =
-            utf8proc_iterate((const uint8_t *)text.data, (utf8proc_ssize_t)text.size, &point);
-        if (size <= 0)
+    for (size_t at = 0; at < text.size;) {
+        size_t start = at;
+        int32_t point = hg_utf8_next(text, &at);
+        if (point == 0xfffd)
             hg_buffer_printf(out, "\ufffd");
         else if (is_hidden(point))
             hg_buffer_printf(out, "‹U+%04X›", (unsigned)point);
-        else if (size == 1 && strchr("&<>\"'", point))
+        else if (point < 0x80 && strchr("&<>\"'", point))
             hg_buffer_printf(out, "&#%d;", point);
         else
-            hg_buffer_add(out, hg_str_slice(text, 0, (size_t)size));
-        text = hg_str_slice(text, (size_t)HG_MAX(size, 1), text.size);
+            hg_buffer_add(out, hg_str_slice(text, start, at));
     }
 }
 

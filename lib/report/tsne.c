@@ -13,8 +13,7 @@ static size_t pair_of(size_t i, size_t j, size_t count)
     return i * (2 * count - i - 1) / 2 + j - i - 1;
 }
 
-/* Squared, from point `from` to each other one, less the least of them, which keeps exp in range.
- */
+/* Squared, from point `from` to each other one, less the least, which keeps exp in range. */
 static void distances_from(const float *x, size_t count, size_t width, size_t from, double *out)
 {
     double least = INFINITY;

@@ -1,5 +1,7 @@
 #include "scrnn/records.h"
 
+#include "stream/edits.h"
+
 static const struct {
     const char *text, *corrections;
 } sides[2] = {{"text", "corrections"}, {"text2", "corrections2"}};
@@ -15,12 +17,8 @@ static void write_side(hg_record *rec, size_t side, const hg_corrected *result, 
 {
     packed->size = 0;
     hg_pack_array(packed, result->count);
-    for (size_t i = 0; i < result->count; i++) {
-        hg_pack_array(packed, 3);
-        hg_pack_int(packed, (int64_t)result->corrections[i].offset);
-        hg_pack_text(packed, result->corrections[i].before);
-        hg_pack_text(packed, result->corrections[i].after);
-    }
+    for (const hg_correction *c = result->corrections; c < result->corrections + result->count; c++)
+        hg_pack_edit(packed, (hg_text_edit){c->offset, c->before, c->after});
     if (result->count)
         hg_record_set_text(rec, sides[side].text, result->text);
     hg_record_set_packed(rec, hg_str_of(sides[side].corrections), hg_buffer_str(packed));
