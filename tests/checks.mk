@@ -86,7 +86,15 @@ linters:
 	$(call python_environment,$(LINTERS),.ci/requirements.txt)
 
 lint:
-	+@$(MAKE) $(EACH) $(FILES:%=$(LINTED)/%.ok)
+	+@$(MAKE) $(EACH) $(FILES:%=$(LINTED)/%.ok) $(if $(filter file,$(origin FILES)),lint-structure)
+
+# The headers must compile together: a name that two of them define shows nowhere else.
+.PHONY: lint-structure
+lint-structure: programs
+	@echo "  LINT  lib/"
+	@tests/structure.sh $(BUILD)
+	@printf '#include "%s"\n' $(patsubst lib/%,%,$(wildcard lib/*/*.h)) | \
+		$(CC) $(HG_CPPFLAGS) $(CPPFLAGS) $(HG_CFLAGS) -fsyntax-only -x c -
 
 define lint_with
 @echo "  LINT  $<"
