@@ -123,15 +123,15 @@ static void prepare_groupings(hg_plotting *plot)
 {
     const hg_plot_settings *s = plot->settings;
     hg_grouping *g = plot->groupings;
-    g[HG_PANEL] = (hg_grouping){"--panel", s->panel, .limit = MOST_PANELS};
+    g[HG_BY_PANEL] = (hg_grouping){"--panel", s->panel, .limit = MOST_PANELS};
     if (plot->kind != HG_PLOT_MASKS)
-        g[HG_SERIES] = (hg_grouping){"--by", s->by, .limit = (size_t)2 * HG_COLOURS};
+        g[HG_BY_SERIES] = (hg_grouping){"--by", s->by, .limit = (size_t)2 * HG_COLOURS};
     else if (s->by)
-        g[HG_PANEL] = (hg_grouping){"--by", s->by, .limit = MOST_PANELS};
-    g[HG_PART] = s->line ? (hg_grouping){"--line", s->line, .limit = MOST_LINES}
-                         : (hg_grouping){"--shape", s->shape, .limit = HG_SHAPES};
+        g[HG_BY_PANEL] = (hg_grouping){"--by", s->by, .limit = MOST_PANELS};
+    g[HG_BY_PART] = s->line ? (hg_grouping){"--line", s->line, .limit = MOST_LINES}
+                            : (hg_grouping){"--shape", s->shape, .limit = HG_SHAPES};
     if (plot->kind == HG_PLOT_BARS)
-        g[HG_CATEGORY] = (hg_grouping){"--x", s->x, .limit = MOST_BARS};
+        g[HG_BY_CATEGORY] = (hg_grouping){"--x", s->x, .limit = MOST_BARS};
 }
 
 /* How many of each group the reader sees: lines under --line, and otherwise records, counted at
@@ -147,13 +147,13 @@ static size_t *count_groups(const hg_plotting *plot, size_t grouping)
         for (const hg_point *p = trace->points; p < trace->points + trace->count; p++) {
             sum += p->count;
             most = HG_MAX(most, p->count);
-            if (grouping == HG_CATEGORY) {
+            if (grouping == HG_BY_CATEGORY) {
                 size_t *count = &counts[(size_t)p->x];
                 *count = plot->chart.stacked ? HG_MAX(*count, p->count) : *count + p->count;
             }
         }
         bool repeats = plot->kind == HG_PLOT_LINES || plot->kind == HG_PLOT_MASKS;
-        if (grouping != HG_CATEGORY)
+        if (grouping != HG_BY_CATEGORY)
             counts[groups[grouping]] += plot->settings->line ? 1 : repeats ? most : sum;
     }
     return counts;
@@ -165,14 +165,14 @@ static hg_str *name_groups(hg_plotting *plot, size_t grouping)
     const hg_grouping *g = &plot->groupings[grouping];
     hg_str *names = hg_arena_alloc(&plot->chart.arena, g->names.keys.count + 1, sizeof *names);
     size_t *counts = count_groups(plot, grouping);
-    bool counted = !plot->settings->low && (grouping == HG_CATEGORY || !plot->chart.stacked) &&
+    bool counted = !plot->settings->low && (grouping == HG_BY_CATEGORY || !plot->chart.stacked) &&
                    !(plot->chart.stacked && plot->settings->panel);
     hg_buffer text = {0};
     for (size_t i = 0; i < g->names.keys.count; i++) {
         hg_str name = g->names.keys.items[i];
         double number;
         text.size = 0;
-        if (grouping != HG_CATEGORY &&
+        if (grouping != HG_BY_CATEGORY &&
             (hg_str_to_real(name, &number) || hg_str_is(name, "true") || hg_str_is(name, "false")))
             hg_buffer_printf(&text, "%s = ", g->field);
         hg_buffer_add(&text, name);
@@ -195,18 +195,18 @@ static void label_groups(hg_plotting *plot)
 {
     hg_chart *chart = &plot->chart;
     const hg_grouping *g = plot->groupings;
-    hg_str *names = name_groups(plot, HG_PANEL);
-    for (size_t i = 0; i < g[HG_PANEL].names.keys.count; i++)
+    hg_str *names = name_groups(plot, HG_BY_PANEL);
+    for (size_t i = 0; i < g[HG_BY_PANEL].names.keys.count; i++)
         hg_push(&chart->panels, names[i]);
-    names = name_groups(plot, HG_SERIES);
-    for (size_t i = 0; i < g[HG_SERIES].names.keys.count; i++)
+    names = name_groups(plot, HG_BY_SERIES);
+    for (size_t i = 0; i < g[HG_BY_SERIES].names.keys.count; i++)
         hg_push(&chart->keys, (hg_key){names[i], style_of(plot, i, 0)});
-    names = name_groups(plot, HG_PART);
-    for (size_t i = 0; plot->settings->shape && i < g[HG_PART].names.keys.count; i++)
+    names = name_groups(plot, HG_BY_PART);
+    for (size_t i = 0; plot->settings->shape && i < g[HG_BY_PART].names.keys.count; i++)
         hg_push(&chart->keys, (hg_key){names[i], {HG_INK, i}});
     if (plot->kind == HG_PLOT_BARS) {
-        chart->x.names = name_groups(plot, HG_CATEGORY);
-        chart->x.name_count = g[HG_CATEGORY].names.keys.count;
+        chart->x.names = name_groups(plot, HG_BY_CATEGORY);
+        chart->x.name_count = g[HG_BY_CATEGORY].names.keys.count;
     }
     for (hg_trace *t = chart->traces.items; t < chart->traces.items + chart->traces.count; t++)
         if (t->style.colour != HG_INK)
@@ -252,16 +252,16 @@ static json_t *trace_json(const hg_plotting *plot, const hg_trace *trace)
 {
     json_t *points = json_array();
     for (const hg_point *p = trace->points; p < trace->points + trace->count; p++) {
-        json_t *x = plot->kind == HG_PLOT_BARS ? group_json(plot, HG_CATEGORY, (size_t)p->x)
+        json_t *x = plot->kind == HG_PLOT_BARS ? group_json(plot, HG_BY_CATEGORY, (size_t)p->x)
                                                : json_real(p->x);
         json_t *point = json_pack("{s:o, s:I}", "x", x, "count", (json_int_t)p->count);
         json_object_update_new(point, hg_estimate_json(p->y));
         json_array_append_new(points, point);
     }
     bool total = trace->style.colour == HG_INK;
-    return json_pack("{s:o, s:o, s:o, s:o}", "panel", group_json(plot, HG_PANEL, trace->panel),
-                     "series", total ? json_null() : group_json(plot, HG_SERIES, trace->series),
-                     "part", group_json(plot, HG_PART, trace->part), "points", points);
+    return json_pack("{s:o, s:o, s:o, s:o}", "panel", group_json(plot, HG_BY_PANEL, trace->panel),
+                     "series", total ? json_null() : group_json(plot, HG_BY_SERIES, trace->series),
+                     "part", group_json(plot, HG_BY_PART, trace->part), "points", points);
 }
 
 static void write_json(const hg_plotting *plot, hg_buffer *out)

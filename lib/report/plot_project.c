@@ -77,7 +77,7 @@ void hg_plot_project(hg_plotting *plot)
         plot->data.items[i].y = places[2 * i + 1];
     }
     json_t *neighbours = json_object();
-    for (size_t i = HG_SERIES; i <= HG_PART; i++)
+    for (size_t i = HG_BY_SERIES; i <= HG_BY_PART; i++)
         if (plot->groupings[i].field)
             json_object_set_new(neighbours, plot->groupings[i].field, separation(plot, i));
     json_object_set_new(plot->findings, "perplexity", json_real(perplexity));

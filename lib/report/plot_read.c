@@ -28,7 +28,7 @@ static int observe(hg_plotting *plot, const hg_record *rec, hg_datum *datum, hg_
                                         &datum->groups[i], err) < 0)
             return -1;
     }
-    datum->x = datum->groups[HG_CATEGORY];
+    datum->x = datum->groups[HG_BY_CATEGORY];
     if (get_number(rec, plot->kind == HG_PLOT_BARS ? NULL : s->x, &datum->x, err) < 0 ||
         get_number(rec, s->y, &datum->y, err) < 0)
         return -1;
@@ -55,7 +55,7 @@ static int get_list(hg_plotting *plot, const hg_record *rec, float **values, hg_
 
 static void add_to_panel(hg_plotting *plot, hg_datum datum, const float *values)
 {
-    size_t panel = datum.groups[HG_PANEL];
+    size_t panel = datum.groups[HG_BY_PANEL];
     if (panel == plot->data.count) {
         hg_push(&plot->data, datum);
         for (size_t i = 0; i < plot->width; i++)

@@ -20,7 +20,7 @@ static void sum_of_means(void *context, hg_resample resample, double *value)
         double weight = hg_resample_weight(resample, d->source);
         sum += weight * d->y;
         weights += weight;
-        if (d + 1 == end || d[1].groups[HG_SERIES] != d->groups[HG_SERIES]) {
+        if (d + 1 == end || d[1].groups[HG_BY_SERIES] != d->groups[HG_BY_SERIES]) {
             *value += weights > 0 ? sum / weights : NAN;
             sum = weights = 0;
         }
@@ -31,7 +31,7 @@ hg_estimate hg_plot_mean(const hg_plotting *plot, const hg_datum *data, size_t c
 {
     bool several = false;
     for (size_t i = 1; i < count; i++)
-        several |= data[i].groups[HG_SERIES] == data[i - 1].groups[HG_SERIES] &&
+        several |= data[i].groups[HG_BY_SERIES] == data[i - 1].groups[HG_BY_SERIES] &&
                    data[i].source != data[i - 1].source;
     hg_bootstrap bootstrap = plot->settings->bootstrap;
     if (!several)
@@ -43,7 +43,7 @@ hg_estimate hg_plot_mean(const hg_plotting *plot, const hg_datum *data, size_t c
 
 static int by_trace(const hg_datum *a, const hg_datum *b)
 {
-    for (size_t i = HG_PANEL; i <= HG_PART; i++)
+    for (size_t i = HG_BY_PANEL; i <= HG_BY_PART; i++)
         if (a->groups[i] != b->groups[i])
             return HG_ORDER(a->groups[i], b->groups[i]);
     return 0;
@@ -57,7 +57,7 @@ static int by_point(const hg_datum *a, const hg_datum *b)
 
 static int by_stack(const hg_datum *a, const hg_datum *b)
 {
-    int order = HG_ORDER(a->groups[HG_PANEL], b->groups[HG_PANEL]);
+    int order = HG_ORDER(a->groups[HG_BY_PANEL], b->groups[HG_BY_PANEL]);
     return order ? order : HG_ORDER(a->x, b->x);
 }
 
@@ -88,7 +88,8 @@ static hg_trace *add_trace(hg_plotting *plot, const hg_datum *first, size_t room
 {
     hg_chart *chart = &plot->chart;
     hg_push(&chart->traces,
-            (hg_trace){first->groups[HG_PANEL], first->groups[HG_SERIES], first->groups[HG_PART],
+            (hg_trace){first->groups[HG_BY_PANEL], first->groups[HG_BY_SERIES],
+                       first->groups[HG_BY_PART],
                        .points = hg_arena_alloc(&chart->arena, room, sizeof(hg_point))});
     return &chart->traces.items[chart->traces.count - 1];
 }
@@ -129,8 +130,8 @@ static int trace_means(hg_plotting *plot, run all, hg_error *err)
 /* Puts each bar on the one before, and adds a trace of the totals to each panel. */
 static void stack_bars(hg_plotting *plot)
 {
-    size_t places = plot->groupings[HG_CATEGORY].names.keys.count;
-    size_t panels = HG_MAX(plot->groupings[HG_PANEL].names.keys.count, 1);
+    size_t places = plot->groupings[HG_BY_CATEGORY].names.keys.count;
+    size_t panels = HG_MAX(plot->groupings[HG_BY_PANEL].names.keys.count, 1);
     double *tops = hg_alloc(panels * places, sizeof *tops);
     for (size_t i = 0; i < plot->chart.traces.count; i++) {
         const hg_trace *trace = &plot->chart.traces.items[i];
@@ -146,7 +147,7 @@ static void stack_bars(hg_plotting *plot)
     hg_trace *totals = NULL;
     for (run all = {plot->data.items, plot->data.count}; all.count;) {
         run r = take_run(&all, by_stack);
-        if (!totals || totals->panel != r.data->groups[HG_PANEL]) {
+        if (!totals || totals->panel != r.data->groups[HG_BY_PANEL]) {
             totals = add_trace(plot, r.data, places);
             totals->style.colour = HG_INK;
         }

@@ -19,7 +19,7 @@ typedef enum {
 } hg_plot_kind;
 
 /* A part is a line or a shape within a series, and a category is a bar's x. */
-enum { HG_PANEL, HG_SERIES, HG_PART, HG_CATEGORY, HG_GROUPINGS };
+enum { HG_BY_PANEL, HG_BY_SERIES, HG_BY_PART, HG_BY_CATEGORY, HG_GROUPINGS };
 
 typedef struct {
     const char *option, *field; /* with a NULL field, all records are in group 0 */

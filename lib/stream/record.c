@@ -6,8 +6,7 @@
 
 enum { SPARE_FIELDS = 8, LONGEST_HEAD = 9, LONGEST_ITEM = 5 };
 
-/* Every field that a stage writes must be here, or it would overwrite a user's column unseen. The
- * exception is `relevance`: ranking data has such a column, and no stage writes it unless asked. */
+/* Every field that a stage writes must be here, or it would overwrite a user's column unseen. */
 static const struct {
     const char *stage, *fields;
 } makers[] = {
