@@ -87,6 +87,10 @@ on_terminal() {
     echo '{"text":"fine"}' | headgate guard "./$ODD.detector" | jq -e .pred_label
     ls -- "$ODD"/{attacks,features,screened}.hgs "$ODD.audit/report.html" ./-/model/config.json
 
+    python3 "$ROOT/tests/task_data.py" "./$ODD.data"
+    headgate reproduce mtdnn -s PROFILE=smoke "DATA_DIR=$ODD.data" "ENCODER=$ODD.model" THREADS=1 \
+        "OUT=$ODD.paper" models/snli.single/config.json
+
     mkdir "./$ODD.wordnet"
     echo '0001 | we recommend it' | tee -- "$ODD.wordnet"/data.{noun,verb,adj,adv}
     echo colour >"$ODD.words"

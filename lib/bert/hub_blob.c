@@ -63,7 +63,9 @@ static bool is_intact(const char *path, const hg_hub_file *file)
 bool hg_blob_is_damaged(const char *place)
 {
     char *blob = realpath(place, NULL);
-    const char *name = blob ? strrchr(blob, '/') + 1 : "";
+    if (!blob)
+        return false;
+    const char *name = strrchr(blob, '/') + 1;
     hg_hub_file file = {0};
     struct stat status;
     bool damaged = hg_hub_is_hash(hg_str_of(name), HG_SHA256_DIGITS) && stat(blob, &status) == 0;
