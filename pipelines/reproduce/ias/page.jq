@@ -1,0 +1,60 @@
+# The first paper's results as a section of the manual, from the result files of two profiles:
+#
+#   --slurpfile small FILES --slurpfile base FILES
+include "format";
+include "tables";
+include "claims";
+
+def outcome: if . then "**\(.verdict)**, \(.ours | estimate)" + if .tasks == "" then "" else " (\(.tasks))" end else "-" end;
+
+# Each claim once, in the order of the paper, with its outcome in both runs.
+def side_by_side($first; $second):
+  (($first + $second) | reduce .[].claim as $claim ([]; . - [$claim] + [$claim]))[] as $claim
+  | {claim: $claim, small: ($first | map(select(.claim == $claim))[0]),
+    base: ($second | map(select(.claim == $claim))[0])};
+
+def standing: [.small, .base | values | .verdict] | unique
+  | if length == 1 then .[0] elif index("not settled") and length == 2 then (. - ["not settled"])[0] + " in one"
+    else "mixed" end;
+
+def summary:
+  {"held": "Held", "held in one": "Held with one encoder, and not settled with the other",
+    "did not hold": "Did not hold", "did not hold in one": "Did not hold with one encoder, and not settled with the other",
+    "mixed": "Held with one encoder, and not with the other", "not settled": "Not settled"}
+  as $titles
+  | . as $claims | $titles | to_entries[] | .key as $standing
+  | [$claims[] | select(standing == $standing) | "- \(.claim)."] as $lines
+  | select($lines != []) | "**\(.value):**", "", $lines[], "";
+
+def both_tables:
+  table(["Claim", "Small", "Base", "Paper, for base"];
+    .[] | [.claim, (.small, .base | outcome), (.base // .small).paper]);
+
+def run_section($title):
+  "## \($title)", "",
+  "`headgate reproduce ias PROFILE=\(.settings.PROFILE)`. Its figures are in `results/ias/\(.settings.PROFILE)`:",
+  (.settings.PROFILE as $profile
+    | [[1, "masks"], [3, "trajectories"], [4, "active heads"], ["5a", "t-SNE"], ["5b", "of AG News"],
+      ["5c", "with attacks"], [6, "confidence"], [7, "layers"], [8, "training size"], [9, "refereeing heads"]]
+    | map("[\(.[0]), \(.[1])](../results/ias/\($profile)/figure-\(.[0]).svg)") | join(";\n") + "."), "",
+  table_1, table_2, table_3, table_4, table_5, table_6, variations;
+
+($small | gather) as $small | ($base | gather) as $base
+| [side_by_side([$small | claim_list]; [$base | claim_list, size_claim($small)])] as $claims
+| [side_by_side([$small | further_list]; [$base | further_list])] as $further
+| "# DETECTION BY ATTENTION SUBNETWORKS", "",
+  "Biju, Sriram, Kumar and Khapra (2022) detect attacks by the attention heads that an input needs.",
+  "*Small* is \($small.settings.ENCODER | text) on \($small.tasks | length) tasks, and *base* is \(
+    $base.settings.ENCODER | text) on \($base.tasks | length).", "",
+  "## Claims", "", ($claims | summary),
+  "Figures are in points, as a mean over the tasks. A claim *held* if that mean's interval lies wholly on",
+  "its side, and *did not hold* if wholly on the other; one about every task fails on one clear exception.",
+  "In round brackets are the tasks that settle it alone. Claims about a figure rest on SST-2.", "",
+  ($claims | both_tables),
+  "The paper does not compare with the classifier's own confidence, which costs nothing. *Default* is the",
+  "detector of `headgate detector`, trained on the same folds.", "",
+  ($further | both_tables),
+  ($small | run_section("The small encoder")), ($base | run_section("BERT-base")),
+  "## Deviations", "",
+  "With the small encoder:", "", ($small | deviations),
+  "With BERT-base, these differ:", "", ([$base | deviations] - [$small | deviations])[], ""
