@@ -43,7 +43,7 @@ scored() {
     scored >scored.hgs
     rec-report --repaired <(scored) <scored.hgs >page
     # Corners (0,0) (0,.25) (0,.5) (.25,.5) (.25,.75) (.25,1) (.5,1) on a square of side 260.
-    grep -F "points='61.0,270.0 61.0,205.0 61.0,140.0 126.0,140.0 126.0,75.0 126.0,10.0 191.0,10.0 " page
+    grep -F "points='65.0,270.0 65.0,205.0 65.0,140.0 130.0,140.0 130.0,75.0 130.0,10.0 195.0,10.0 " page
     grep -F '3 of 4 heads differ' page
     grep -F '<del>text</del><ins>txet</ins> 0' page
     grep -F 'Repair restores<b>75.0%' page

@@ -139,7 +139,7 @@ static layout lay_out(const hg_chart *chart)
     }
     double overhang = widest_label(&l.frame.across) / 2;
     double margin = chart->mark == HG_BARS ? HG_BAR_MARGIN : overhang;
-    l.left = EDGE + (is_said(l.frame.up.axis.label) ? HG_LINE + 4 : 0) +
+    l.left = EDGE + (is_said(l.frame.up.axis.label) ? HG_LINE + 8 : 0) +
              fmax(widest_label(&l.frame.up) + 6, overhang);
     l.pitch[0] = l.wide + fmax(GAP, ceil(margin + overhang) + 12);
     l.pitch[1] = l.heading + l.high + (l.frame.across.axis.bare ? 8 : GAP) + ROW_GAP;
