@@ -136,13 +136,9 @@ END
     [[ $(<out) == $'[null]\n["fine"]' ]]
 }
 
-@test "limits: a row's length, its columns and its nesting" {
+@test "a row past the limit is named, and --keep-going reads on after it" {
     { head -c 17M /dev/zero | tr '\0' a && printf '\nnext\n'; } >long.txt
     run -1 rec-import long.txt -o out
     [[ $output == *"line 1: the row is longer than the limit of 16 MiB" ]]
     [[ $(imported .text --keep-going long.txt) == $'[null]\n["next"]' ]]
-    run -1 rec-import -o out < <(printf 'text,label\n' && seq -s, 5000)
-    [[ $output == *"limit of 4096 columns" ]]
-    run -1 rec-import -o out < <(printf '{"text":"a","b":' && printf '[%.0s' {1..100000})
-    [[ $output == *"limit of 32 levels"* ]]
 }

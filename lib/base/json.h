@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/str.h"
 
-/* Errors name the path and line. NULL on failure; release the tree with json_decref. */
+/* Up to 16 MiB. Errors name the path and line. NULL on failure; release it with json_decref. */
 HG_MUST_USE json_t *hg_json_load(const char *path, hg_error *err);
 /* One YAML document of up to 1 MiB and 32 levels. Every scalar but null becomes a string, for the
  * reader to interpret. Aliases and repeated keys are refused; an empty file is an empty object. */

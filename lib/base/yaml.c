@@ -75,13 +75,44 @@ static int take_event(tree_builder *tree, const yaml_event_t *event, hg_error *e
     }
 }
 
+static void start_parser(yaml_parser_t *parser, hg_str text)
+{
+    yaml_parser_initialize(parser);
+    yaml_parser_set_input_string(parser, (const unsigned char *)text.data, text.size);
+}
+
+/* libyaml compares each %TAG with all before it, and copies its text into every use, so they are
+ * sought among the tokens before parsing begins. That is left to report any other fault. */
+static int refuse_tag_directives(hg_str text, hg_error *err)
+{
+    yaml_parser_t parser;
+    start_parser(&parser, text);
+    int rc = 0, depth = 0;
+    for (bool ended = false; rc == 0 && !ended && depth <= MAX_DEPTH;) {
+        yaml_token_t token;
+        ended = !yaml_parser_scan(&parser, &token) || token.type == YAML_STREAM_END_TOKEN;
+        if (token.type == YAML_TAG_DIRECTIVE_TOKEN)
+            rc = hg_fail(err, "line %zu: %%TAG is not supported", token.start_mark.line + 1);
+        else if (token.type == YAML_FLOW_SEQUENCE_START_TOKEN ||
+                 token.type == YAML_FLOW_MAPPING_START_TOKEN)
+            depth++;
+        else if (token.type == YAML_FLOW_SEQUENCE_END_TOKEN ||
+                 token.type == YAML_FLOW_MAPPING_END_TOKEN)
+            depth -= depth > 0;
+        yaml_token_delete(&token);
+    }
+    yaml_parser_delete(&parser);
+    return rc;
+}
+
 static int parse(tree_builder *tree, hg_str text, hg_error *err)
 {
     if (text.size > MAX_BYTES)
         return hg_fail(err, "larger than the limit of %d bytes for a YAML file", MAX_BYTES);
+    if (refuse_tag_directives(text, err) < 0)
+        return -1;
     yaml_parser_t parser;
-    yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text.data, text.size);
+    start_parser(&parser, text);
     int rc = 0;
     for (bool ended = false; rc == 0 && !ended;) {
         yaml_event_t event;

@@ -185,6 +185,26 @@ static int convert_result(const hg_record *row, hg_record *rec, hg_error *err)
     return hg_fail(err, "\"%.*s\" is no result_type of TextAttack's", HG_BRIEF(result));
 }
 
+/* The scores, and any of the user's. One named like a field, such as "attack", takes its place. */
+static void keep_other_columns(const hg_record *row, hg_record *rec)
+{
+    size_t own = rec->count;
+    rec->capacity = own + row->count;
+    rec->fields = memcpy(hg_arena_alloc(rec->arena, rec->capacity, sizeof *rec->fields),
+                         rec->fields, own * sizeof *rec->fields);
+    for (const hg_field *column = row->fields; column < row->fields + row->count; column++) {
+        if (!column->packed.size ||
+            hg_word_among(column->name,
+                          "original_text perturbed_text ground_truth_output num_queries "
+                          "original_output perturbed_output result_type"))
+            continue;
+        size_t place = 0;
+        while (place < own && !hg_str_equal(rec->fields[place].name, column->name))
+            place++;
+        rec->fields[place < own ? place : rec->count++] = *column;
+    }
+}
+
 static int next_result(void *state, hg_rows *rows, hg_arena *arena, hg_record **rec, hg_error *err)
 {
     log_reader *log = state;
@@ -196,13 +216,7 @@ static int next_result(void *state, hg_rows *rows, hg_arena *arena, hg_record **
     if (convert_texts(log, row, *rec, err) < 0 || convert_numbers(row, *rec, err) < 0 ||
         convert_result(row, *rec, err) < 0)
         return -1;
-    /* Other columns are kept: the scores, and any of the user's, such as the attack's name. */
-    for (size_t i = 0; i < row->count; i++)
-        if (row->fields[i].packed.size &&
-            !hg_word_among(row->fields[i].name,
-                           "original_text perturbed_text ground_truth_output num_queries "
-                           "original_output perturbed_output result_type"))
-            hg_record_set_packed(*rec, row->fields[i].name, row->fields[i].packed);
+    keep_other_columns(row, *rec);
     return 1;
 }
 

@@ -85,7 +85,8 @@ static int32_t add_key(list_reader *reader, hg_str word)
 
 static void add_item(hg_word_lists *lists, int32_t key, hg_str item)
 {
-    if (hg_is_word(item) && !memchr(item.data, '_', item.size)) /* some lists spell a space so */
+    /* Some lists spell a space "_". */
+    if (item.size <= HG_LONGEST_WORD && hg_is_word(item) && !memchr(item.data, '_', item.size))
         hg_push(&lists->lists.items[key],
                 hg_word_in_case(&lists->words.arena, item, HG_LOWER_CASE));
 }
@@ -150,7 +151,7 @@ static int add_json_lists(list_reader *reader, json_t *object, hg_error *err)
 static int parse_json_lists(hg_word_lists *lists, hg_str text, hg_error *err)
 {
     if (text.size > LARGEST_JSON)
-        return hg_fail(err, "larger than %d MiB", LARGEST_JSON >> 20);
+        return hg_fail(err, "larger than the limit of %d MiB", LARGEST_JSON >> 20);
     json_error_t fault;
     json_t *object = json_loadb(text.data, text.size, 0, &fault);
     if (!object)
@@ -167,10 +168,8 @@ int hg_word_lists_load_json(hg_word_lists *lists, const char *path, hg_error *er
     hg_input *input = hg_input_open(path, err);
     if (!input)
         return -1;
-    hg_str text = {0};
-    int rc = 0;
-    while (rc == 0 && text.size <= LARGEST_JSON && !hg_input_ended(input))
-        rc = hg_input_peek(input, text.size * 2 + 1, true, &text, err);
+    hg_str text;
+    int rc = hg_input_peek(input, LARGEST_JSON + 1, true, &text, err);
     if (rc == 0)
         rc = parse_json_lists(lists, hg_without_byte_order_mark(text), err);
     hg_input_free(input);

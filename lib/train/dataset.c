@@ -5,8 +5,6 @@
 #include "stream/reader.h"
 #include "text/words.h"
 
-enum { MAX_LABELS = 4096 };
-
 typedef struct {
     hg_dataset *dataset;
     const hg_model *model;
@@ -26,9 +24,9 @@ static int number_label(loader *l, const hg_record *rec, hg_str label, int32_t *
     *target = hg_dictionary_add(&dataset->labels, label);
     if ((size_t)*target == dataset->first_seen.count)
         hg_push(&dataset->first_seen, rec->position);
-    if (dataset->first_seen.count > MAX_LABELS)
+    if (dataset->first_seen.count > HG_MAX_LABELS)
         return hg_fail(err, "over %d different labels: for scores, use the kind regression",
-                       MAX_LABELS);
+                       HG_MAX_LABELS);
     return 0;
 }
 
@@ -255,14 +253,14 @@ static int match_labels(const hg_dataset *dataset, hg_labels classes, size_t *in
 
 bool hg_dataset_fits(const hg_dataset *dataset, hg_labels classes)
 {
-    size_t indices[MAX_LABELS];
+    size_t indices[HG_MAX_LABELS];
     hg_error ignored;
     return match_labels(dataset, classes, indices, &ignored) == 0;
 }
 
 int hg_dataset_resolve(hg_dataset *dataset, hg_labels classes, hg_error *err)
 {
-    size_t indices[MAX_LABELS];
+    size_t indices[HG_MAX_LABELS];
     if (match_labels(dataset, classes, indices, err) < 0)
         return -1;
     for (size_t i = 0; i < dataset->examples.count; i++) {

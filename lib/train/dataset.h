@@ -4,7 +4,7 @@
 
 #include "bert/model.h"
 
-enum { HG_NO_TARGET = -1 };
+enum { HG_NO_TARGET = -1, HG_MAX_LABELS = 4096 };
 
 typedef struct {
     hg_sequence sequence;

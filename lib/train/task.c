@@ -19,6 +19,8 @@ static int parse_labels(const char *list, hg_arena *arena, hg_labels *labels, hg
     hg_str *names = hg_arena_alloc(arena, strlen(list) + 1, sizeof *names), name;
     size_t count = 0;
     for (hg_str rest = hg_str_of(list); hg_str_split(&rest, ',', &name); count++) {
+        if (count == HG_MAX_LABELS)
+            return hg_misuse(err, "more than the limit of %d labels", HG_MAX_LABELS);
         names[count] = hg_str_trim(name);
         if (!names[count].size || hg_str_valid_utf8(name) != name.size)
             return hg_misuse(err, "label %zu is empty, or not UTF-8", count + 1);

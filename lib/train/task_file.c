@@ -11,8 +11,8 @@ static const char *beside(const char *file, const char *path, hg_arena *arena)
     return kept;
 }
 
-static int add_request(const char *path, json_t *entry, hg_arena *arena, hg_task_requests *requests,
-                       hg_error *err)
+static int add_request(const char *path, json_t *entry, hg_arena *arena, hg_dictionary *names,
+                       hg_task_requests *requests, hg_error *err)
 {
     hg_task_request request = {.name = "", .kind = HG_UNSAID, .dropout = HG_UNSAID};
     const hg_option settings[] = {
@@ -29,9 +29,10 @@ static int add_request(const char *path, json_t *entry, hg_arena *arena, hg_task
         return -1;
     if (!*request.name)
         return hg_fail(err, "its name is empty");
-    for (size_t i = 0; i < requests->count; i++)
-        if (strcmp(requests->items[i].name, request.name) == 0)
-            return hg_fail(err, "task %zu is also named \"%s\"", i + 1, request.name);
+    size_t known = names->keys.count;
+    size_t number = (size_t)hg_dictionary_add(names, hg_str_of(request.name));
+    if (number < known)
+        return hg_fail(err, "task %zu is also named \"%s\"", number + 1, request.name);
     request.earlier = request.name;
     request.train = beside(path, request.train, arena);
     request.valid = beside(path, request.valid, arena);
@@ -48,9 +49,11 @@ int hg_task_requests_load(const char *path, hg_arena *arena, hg_task_requests *r
     int rc = json_array_size(list)
                  ? 0
                  : hg_fail(err, "%s: expected a list of tasks, each starting \"- name:\"", path);
+    hg_dictionary names = {0};
     for (size_t i = 0; rc == 0 && i < json_array_size(list); i++)
-        if (add_request(path, json_array_get(list, i), arena, requests, err) < 0)
+        if (add_request(path, json_array_get(list, i), arena, &names, requests, err) < 0)
             rc = hg_context(err, "%s: task %zu", path, i + 1);
+    hg_dictionary_free(&names);
     json_decref(list);
     return rc;
 }
