@@ -26,9 +26,9 @@ PACKAGES := $(RUN_PACKAGES) build-essential pkg-config lowdown libgsl-dev libope
 	libxxhash-dev libcurl4-openssl-dev libssl-dev
 # For the tests.
 PACKAGES += bats git python3-msgpack libcmocka-dev
-# For lint and benchmarks.
+# For lint, fuzzing and benchmarks.
 PACKAGES += libhunspell-dev hunspell-en-us
-PACKAGES += clang clang-format clang-tidy shellcheck mandoc python3-venv miller time
+PACKAGES += clang libclang-rt-dev clang-format clang-tidy shellcheck mandoc python3-venv miller time
 
 # Expanded on use, so that `make deps all` works where the libraries are not yet installed.
 # GSL's own CBLAS is left out: OpenBLAS serves it.

@@ -7,6 +7,7 @@
 #   make test-real [TESTS=...]                             real models, and data from DATA_DIR
 #   make test-cluster                                      Slurm and ssh; as root, or with sudo
 #   make test-package                                      installs the last commit, and its .deb
+#   make fuzz [ONLY=stream,import] [FUZZ_SECONDS=600]      libFuzzer on the parsers
 #   make lint [FILES='lib/base/str.c man/perturb.1.md'] [VERBOSE=1]
 #   make bench [ONLY=predict,gates] [SCALE=0.1]
 .PHONY: test test-sanitized test-real lint peers textattack-peer bench
@@ -23,7 +24,7 @@ endef
 
 # Tests
 
-TESTS = $(wildcard tests/unit/test_*.c tests/*.bats)
+TESTS = $(wildcard tests/unit/test_*.c tests/fuzz/fuzz_*.c tests/*.bats)
 REAL_MODELS := distilbert/distilbert-base-uncased-finetuned-sst-2-english FacebookAI/roberta-base
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 REAL_MODELS += sentence-transformers/all-MiniLM-L6-v2 google-bert/bert-base-uncased
@@ -71,6 +72,8 @@ run/tests/unit/%.c: $(BUILD)/unit/%
 run/%.bats: %.bats programs
 	@echo "# $<"
 	@$(TEST_ENV) bats --tap --print-output-on-failure $< </dev/null
+
+include tests/fuzz/fuzz.mk
 
 # Lint
 
