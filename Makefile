@@ -28,7 +28,8 @@ PACKAGES := $(RUN_PACKAGES) build-essential pkg-config lowdown libgsl-dev libope
 PACKAGES += bats git python3-msgpack libcmocka-dev
 # For lint, fuzzing and benchmarks.
 PACKAGES += libhunspell-dev hunspell-en-us
-PACKAGES += clang libclang-rt-dev clang-format clang-tidy shellcheck mandoc python3-venv miller time
+PACKAGES += clang clang-format clang-tidy shellcheck mandoc python3-venv miller time
+PACKAGES += libclang-rt-dev llvm
 
 # Expanded on use, so that `make deps all` works where the libraries are not yet installed.
 # GSL's own CBLAS is left out: OpenBLAS serves it.

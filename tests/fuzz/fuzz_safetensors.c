@@ -4,7 +4,7 @@
  * - The name of a file of the tests, then lines of changes to it. The changed file gets a fitting
  *   layout and checksum here, and is loaded and used as what it was:
  *       note KEY VALUE      config KEY JSON     drop TENSOR
- *       type TENSOR TYPE    shape TENSOR N...   poke TENSOR PLACE NUMBER
+ *       type TENSOR TYPE    shape TENSOR N...   poke TENSOR PLACE NUMBER|0xBITS
  * - Anything else: a whole file. */
 #include "fuzz.h"
 
@@ -15,6 +15,7 @@
 #include "guard/guard.h"
 #include "nn/artefact.h"
 #include "scrnn/corrector.h"
+#include "scrnn/speller.h"
 
 #define OLD "tests/data/format-1/"
 #define MODEL "tests/data/models/bert"
@@ -84,6 +85,23 @@ static int use_corrector(const char *path, hg_error *err)
     return 0;
 }
 
+/* Training that goes on from it looks up each word of its n-grams. */
+static int use_careful(const char *path, hg_error *err)
+{
+    hg_speller speller = {0};
+    hg_gram_list list = {0};
+    hg_tensor_file *file = hg_corrector_file(path, err);
+    if (file && hg_speller_load(&speller, file, err) == 0)
+        hg_gram_list_of(&list, &speller.ngrams);
+    for (size_t order = 0; order < HG_ORDERS; order++)
+        for (size_t i = 0; i < list.orders[order].count; i++)
+            EXPECT((uint32_t)list.orders[order].items[i].words[order] < speller.ngrams.counts[0]);
+    hg_gram_list_free(&list);
+    free(speller.slip_starts);
+    hg_tensor_file_close(file);
+    return use_corrector(path, err);
+}
+
 /* Its other parts are missing, so it stops once its own file is read. */
 static int use_guard(const char *path, hg_error *err)
 {
@@ -131,7 +149,7 @@ static original originals[] = {
     {"heads", OLD "lw.safetensors", .use = use_heads},
     {"profile", OLD "profile.safetensors", .use = use_profile},
     {"network", OLD "network.safetensors", .use = use_corrector},
-    {"careful", OLD "careful.safetensors.gz", .use = use_corrector},
+    {"careful", OLD "careful.safetensors.gz", .use = use_careful},
     {"guard", OLD "guard.safetensors", .use = use_guard},
     {"bert", TINY("bert-classification"), .use = use_model},
     {"roberta", TINY("roberta-classification"), .use = use_model},
@@ -196,9 +214,10 @@ static void change_tensor(copy *c, hg_tensor *tensor, const char *verb, hg_str l
     size_t places = hg_tensor_bytes(tensor).size / sizeof(int32_t);
     if (strcmp(verb, "poke") != 0 || !places)
         return;
+    bool bits = hg_str_starts(line, "0x");
     int32_t whole = (int32_t)strtoll(next_word(c, &line), NULL, 0);
     float real = (float)whole;
-    bool floats = strcmp(tensor->type, "F32") == 0;
+    bool floats = !bits && strcmp(tensor->type, "F32") == 0;
     memcpy(data + strtoull(word, NULL, 10) % places * sizeof whole,
            floats ? (void *)&real : (void *)&whole, sizeof whole);
 }
