@@ -26,6 +26,18 @@ void assert_near(const float *values, const double *expected, size_t count, doub
             fail_msg("value %zu of %zu is %.9g, not %.9g", i, count, values[i], expected[i]);
 }
 
+double plain_activation(hg_activation kind, double x)
+{
+    const double values[] = {
+        [HG_GELU] = x * erfc(-x / sqrt(2)) / 2,
+        [HG_GELU_TANH] = x * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x))) / 2,
+        [HG_RELU] = fmax(x, 0),
+        [HG_TANH] = tanh(x),
+        [HG_SIGMOID] = 1 / (1 + exp(-x)),
+    };
+    return values[kind];
+}
+
 void with_each_table(hg_precision precision, void (*check)(hg_compute *compute))
 {
     const hg_kernels *usable[4];

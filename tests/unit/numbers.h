@@ -16,6 +16,7 @@ float *random_floats(size_t count, double spread);
 float *copy_of(const float *values, size_t count);
 /* Fails unless every value is within `tolerance` of the expected one. */
 void assert_near(const float *values, const double *expected, size_t count, double tolerance);
+double plain_activation(hg_activation kind, double x);
 /* Runs the check with every kernel table that this CPU has, on one thread and on three. */
 void with_each_table(hg_precision precision, void (*check)(hg_compute *compute));
 

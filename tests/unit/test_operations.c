@@ -7,18 +7,6 @@
 
 static const double STEP = 1e-5;
 
-static double plain_activation(hg_activation kind, double x)
-{
-    const double values[] = {
-        [HG_GELU] = x * erfc(-x / sqrt(2)) / 2,
-        [HG_GELU_TANH] = x * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x))) / 2,
-        [HG_RELU] = fmax(x, 0),
-        [HG_TANH] = tanh(x),
-        [HG_SIGMOID] = 1 / (1 + exp(-x)),
-    };
-    return values[kind];
-}
-
 static void check_activations(hg_compute *compute)
 {
     enum { COUNT = 501 };

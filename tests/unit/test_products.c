@@ -1,4 +1,5 @@
 /* Matrix products against sums in double. */
+#include <float.h>
 #include <math.h>
 
 #include "nn/parameters.h"
@@ -87,12 +88,36 @@ static void odd_shapes_match_in_both_precisions(void **state)
     with_each_table(HG_FP32, check_shapes);
 }
 
+/* Each side of a vector, a panel, a group of panels and a strip, and every height of tile. */
+static void check_edges(hg_compute *compute)
+{
+    static const size_t edges[] = {1,  2,  3,  4,  5,  7,  8,  9,   15,  16,
+                                   17, 31, 32, 33, 63, 64, 65, 127, 128, 129};
+    for (size_t i = 0; i < HG_COUNT(edges); i++) {
+        check_scaled(compute, (shape){edges[i], 5, 3}, 1, 1);
+        check_scaled(compute, (shape){i % 13 + 1, edges[i], 19}, 1, 1);
+        check_scaled(compute, (shape){i % 7 + 1, 6, edges[i]}, 1, 1);
+    }
+}
+
+static void every_edge_of_a_tile_matches(void **state)
+{
+    (void)state;
+    with_each_table(HG_INT16, check_edges);
+}
+
 static void check_extremes(hg_compute *compute)
 {
     const shape s = {7, 70, 20};
     static const double scales[] = {0, 1e-25, 1e-12, 1e12, 1e25};
     for (size_t i = 0; i < HG_COUNT(scales); i++)
         check_scaled(compute, s, scales[i], 0);
+    for (size_t i = 1; i < HG_COUNT(scales); i++)
+        check_products(compute, s, random_floats(s.rows * s.inputs, 1 / scales[i]),
+                       random_floats(s.outputs * s.inputs, scales[i]),
+                       random_floats(s.rows * s.outputs, 1), 0);
+    check_products(compute, s, random_floats(s.rows * s.inputs, 1),
+                   random_floats(s.outputs * s.inputs, 0), random_floats(s.rows * s.outputs, 0), 1);
 
     float *x = random_floats(s.rows * s.inputs, 1);
     x[3] = 1e4F;
@@ -110,6 +135,101 @@ static void extreme_values_stay_accurate(void **state)
 {
     (void)state;
     with_each_table(HG_INT16, check_extremes);
+}
+
+/* Vectors that press on int16's and int32's limits: a few equal spikes, and a level whose every
+ * element rounds upward. Each meets itself and its negative. */
+static void check_saturation(hg_compute *compute)
+{
+    static const struct {
+        size_t depth, filled;
+    } cases[] = {{1, 1}, {2, 2}, {37, 1}, {37, 2}, {37, 3}, {3060, 3060}, {49100, 49100}};
+    for (size_t i = 0; i < HG_COUNT(cases); i++) {
+        size_t depth = cases[i].depth;
+        float *x = random_floats(2 * depth, 0), *y = random_floats(4, 0);
+        for (size_t k = 0; k < cases[i].filled; k++) {
+            x[k] = 3;
+            x[depth + k] = -3;
+        }
+        hg_parameters set = {0};
+        const hg_matrix *weights = packed_matrix(&set, compute, (shape){2, depth, 2}, x);
+        hg_multiply(compute, hg_left_rows_of(compute, x, 2, depth), weights, NULL, NULL, y);
+        /* Equal elements all round the same way, by up to half a step on each side. */
+        double sum = 9.0 * (double)cases[i].filled, steps = 46000 / sqrt((double)cases[i].filled);
+        assert_near(y, (double[]){sum, -sum, -sum, sum}, 4, 1.01 * sum / steps);
+        hg_parameters_free(&set);
+    }
+}
+
+static void the_largest_integers_do_not_overflow(void **state)
+{
+    (void)state;
+    with_each_table(HG_INT16, check_saturation);
+}
+
+/* The integers, `step` pairs apart, times the scale must give x to within half of the scale.
+ * That is 0 for a vector below 1e-30, and NaN for one that is not finite. */
+static void assert_rounded(line x, size_t depth, const int16_t *rounded, size_t step, float scale)
+{
+    double largest = 0, sum = 0, squares = 0;
+    for (size_t k = 0; k < depth; k++) {
+        largest = fmax(largest, fabsf(x.first[k * x.step]));
+        sum += x.first[k * x.step];
+    }
+    assert_int_equal(isnan(scale) != 0, !isfinite(sum));
+    for (size_t k = 0; isfinite(sum) && k < hg_round_up(depth, 2); k++) {
+        double integer = rounded[(k - k % 2) * step + k % 2];
+        double error = fabs(integer * scale - (k < depth ? x.first[k * x.step] : 0));
+        assert_true(largest < 1e-30 ? scale == 0 : error <= 0.51 * scale);
+        squares += integer * integer;
+    }
+    assert_true(squares <= INT32_MAX);
+    assert_true(!isfinite(sum) || scale <= largest * sqrt((double)depth) / 32766);
+}
+
+static void assert_packed(hg_packed packed, size_t vector, line x, size_t depth)
+{
+    const int16_t *panel = packed.panels + vector / HG_PANEL * hg_panel_size(depth);
+    assert_rounded(x, depth, panel + vector % HG_PANEL * 2, HG_PANEL, packed.scales[vector]);
+}
+
+static void check_rounding_of(hg_compute *compute, shape s, float *values)
+{
+    hg_parameters set = {0};
+    const hg_matrix *matrix = packed_matrix(&set, compute, s, values);
+    hg_left_rows rows = hg_left_rows_of(compute, values, s.outputs, s.inputs);
+    for (size_t r = 0; r < s.outputs; r++) {
+        line row = {values + r * s.inputs, 1};
+        assert_rounded(row, s.inputs, rows.rounded + r * hg_rounded_stride(s.inputs), 1,
+                       rows.scales[r]);
+        assert_packed(matrix->by_row, r, row, s.inputs);
+    }
+    for (size_t c = 0; c < s.inputs; c++)
+        assert_packed(matrix->by_column, c, (line){values + c, s.inputs}, s.outputs);
+
+    memcpy(values, random_floats(s.inputs, 1), s.inputs * sizeof *values);
+    hg_pack_one_row(compute, 0, matrix, 0);
+    for (size_t r = 0; r < s.outputs; r++)
+        assert_packed(matrix->by_row, r, (line){values + r * s.inputs, 1}, s.inputs);
+    hg_parameters_free(&set);
+}
+
+static void check_rounding(hg_compute *compute)
+{
+    static const double spreads[] = {0, 1e-42, 1e-31, 1e-29, 1e-15, 1, 1e15, 1e20, FLT_MAX};
+    static const float oddities[] = {0, FLT_MAX, -FLT_TRUE_MIN, -INFINITY, NAN};
+    const shape s = {0, 35, 17};
+    for (size_t i = 0; i < HG_COUNT(spreads) * HG_COUNT(oddities); i++) {
+        float *values = random_floats(s.outputs * s.inputs, spreads[i / HG_COUNT(oddities)]);
+        values[s.inputs] = values[s.outputs * s.inputs - 1] = oddities[i % HG_COUNT(oddities)];
+        check_rounding_of(compute, s, values);
+    }
+}
+
+static void rows_and_panels_hold_any_float_or_say_that_they_cannot(void **state)
+{
+    (void)state;
+    with_each_table(HG_INT16, check_rounding);
 }
 
 static void check_independence(hg_compute *compute)
@@ -143,7 +263,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(odd_shapes_match_in_both_precisions),
+        cmocka_unit_test(every_edge_of_a_tile_matches),
         cmocka_unit_test(extreme_values_stay_accurate),
+        cmocka_unit_test(the_largest_integers_do_not_overflow),
+        cmocka_unit_test(rows_and_panels_hold_any_float_or_say_that_they_cannot),
         cmocka_unit_test(a_row_does_not_depend_on_its_neighbours_even_if_they_are_not_finite),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

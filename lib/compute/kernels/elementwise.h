@@ -2,15 +2,16 @@
 
 INLINE floats activation(hg_activation kind, floats x, floats *slope)
 {
-    floats share, density;
+    floats share, density, square;
     switch (kind) {
     case HG_GELU:
         share = normal_cdf(x, &density);
         *slope = fused(x, density, share);
         return x * share;
     case HG_GELU_TANH: /* (1 + tanh u) / 2 is the sigmoid of 2u */
-        share = sigmoid(x * fused(x * x, splat(0.0713548163F), splat(1.59576912F)));
-        density = share * (1 - share) * fused(x * x, splat(0.214064449F), splat(1.59576912F));
+        square = choose(x * x < 1e8F, x * x, splat(1e8F)); /* or the slope could be 0 · ∞ */
+        share = sigmoid(x * fused(square, splat(0.0713548163F), splat(1.59576912F)));
+        density = share * (1 - share) * fused(square, splat(0.214064449F), splat(1.59576912F));
         *slope = fused(x, density, share);
         return x * share;
     case HG_RELU:
@@ -49,6 +50,15 @@ INLINE floats load_centred(const float *x, float mean, size_t count)
                           : choose(first_lanes(count), load_first(x, count) - mean, splat(0));
 }
 
+/* For a row whose squares leave float's range, and which would otherwise come out as the shift. */
+static float inverse_in_double(const float *x, float mean, size_t width)
+{
+    double squares = 0;
+    for (size_t i = 0; i < width; i++)
+        squares += ((double)x[i] - mean) * ((double)x[i] - mean);
+    return (float)sqrt((double)width / squares);
+}
+
 /* Returns 1 / standard deviation. */
 INLINE float row_statistics(hg_norm norm, const float *x, float *mean)
 {
@@ -61,7 +71,9 @@ INLINE float row_statistics(hg_norm norm, const float *x, float *mean)
         floats centred = load_centred(x + i, *mean, width - i);
         squares = fused(centred, centred, squares);
     }
-    return 1 / sqrtf(sum_lanes(squares) / (float)width + norm.epsilon);
+    float variance = sum_lanes(squares) / (float)width;
+    return isinf(variance) ? inverse_in_double(x, *mean, width)
+                           : 1 / sqrtf(variance + norm.epsilon);
 }
 
 static void normalise(hg_norm norm, const float *x, float *y)
