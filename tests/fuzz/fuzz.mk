@@ -1,7 +1,8 @@
 # libFuzzer on the parsers, included by tests/checks.mk.
 #
 # Each corpus grows under build/fuzz/corpus, and an input that fails is left in build/fuzz/failed.
-# Once its fault is mended, copy it to tests/fuzz/found/NAME, which `make test` replays.
+# Once its fault is mended, copy it into tests/fuzz/found/NAME/.
+# `make test` replays those and the seeds.
 .PHONY: fuzz
 fuzz: | $(filter deps,$(MAKECMDGOALS))
 
