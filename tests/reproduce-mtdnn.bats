@@ -25,6 +25,9 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     python3 "$ROOT/tests/task_data.py" data
     rec-import "$ROOT/examples/reviews.tsv" | scrnn-train -o careful.safetensors
+    smoke OUT=out table-1
+    touch table-1-done
+    smoke OUT=out table-2 table-3
     smoke OUT=out
 }
 
@@ -85,6 +88,12 @@ setup_file() {
 
 @test "mtdnn: the page comes from the JSON files alone" {
     page "$MADE"/results/*.json | cmp - "$MADE/results/README.md"
+}
+
+@test "mtdnn: the later targets trained and searched nothing again, and nothing was deleted" {
+    diff /dev/null <(find "$MADE" -type f -newer "$BATS_FILE_TMPDIR/table-1-done" |
+        grep -vE '/(results/|\.settings/|texts/ptb.words)')
+    [ "$(find "$MADE/searched" -name '*.hgs' | wc -l)" = 20 ]
 }
 
 @test "mtdnn: a second run does nothing, and a changed cap redoes only what it touches" {

@@ -19,13 +19,14 @@
 ##   VALID_ROWS=    pairs that pick their best epoch              500   1000    all
 ##   PTB_ROWS=      sentences of the Penn Treebank                all    all    all
 ##   TEST_ROWS=     pairs for clean and random cells             2000   2000    all
-##   WORST_ROWS=    those of them that are searched               200    300    all
+##   WORST_ROWS=    those of them that are searched               500    500    all
 ##   PLACES=        places a word for searched typos (0: all)       1      1      0
 ##   MAX_LENGTH=    tokens of a training text                     128    128    512
 ##   LEARNING_RATE= of Adamax                                    3e-4   1e-4   5e-5
 ##   GLUE_EPOCHS=   of multi-task training                          2      2      5
 ##   EPOCHS=        on SNLI, and on SciTail                         3      3      5
-##   SCRNN_EPOCHS=  on the Treebank, and on a task                  2      3      5
+##   SCRNN_EPOCHS=  of the ScRNN on the Treebank                    2      3      5
+##   TUNING_EPOCHS= and then on a task's training text              5      5      5
 ##   SCRNN_UNITS=   of its LSTM                                   650    650    650
 include pipelines/reproduce/common.mk
 
@@ -36,17 +37,18 @@ TRAIN_ROWS.default := $(call cap,8000 12000 all 150)
 VALID_ROWS.default := $(call cap,500 1000 all 20)
 PTB_ROWS.default := $(call cap,all all all 150)
 TEST_ROWS.default := $(call cap,2000 2000 all 40)
-WORST_ROWS.default := $(call cap,200 300 all 10)
+WORST_ROWS.default := $(call cap,500 500 all 10)
 PLACES.default := $(call by_profile,1 1 0 1)
 MAX_LENGTH.default := $(call by_profile,128 128 512 48)
 LEARNING_RATE.default := $(call by_profile,3e-4 1e-4 5e-5 5e-3)
 GLUE_EPOCHS.default := $(call by_profile,2 2 5 1)
 EPOCHS.default := $(call by_profile,3 3 5 5)
 SCRNN_EPOCHS.default := $(call by_profile,2 3 5 2)
+TUNING_EPOCHS.default := $(call by_profile,5 5 5 2)
 SCRNN_UNITS.default := $(call by_profile,650 650 650 32)
 CORRECTOR.default := english
 CAPS := GLUE_ROWS MNLI_ROWS TRAIN_ROWS VALID_ROWS PTB_ROWS TEST_ROWS WORST_ROWS
-NUMBERS := PLACES MAX_LENGTH LEARNING_RATE GLUE_EPOCHS EPOCHS SCRNN_EPOCHS SCRNN_UNITS
+NUMBERS := PLACES MAX_LENGTH LEARNING_RATE GLUE_EPOCHS EPOCHS SCRNN_EPOCHS TUNING_EPOCHS SCRNN_UNITS
 SETTINGS += $(CAPS) $(NUMBERS) CORRECTOR
 REQUIRED += $(NUMBERS) CORRECTOR
 include pipelines/reproduce/data.mk

@@ -6,6 +6,7 @@ include pipelines/repair.mk
 
 # A stem is TASK.SYSTEM and perhaps more. A system is a classifier behind a corrector, or none.
 SYSTEMS := single multi scrnn tuned careful
+TRIALS := $(foreach task,$(TASKS),$(SYSTEMS:%=$(task).%))
 stem = $(word $(1),$(subst ., ,$*))
 model = models/$(call stem,1).$(if $(filter single,$(call stem,2)),single,multi)
 scrnn.corrector = correctors/ptb.safetensors
@@ -20,7 +21,7 @@ edited searched answers:
 TYPO = --attack "$(SCRIPTS)/mtdnn/typo.yaml"
 
 # The paper's text has swaps anywhere, and its examples show them in short words and at words' ends.
-edited/%.random.hgs: texts/%.test.hgs | edited
+$(TASKS:%=edited/%.random.hgs): edited/%.random.hgs: texts/%.test.hgs | edited
 	{ rec-export < $<; for edits in 1 2; do \
 		perturb --attack char-swap --edit-stop-words --repeat --edits $$edits $(WITH_THREADS) < $< \
 		| rec-export | jq -c '.case = "swap-'$$edits'"'; \
@@ -41,13 +42,15 @@ typo.settings = $(call settings,PLACES)
 .SECONDEXPANSION:
 
 # TASK.SYSTEM.KIND.SHARD. The order of the words cannot change the verdict, so it is the free one.
-searched/%.hgs: texts/$$(call stem,1).worst.hgs $$(system_files) $$($$(call stem,3).settings) | searched
+SEARCHES := $(foreach kind,swap typo,$(foreach shard,$(SHARD_NAMES),$(TRIALS:%=searched/%.$(kind).$(shard).hgs)))
+$(SEARCHES): searched/%.hgs: texts/$$(call stem,1).worst.hgs $$(system_files) \
+		$$($$(call stem,3).settings) | searched
 	rec-select --shard $(subst -of-,/,$(call stem,4)) < $< \
 	| perturb --model $(model) $(if $(corrector),--corrector $(corrector) )$($(call stem,3).attack) \
 		--edits 2 --rank length --batch 16 --budget 1000000 $(WITH_THREADS) -o $@
 
 shards_of = $(addprefix searched/$*.$(1).,$(addsuffix .hgs,$(SHARD_NAMES)))
-edited/%.worst.hgs: $$(call shards_of,swap) $$(call shards_of,typo) | edited
+$(TRIALS:%=edited/%.worst.hgs): edited/%.worst.hgs: $$(call shards_of,swap) $$(call shards_of,typo) | edited
 	{ rec-cat --merge $(call shards_of,swap) | rec-export; rec-cat --merge $(call shards_of,typo) | rec-export; } \
 	| jq -c $(call with,cases,cases_of_search) | rec-import --format jsonl -o $@
 
@@ -56,8 +59,8 @@ ANSWER = < $< $(if $(corrector),scrnn-correct --corrector $(corrector) $(WITH_TH
 	tokenize --model $(model) $(WITH_THREADS) | bert-predict --model $(model) $(WITH_THREADS) \
 	| rec-select --drop tokens,segments,offsets -o $@
 
-answers/%.random.hgs: edited/$$(call stem,1).random.hgs $$(system_files) | answers
+$(TRIALS:%=answers/%.random.hgs): answers/%.random.hgs: edited/$$(call stem,1).random.hgs $$(system_files) | answers
 	$(ANSWER)
 
-answers/%.worst.hgs: edited/%.worst.hgs $$(system_files) | answers
+$(TRIALS:%=answers/%.worst.hgs): answers/%.worst.hgs: edited/%.worst.hgs $$(system_files) | answers
 	$(ANSWER)

@@ -7,7 +7,7 @@ results:
 	@mkdir -p $@
 
 # TASK.SYSTEM.MODE
-SUMMARIES := $(foreach task,$(TASKS),$(foreach mode,random worst,$(SYSTEMS:%=answers/$(task).%.$(mode).json)))
+SUMMARIES := $(foreach mode,random worst,$(TRIALS:%=answers/%.$(mode).json))
 $(SUMMARIES): answers/%.json: answers/%.hgs
 	{ rec-eval accuracy --by case --resamples 0 --format json < $<; rec-export < $<; } \
 	| jq -cn $(call with,figures,summary("$*"; input; [inputs])) $(INTO_TARGET)
@@ -31,9 +31,8 @@ results/table-3.json: $(TASKS:%=answers/%.scrnn.worst.hgs) | results
 	$(call EXAMPLES,unsaved)
 
 STATED := PROFILE ENCODER CORRECTOR $(CAPS) $(NUMBERS)
-COUNTED := $(addsuffix .train,$(GLUE) $(TASKS)) $(TASKS:%=%.valid)
-results/settings.json: $(COUNTED:%=texts/%.hgs) $(call settings,DATA_DIR $(STATED)) | results
-	for name in $(COUNTED); do echo "{\"$$name\": $$(rec-export < texts/$$name.hgs | wc -l)}"; done \
+results/settings.json: $(LESSONS:%=texts/%.hgs) $(call settings,DATA_DIR $(STATED)) | results
+	for name in $(LESSONS); do echo "{\"$$name\": $$(rec-export < texts/$$name.hgs | wc -l)}"; done \
 	| jq -s '{settings: env | {$(STATED:%=%$(,)) local_data: (.DATA_DIR != "")}, rows: add}' $(INTO_TARGET)
 
 MARKDOWN = jq -rs $(call with,tables,add | $(1)) $^ $(INTO_TARGET)

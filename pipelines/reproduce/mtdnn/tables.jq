@@ -24,7 +24,7 @@ def accuracy_table($mode; $kind; $caption):
 def table_1:
     "## Table 1: accuracy", "",
     "In percent, with Wilson's 95% interval. The last three systems are MT-DNN behind a corrector: the",
-    "paper's ScRNN, that network trained further on the task's own training text, and the careful",
+    "paper's ScRNN, that network after \(.settings.TUNING_EPOCHS) more epochs on the task's training text, and the careful",
     (.settings.CORRECTOR | if . == "english" then "corrector that is scrnn-correct(1)'s default." else "corrector \(text)." end),
     "The paper has one set of figures. Its text says that the swaps are random, but its released code",
     "searches for the worst, so they stand beside both.", "",

@@ -45,7 +45,8 @@ texts/qnli.train.hgs: data/qnli.train.hgs $(call settings,GLUE_ROWS) | texts
 .settings/encoder-fetched: $(call settings,ENCODER)
 	@{ HF_HUB_OFFLINE=1 bert-fetch -- "$$ENCODER" 2>/dev/null || bert-fetch -- "$$ENCODER"; } $(INTO_TARGET)
 
-tokens/%.hgs: texts/%.hgs .settings/encoder-fetched $(call settings,MAX_LENGTH) | tokens
+LESSONS := $(addsuffix .train,$(GLUE) $(TASKS)) $(TASKS:%=%.valid)
+$(LESSONS:%=tokens/%.hgs): tokens/%.hgs: texts/%.hgs .settings/encoder-fetched $(call settings,MAX_LENGTH) | tokens
 	tokenize --model "$$ENCODER" --max-length "$$MAX_LENGTH" $(WITH_THREADS) < $< -o $@
 
 # A killed training resumes from its checkpoint, unless that is older than what it was made from.
@@ -62,15 +63,16 @@ models/glue/config.json: tokens/glue.yaml $(GLUE:%=tokens/%.train.hgs) \
 		$(call settings,LEARNING_RATE GLUE_EPOCHS) | models
 	$(TRAIN) --model "$$ENCODER" --epochs "$$GLUE_EPOCHS" --tasks $<
 
-models/%.multi/config.json: models/glue/config.json $(FOR_TASK)
+$(TASKS:%=models/%.multi/config.json): models/%.multi/config.json: models/glue/config.json $(FOR_TASK)
 	$(TRAIN) --model $(<D) --kind answer-network $(ON_TASK)
 
-models/%.single/config.json: $(FOR_TASK) | models
+$(TASKS:%=models/%.single/config.json): models/%.single/config.json: $(FOR_TASK) | models
 	$(TRAIN) --model "$$ENCODER" --kind classification $(ON_TASK)
 
 correctors/ptb.safetensors: data/ptb.train.hgs $(call settings,PTB_ROWS SCRNN_EPOCHS SCRNN_UNITS) | correctors
 	$(call at_most,PTB_ROWS) < $< \
 	| scrnn-train --preset paper --units "$$SCRNN_UNITS" --epochs "$$SCRNN_EPOCHS" $(WITH_THREADS) -o $@
 
-$(TASKS:%=correctors/%.safetensors): correctors/%.safetensors: correctors/ptb.safetensors texts/%.train.hgs
-	scrnn-train --init $< --epochs "$$SCRNN_EPOCHS" $(WITH_THREADS) -o $@ texts/$*.train.hgs
+$(TASKS:%=correctors/%.safetensors): correctors/%.safetensors: correctors/ptb.safetensors texts/%.train.hgs \
+		$(call settings,TUNING_EPOCHS)
+	scrnn-train --init $< --epochs "$$TUNING_EPOCHS" $(WITH_THREADS) -o $@ texts/$*.train.hgs
