@@ -121,7 +121,7 @@ void hg_corrector_free(hg_corrector *corrector)
         return;
     hg_scrnn_free(&corrector->networks[0]);
     hg_scrnn_free(&corrector->networks[1]);
-    free(corrector->speller.slip_starts);
+    hg_outlook_free(&corrector->speller.outlook);
     hg_dictionary_free(&corrector->keep);
     hg_tensor_file_close(corrector->file);
     free(corrector);

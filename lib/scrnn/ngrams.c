@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+enum { PHRASES_AT_ONCE = 16 };
 static const float UNIT = 0.001F, DISCOUNT = 0.8F;
 
 /* The entry for words[0..count), or NULL. */
@@ -32,6 +33,83 @@ float hg_ngrams_log_probability(const hg_ngrams *ngrams, const int32_t *words, s
         backoffs += history ? history->log_backoff : 0;
     }
     return UNIT * (float)(backoffs + (end[-1] == HG_OTHER_WORD ? 0 : gram->log_probability));
+}
+
+/* A binary search for `word` among the `left` entries from `gram`. */
+typedef struct {
+    const hg_gram *gram;
+    uint32_t left;
+    int32_t word;
+} probe;
+
+static probe probe_after(const hg_ngrams *ngrams, size_t order, const hg_gram *history,
+                         int32_t word)
+{
+    if (!history || word == HG_OTHER_WORD)
+        return (probe){0};
+    const uint32_t *range = ngrams->starts[order] + (history - ngrams->grams[order]);
+    return (probe){ngrams->grams[order + 1] + range[0], range[1] - range[0], word};
+}
+
+/* Leaves each `gram` at its word, or NULL. */
+static void run_probes(probe *probes, size_t count)
+{
+    probe *open[PHRASES_AT_ONCE * HG_LONGEST_PHRASE];
+    size_t opened = 0;
+    for (size_t i = 0; i < count; i++) {
+        open[opened] = probes + i;
+        opened += probes[i].left > 1;
+    }
+    for (size_t still; opened; opened = still) {
+        still = 0;
+        for (size_t i = 0; i < opened; i++) {
+            probe *p = open[still] = open[i];
+            uint32_t half = p->left / 2;
+            p->gram += half & -(uint32_t)(p->gram[half].word <= p->word);
+            p->left -= half;
+            still += p->left > 1;
+        }
+    }
+    for (probe *p = probes; p < probes + count; p++)
+        p->gram = p->left && p->gram->word == p->word ? p->gram : NULL;
+}
+
+static void weigh_together(const hg_ngrams *ngrams, hg_phrase *phrases, size_t count, size_t given)
+{
+    /* For each word, the bigram and the trigram that end with it. */
+    probe pairs[PHRASES_AT_ONCE * HG_LONGEST_PHRASE], triples[HG_COUNT(pairs)];
+    const hg_gram *singles = ngrams->grams[0];
+    size_t n = 0;
+    for (const hg_phrase *p = phrases; p < phrases + count; p++)
+        for (size_t i = 0; i < p->count; i++)
+            pairs[n++] = probe_after(ngrams, 0, i ? singles + p->words[i - 1] : NULL, p->words[i]);
+    run_probes(pairs, n);
+    n = 0;
+    for (const hg_phrase *p = phrases; p < phrases + count; p++)
+        for (size_t i = 0; i < p->count; i++, n++)
+            triples[n] = probe_after(ngrams, 1, i ? pairs[n - 1].gram : NULL, p->words[i]);
+    run_probes(triples, n);
+    n = 0;
+    for (hg_phrase *p = phrases; p < phrases + count; n += p++->count) {
+        p->log_probability = 0;
+        for (size_t i = given; i < p->count; i++) {
+            const hg_gram *gram = triples[n + i].gram;
+            int sum = 0;
+            if (!gram && i && pairs[n + i - 1].gram)
+                sum += pairs[n + i - 1].gram->log_backoff;
+            if (!gram && !(gram = pairs[n + i].gram) && i)
+                sum += singles[p->words[i - 1]].log_backoff;
+            if (p->words[i] != HG_OTHER_WORD)
+                sum += (gram ? gram : singles + p->words[i])->log_probability;
+            p->log_probability += UNIT * (float)sum;
+        }
+    }
+}
+
+void hg_ngrams_weigh(const hg_ngrams *ngrams, hg_phrase *phrases, size_t count, size_t given)
+{
+    for (size_t first = 0; first < count; first += PHRASES_AT_ONCE)
+        weigh_together(ngrams, phrases + first, HG_MIN(count - first, PHRASES_AT_ONCE), given);
 }
 
 bool hg_ngrams_are_sound(const hg_ngrams *ngrams)

@@ -25,6 +25,19 @@ typedef struct {
 /* Of words[count - 1] after the words before it; count is 1 or more. HG_OTHER_WORD gives the share
  * that the history leaves to words it has not been seen with. */
 float hg_ngrams_log_probability(const hg_ngrams *ngrams, const int32_t *words, size_t count);
+
+/* A stretch of text, and the sum of the log probabilities of its words after some that are given.
+ */
+enum { HG_LONGEST_PHRASE = 8 };
+typedef struct {
+    int32_t words[HG_LONGEST_PHRASE];
+    size_t count;
+    float log_probability;
+} hg_phrase;
+
+/* Gives what hg_ngrams_log_probability would, but the phrases' searches wait for memory together.
+ */
+void hg_ngrams_weigh(const hg_ngrams *ngrams, hg_phrase *phrases, size_t count, size_t given);
 /* Whether every start and word lies in range. */
 bool hg_ngrams_are_sound(const hg_ngrams *ngrams);
 

@@ -6,6 +6,7 @@
 enum {
     HISTORY = HG_ORDERS - 1,
     MOST_MEANT = 4,
+    READ_AHEAD = 96,
     MOST_GUESSES = HG_MOST_CANDIDATES + HG_LONGEST_ENTRY
 };
 
@@ -18,6 +19,7 @@ static const float REAL_WORD = 2, RARE_WORD = 0.28F, SHORT_WORD = 1, JARGON = 2,
                    NAME = 3, ACRONYM = 6;
 /* A real word that costs less than this in its place has no rival worth seeking. */
 static const float GATE = 6;
+static const float LIMIT_STEP = 3;
 /* A wrong word stays unless one candidate has this much of the probability. */
 static const float LEAST_SHARE = 0.25F;
 
@@ -63,18 +65,26 @@ static context context_of(const hg_proofreader *r, size_t first, size_t end)
     return c;
 }
 
-/* Of these words there, and of the words after them. */
-static float cost_in(const hg_proofreader *r, const context *c, const int32_t *meant, size_t count)
+static hg_phrase phrase_in(const context *c, const int32_t *meant, size_t count)
 {
-    int32_t words[2 * HISTORY + MOST_MEANT];
-    size_t total = c->before_count + count + c->after_count;
-    memcpy(words, c->before + HISTORY - c->before_count, c->before_count * sizeof *words);
-    memcpy(words + c->before_count, meant, count * sizeof *words);
-    memcpy(words + c->before_count + count, c->after, c->after_count * sizeof *words);
-    float sum = 0;
-    for (size_t end = c->before_count + 1; end <= total; end++)
-        sum -= hg_ngrams_log_probability(&r->speller->ngrams, words, end);
-    return HG_CONTEXT_WEIGHT * sum;
+    _Static_assert(2 * HISTORY + MOST_MEANT <= HG_LONGEST_PHRASE, "it must fit");
+    hg_phrase phrase = {0};
+    for (size_t i = HISTORY - c->before_count; i < HISTORY; i++)
+        phrase.words[phrase.count++] = c->before[i];
+    for (size_t i = 0; i < count; i++)
+        phrase.words[phrase.count++] = meant[i];
+    for (size_t i = 0; i < c->after_count; i++)
+        phrase.words[phrase.count++] = c->after[i];
+    return phrase;
+}
+
+/* Of the words tried there, and of the words after them. */
+static void find_costs(const hg_proofreader *r, const context *c, hg_phrase *phrases, size_t count,
+                       float *costs)
+{
+    hg_ngrams_weigh(&r->speller->ngrams, phrases, count, c->before_count);
+    for (size_t i = 0; i < count; i++)
+        costs[i] = -HG_CONTEXT_WEIGHT * phrases[i].log_probability;
 }
 
 static float rarity_of(const hg_proofreader *r, int32_t word)
@@ -158,21 +168,14 @@ static size_t add_splits(const hg_proofreader *r, const hg_prose_word *word, gue
     return count;
 }
 
-/* How well the typed word does there, on the scale of a candidate's total. */
-static float standing(const hg_proofreader *r, const context *c, const guess *typed, float in_place)
-{
-    int32_t other = HG_OTHER_WORD;
-    return typed->known ? in_place - cost_in(r, c, &other, 1) : typed->cost;
-}
-
 static size_t add_respellings(hg_proofreader *r, const hg_prose_word *word, bool known, float limit,
                               guess *guesses)
 {
     const hg_candidate *found;
     size_t slips = known ? 1 : word->plain.size < 4 ? 2 : 3, count = 0;
-    /* A real word's limit varies with its place. Without it, one search serves them all. */
-    size_t offered =
-        hg_suggest(&r->suggester, r->speller, word->plain, slips, known ? INFINITY : limit, &found);
+    /* A real word's limit varies with its place. Rounded up, one search serves most of them. */
+    float rounded = known ? ceilf(limit / LIMIT_STEP) * LIMIT_STEP : limit;
+    size_t offered = hg_suggest(&r->suggester, r->speller, word->plain, slips, rounded, &found);
     for (const hg_candidate *next = found; next < found + offered; next++)
         if (next->total <= limit + HG_BEAM)
             guesses[count++] =
@@ -191,16 +194,24 @@ static void reconsider(hg_proofreader *r, size_t place, hg_arena *arena)
     guess typed = guesses[0] = as_typed(r, word);
     context c = context_of(r, place, place + 1);
     float costs[1 + MOST_GUESSES];
-    costs[0] = typed.cost + cost_in(r, &c, typed.words, 1);
-    float limit = standing(r, &c, &typed, costs[0]);
+    hg_phrase phrases[1 + MOST_GUESSES];
+    phrases[0] = phrase_in(&c, typed.words, 1);
+    phrases[1] = phrase_in(&c, &(int32_t){HG_OTHER_WORD}, 1);
+    find_costs(r, &c, phrases, 1 + typed.known, costs);
+    costs[0] += typed.cost;
+    /* How well the typed word does there, on the scale of a candidate's total. */
+    float limit = typed.known ? costs[0] - costs[1] : typed.cost;
     if (typed.known && limit < GATE)
         return;
 
     size_t count = 1 + add_respellings(r, word, typed.known, limit, guesses + 1), best = 0;
     if (!typed.known && !word->disguised)
         count += add_splits(r, word, guesses + count);
+    for (size_t i = 1; i < count; i++)
+        phrases[i] = phrase_in(&c, guesses[i].words, guesses[i].count);
+    find_costs(r, &c, phrases + 1, count - 1, costs + 1);
     for (size_t i = 1; i < count; i++) {
-        costs[i] = guesses[i].cost + cost_in(r, &c, guesses[i].words, guesses[i].count);
+        costs[i] += guesses[i].cost;
         best = costs[i] < costs[best] ? i : best;
     }
     float sum = 0;
@@ -233,8 +244,11 @@ static void consider_joining(hg_proofreader *r, size_t place)
     memcpy(apart, pair[0].words, sizeof pair->words);
     memcpy(apart + pair[0].count, pair[1].words, sizeof pair->words);
     context c = context_of(r, place, place + 2);
-    float gain = cost_in(r, &c, apart, pair[0].count + pair[1].count) -
-                 cost_in(r, &c, &node->word, 1) - JOINED;
+    hg_phrase phrases[] = {phrase_in(&c, apart, pair[0].count + pair[1].count),
+                           phrase_in(&c, &node->word, 1)};
+    float costs[2];
+    find_costs(r, &c, phrases, 2, costs);
+    float gain = costs[0] - costs[1] - JOINED;
     for (size_t i = 0; i < 2; i++)
         gain += pair[i].known && pair[i].kind == KEPT ? 0 : pair[i].cost;
     gain -= pair[0].known && pair[1].known ? JOINED_REAL : 0;
@@ -350,6 +364,22 @@ static void list_corrections(const hg_proofreader *r, hg_str text, hg_arena *are
     }
 }
 
+/* Fetches the n-grams of the words from `first` on into the cache. Together, that takes little
+ * longer than it would for each of them. */
+static void read_ahead(const hg_proofreader *r, size_t first)
+{
+    enum { NEW_WORDS = HG_LONGEST_PHRASE - HISTORY };
+    hg_phrase phrases[READ_AHEAD / NEW_WORDS + 1];
+    size_t count = 0, end = HG_MIN(first + READ_AHEAD + HISTORY, r->prose.words.count);
+    for (; first + HISTORY < end; first += NEW_WORDS) {
+        hg_phrase *phrase = &phrases[count++];
+        phrase->count = HG_MIN(end - first, HG_LONGEST_PHRASE);
+        for (size_t i = 0; i < phrase->count; i++)
+            phrase->words[i] = r->guesses.items[first + i].words[0];
+    }
+    hg_ngrams_weigh(&r->speller->ngrams, phrases, count, HISTORY);
+}
+
 void hg_proofread(hg_proofreader *reader, hg_str text, hg_arena *arena, hg_corrected *result)
 {
     hg_prose_read(&reader->prose, text);
@@ -371,6 +401,8 @@ void hg_proofread(hg_proofreader *reader, hg_str text, hg_arena *arena, hg_corre
         consider_joining(reader, i);
     /* With the non-words settled: real words, and the non-words that had another after them. */
     for (size_t i = 0; i < count; i++) {
+        if (i % READ_AHEAD == 0)
+            read_ahead(reader, i);
         bool due = guesses[i].known || (i + 1 < count && guesses[i + 1].kind != KEPT);
         if (due && !words[i].fixed && guesses[i].kind < JOINED_TO_NEXT)
             reconsider(reader, i, arena);

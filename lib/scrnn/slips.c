@@ -2,8 +2,14 @@
 
 #include <math.h>
 
+#include "text/typing.h"
+
 enum { LONGEST = HG_LONGEST_ENTRY + 2, MOST_EDITS = 3 };
 static const float DEAREST = 9.5F, LEARNT_SHARE = 0.6F;
+/* Half of all misspelt words are taken to have a typo of the finger, of one of four kinds, at one
+ * of six places. The other half follow the slips that are learnt. A stray letter is one added, or
+ * typed for another. */
+static const float DROPPED = 3.9F, SWAPPED = 3.9F, NEAR_KEY = 5.7F, STRAY = 7;
 /* Each entry slows the search, so it must be this much cheaper than the same edit without it. */
 static const float LEAST_GAIN = 0.25F;
 
@@ -204,9 +210,9 @@ static float cost_without(const hg_slips *rated, unsigned typed, unsigned meant)
 {
     enum { ONE = 1 << HG_PIECE_BITS };
     if (typed < ONE && meant < ONE)
-        return typed ? HG_STRAY : HG_DROPPED;
+        return typed ? STRAY : DROPPED;
     float cost =
-        length_of(typed) == 2 && meant == typed % ONE * ONE + typed / ONE ? HG_SWAPPED : INFINITY;
+        length_of(typed) == 2 && meant == typed % ONE * ONE + typed / ONE ? SWAPPED : INFINITY;
     if (typed && meant && typed % ONE == meant % ONE)
         cost = fminf(cost, cost_with(rated, typed / ONE, meant / ONE));
     if (typed && meant && typed >> last_shift(typed) == meant >> last_shift(meant))
@@ -270,4 +276,25 @@ void hg_slips_learn(hg_slips *slips, const hg_word_lists *misspellings)
             slips->items[kept++] = slips->items[i];
     slips->count = kept;
     qsort(slips->items, slips->count, sizeof *slips->items, by_typed_then_cost);
+}
+
+hg_slips hg_typos(void)
+{
+    hg_slips typos = {0};
+    for (uint8_t typed = 0; typed < HG_WORD_EDGE; typed++) {
+        uint16_t piece = hg_piece_of(&typed, 1);
+        const char *near = hg_key_neighbours(hg_letter_of(typed), true);
+        hg_push(&typos, (hg_slip){0, piece, DROPPED});
+        hg_push(&typos, (hg_slip){piece, 0, STRAY});
+        for (uint8_t other = 0; other < HG_WORD_EDGE; other++) {
+            if (other == typed)
+                continue;
+            hg_push(&typos, (hg_slip){piece, hg_piece_of(&other, 1),
+                                      strchr(near, hg_letter_of(other)) ? NEAR_KEY : STRAY});
+            hg_push(&typos, (hg_slip){hg_piece_of((uint8_t[]){typed, other}, 2),
+                                      hg_piece_of((uint8_t[]){other, typed}, 2), SWAPPED});
+        }
+    }
+    qsort(typos.items, typos.count, sizeof *typos.items, by_typed_then_cost);
+    return typos;
 }

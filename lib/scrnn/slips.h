@@ -8,12 +8,6 @@
 
 enum { HG_PIECE_LENGTH = 3, HG_PIECE_BITS = 5, HG_PIECES = 1 << HG_PIECE_LENGTH * HG_PIECE_BITS };
 
-/* Half of all misspelt words are taken to have a typo of the finger, of one of four kinds, at one
- * of six places. These need no entry. The other half follow the slips that are learnt. */
-#define HG_DROPPED 3.9F
-#define HG_SWAPPED 3.9F
-#define HG_STRAY 7.0F /* a letter added, or typed for another */
-
 /* In a piece, each symbol is stored plus one, the first in the lowest bits. */
 typedef struct {
     uint16_t typed, meant; /* `meant` leaves out the edges, which are those of `typed` */
@@ -30,5 +24,8 @@ size_t hg_symbols_of(hg_str word, uint8_t symbols[HG_LONGEST_ENTRY + 2]);
 /* Adds English's different spellings of one sound and what `misspellings` shows. Of two equal
  * slips the cheaper stays. */
 void hg_slips_learn(hg_slips *slips, const hg_word_lists *misspellings);
+/* The slips of the finger, which need no learning: any letter dropped, added or typed for another,
+ * and any two exchanged. The caller frees the items. */
+hg_slips hg_typos(void);
 
 #endif

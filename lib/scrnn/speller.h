@@ -6,10 +6,8 @@
 
 #include "scrnn/corrector.h"
 #include "scrnn/prose.h"
-#include "scrnn/slips.h"
+#include "scrnn/typed.h"
 
-/* The trigram model is surer of itself than it should be on others' text. */
-#define HG_CONTEXT_WEIGHT 0.72F
 /* How far context may yet lift a candidate. */
 #define HG_BEAM 7.0F
 
@@ -20,10 +18,10 @@ typedef struct {
     hg_slips slips;
     const uint8_t *ordinary; /* for each word: whether it has been seen without a capital */
     hg_str vocabulary;       /* a word a line, in the order of their numbers */
-    uint32_t *slip_starts;   /* for each typed piece */
+    hg_outlook outlook;
 } hg_speller;
 
-/* Borrows from the file. Free slip_starts afterwards, after a failure too. */
+/* Borrows from the file. Free the outlook afterwards, after a failure too. */
 HG_MUST_USE int hg_speller_load(hg_speller *speller, const hg_tensor_file *file, hg_error *err);
 HG_MUST_USE int hg_speller_save(const hg_speller *speller, const char *path, json_t *notes,
                                 hg_error *err);
@@ -43,11 +41,12 @@ typedef struct {
     hg_dictionary asked;
     HG_VECTOR(size_t) ends;
     HG_VECTOR(hg_candidate) candidates;
+    hg_endings endings; /* of the search in hand */
 } hg_suggester;
 
-/* Finds other words that could have been typed as `word` in up to `slips` slips, or by jumbling it
- * if that is over 1, and whose total is within the beam of both `limit` and the best. Returns their
- * number; they last until the next call. The time it takes is bounded. */
+/* Finds other words that could have been typed as `word` in 1 to `slips` slips, HG_MOST_SLIPS at
+ * most, or by jumbling it if that is over 1, and whose total is within the beam of both `limit` and
+ * the best. Returns their number; they last until the next call. The time it takes is bounded. */
 size_t hg_suggest(hg_suggester *suggester, const hg_speller *speller, hg_str word, size_t slips,
                   float limit, const hg_candidate **found);
 void hg_suggester_free(hg_suggester *suggester);

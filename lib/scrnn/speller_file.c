@@ -33,16 +33,11 @@ static bool map_ngrams(hg_ngrams *ngrams, const hg_tensor_file *file)
     return hg_ngrams_are_sound(ngrams);
 }
 
-static bool index_slips(hg_speller *speller)
+static bool are_sound(const hg_slips *slips)
 {
-    uint32_t *starts = speller->slip_starts = hg_alloc(HG_PIECES + 1, sizeof *starts);
-    for (size_t i = 0; i < speller->slips.count; i++) {
-        if (speller->slips.items[i].typed >= HG_PIECES)
+    for (size_t i = 0; i < slips->count; i++)
+        if (slips->items[i].typed >= HG_PIECES)
             return false;
-        starts[speller->slips.items[i].typed + 1]++;
-    }
-    for (size_t piece = 0; piece < HG_PIECES; piece++)
-        starts[piece + 1] += starts[piece];
     return true;
 }
 
@@ -56,9 +51,11 @@ int hg_speller_load(hg_speller *speller, const hg_tensor_file *file, hg_error *e
     speller->slips.items = array_in(file, "slips", sizeof(hg_slip), &speller->slips.count);
     speller->vocabulary.data = array_in(file, "vocabulary", 1, &speller->vocabulary.size);
     if (!lexicon->nodes || letter_grams != HG_LETTER_GRAMS || !speller->slips.items ||
-        !speller->vocabulary.data || !map_ngrams(&speller->ngrams, file) || !index_slips(speller) ||
-        words != speller->ngrams.counts[0] || !hg_lexicon_is_sound(lexicon, words))
+        !speller->vocabulary.data || !map_ngrams(&speller->ngrams, file) ||
+        !are_sound(&speller->slips) || words != speller->ngrams.counts[0] ||
+        !hg_lexicon_is_sound(lexicon, words))
         return hg_fail(err, "%s: its tables do not fit together", file->path);
+    speller->outlook = hg_outlook_build(&speller->slips, speller->vocabulary, &speller->ngrams);
     return 0;
 }
 

@@ -165,7 +165,7 @@ int hg_speller_train(const hg_speller_settings *settings, const hg_tensor_file *
     free(b.models.items);
     free(b.slips.items);
     free(b.ordinary.items);
-    free(b.parent.slip_starts);
+    hg_outlook_free(&b.parent.outlook);
     hg_dictionary_free(&b.vocabulary);
     hg_prose_free(&b.prose);
     hg_corpus_free(&b.corpus);

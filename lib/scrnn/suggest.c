@@ -1,22 +1,15 @@
-/* Walks the trie along a typed word, trying a slip at each place while the cost allows. */
+/* Walks the trie along a typed word, trying a slip at each place while the cost allows. The last
+ * slip is never walked: the hash of the whole spelling shows whether it could give a word. */
 #include "scrnn/speller.h"
 
 #include <math.h>
 
-#include "text/typing.h"
-
 enum { REMEMBERED_WORDS = 1 << 14 };
-enum { MOST_STEPS = 6000, VISITS = 1024, PIECES_AT_A_PLACE = 2 * (HG_PIECE_LENGTH + 1) };
+enum { MOST_STEPS = 1 << 16, VISITS = 1024, SIEVE = 128 };
 
-static const float NEAR_KEY = 5.7F, FIRST_LETTER = 0.3F, JUMBLED = 5;
+static const float JUMBLED = 5;
 /* Of the beam, for each slip after the first. */
 static const float NARROWING = 3;
-
-/* The slips that would have given the next `letters` typed letters. */
-typedef struct {
-    const hg_slip *first, *end;
-    size_t letters;
-} slip_range;
 
 typedef struct {
     hg_candidate items[HG_MOST_CANDIDATES];
@@ -27,9 +20,8 @@ typedef struct {
     const hg_speller *speller;
     const hg_lexicon *lexicon;
     hg_str word;
-    uint8_t edged[HG_LONGEST_ENTRY + 2];
-    slip_range ranges[HG_LONGEST_ENTRY + 1][PIECES_AT_A_PLACE];
-    size_t range_counts[HG_LONGEST_ENTRY + 1];
+    hg_typed typed;
+    hg_endings *endings;
     char path[HG_LONGEST_ENTRY];
     size_t steps;
     /* Slips with more and less context lead to the same place. A newcomer takes its slot over. */
@@ -43,34 +35,11 @@ typedef struct {
 
 typedef struct {
     const hg_trie_node *node; /* NULL once the trie has given out */
+    hg_stretch stretch;       /* of the path there */
     uint8_t depth, at;        /* letters meant and typed */
     uint8_t slips_left;
     float cost;
 } position;
-
-static void add_range(search *s, size_t at, size_t first, size_t count)
-{
-    size_t end = first + count, edges = (first == 0) + (end == s->word.size + 2);
-    if (end > s->word.size + 2 || count < edges || (!count && first == 0))
-        return;
-    const uint32_t *starts = s->speller->slip_starts + hg_piece_of(s->edged + first, count);
-    if (starts[0] < starts[1])
-        s->ranges[at][s->range_counts[at]++] =
-            (slip_range){s->speller->slips.items + starts[0], s->speller->slips.items + starts[1],
-                         count - edges};
-}
-
-static void find_ranges(search *s)
-{
-    for (size_t at = 0; at <= s->word.size; at++) {
-        s->range_counts[at] = 0;
-        for (size_t count = 0; count <= HG_PIECE_LENGTH; count++) {
-            add_range(s, at, at + 1, count);
-            if (!at)
-                add_range(s, at, 0, count);
-        }
-    }
-}
 
 static void offer(search *s, position p)
 {
@@ -98,15 +67,56 @@ static inline position down(search *s, position p, unsigned symbol)
                  : NULL;
     if (p.node)
         s->path[p.depth++] = hg_letter_of(symbol);
+    p.stretch = hg_stretch_join(p.stretch, hg_stretch_of(symbol));
     return p;
 }
 
-static inline float room_at(const search *s, position p)
+static inline position as_typed(search *s, position p, size_t end)
 {
-    return s->limit - p.cost - HG_CONTEXT_WEIGHT * p.node->least_cost;
+    for (; p.node && p.at < end; p.at++)
+        p = down(s, p, s->typed.edged[1 + p.at]);
+    return p;
 }
 
-static void walk(search *s, position p);
+static inline position slipped(search *s, position p, const hg_move_range *range,
+                               const hg_move *move)
+{
+    for (unsigned piece = move->meant; piece && p.node; piece >>= HG_PIECE_BITS)
+        p = down(s, p, piece % (1 << HG_PIECE_BITS) - 1);
+    p.at += range->letters;
+    p.cost = p.cost + range->surcharge + move->cost;
+    p.slips_left--;
+    return p;
+}
+
+/* In tenths, and a shade more, so that rounding shuts no word out. Negative if there is none. */
+static inline int room_after(const search *s, float cost)
+{
+    return hg_tenths(s->limit - cost + 0.101F) - 1;
+}
+
+/* For slips beyond those in `rest`. */
+static inline int room_at(const search *s, position p, hg_prospect rest)
+{
+    int rarity = hg_tenths(HG_CONTEXT_WEIGHT * p.node->least_cost);
+    return room_after(s, p.cost) - HG_MAX(rest.total, rest.slips + rarity);
+}
+
+static inline bool has_room(const search *s, position p)
+{
+    return p.node && room_at(s, p, s->typed.ahead[p.slips_left][p.at]) >= 0;
+}
+
+static inline int dearest_in(const search *s, position p, const hg_move_range *range)
+{
+    return room_at(s, p, s->typed.ahead[p.slips_left - 1][p.at + range->letters]);
+}
+
+/* The first bits of the slips that can follow. */
+static inline uint32_t firsts_at(position p)
+{
+    return p.node->symbols << 1 | 1;
+}
 
 static bool seen_cheaper(search *s, position p)
 {
@@ -118,78 +128,109 @@ static bool seen_cheaper(search *s, position p)
     return false;
 }
 
-static inline void slip(search *s, position p, size_t letters, float cost)
+static void try_ending(search *s, position p, const hg_ending *ending)
 {
-    p.at += letters;
-    p.cost += cost;
-    if (!p.node || room_at(s, p) < 0)
-        return;
-    bool stuck =
-        !p.slips_left && p.at < s->word.size && !(p.node->symbols >> s->edged[1 + p.at] & 1);
-    if (!stuck)
-        walk(s, p);
+    const hg_move_range *range = &s->typed.ranges[ending->at][ending->range];
+    p = slipped(s, as_typed(s, p, ending->at), range, range->first + ending->move);
+    p = as_typed(s, p, s->word.size);
+    if (p.node && p.node->word != HG_OTHER_WORD)
+        offer(s, p);
 }
 
-/* Those of the finger, which may be any letter anywhere. */
-static void try_typos(search *s, position p)
+/* Adds the whole spellings that have their only slip here. Like the sieves below, it has no branch
+ * for a test that fails half of the time. */
+static void add_spellings(search *s, position p, size_t which)
 {
-    const uint8_t *next = s->edged + 1 + p.at;
-    size_t left = s->word.size - p.at;
-    float room = room_at(s, p);
-    if (left > 1 && next[0] != next[1])
-        slip(s, down(s, down(s, p, next[1]), next[0]), 2, HG_SWAPPED);
-    if (left)
-        slip(s, p, 1, HG_STRAY);
-    const char *near = left ? hg_key_neighbours(s->word.data[p.at], true) : "";
-    for (; *near && room >= NEAR_KEY; near++)
-        slip(s, down(s, p, hg_symbol_of(*near)), 1, NEAR_KEY);
-    for (uint32_t symbols = room >= HG_DROPPED ? p.node->symbols : 0; symbols;
-         symbols &= symbols - 1) {
-        unsigned symbol = (unsigned)__builtin_ctz(symbols);
-        position child = down(s, p, symbol);
-        slip(s, child, 0, HG_DROPPED);
-        if (left && symbol != next[0])
-            slip(s, child, 1, HG_STRAY);
+    hg_floors words = s->speller->outlook.words;
+    hg_move_range range = s->typed.ranges[p.at][which];
+    size_t count = s->endings->count;
+    hg_reserve(s->endings, count + (size_t)(range.end - range.first));
+    hg_ending *restrict items = s->endings->items;
+    int dearest = dearest_in(s, p, &range);
+    uint32_t firsts = firsts_at(p);
+    for (const hg_move *move = range.first; move < range.end && move->tenths <= dearest; move++) {
+        items[count] = hg_ending_with(&s->typed, p.at, which, move);
+        uint32_t hash = items[count].hash = hg_hash_after(p.stretch, items[count].hash);
+        uint32_t fits = (firsts & hg_first_bit(move)) != 0;
+        __builtin_prefetch(hg_floor_slot(words, hash & -fits));
+        count += fits;
     }
+    s->endings->count = count;
 }
 
-static void try_learnt_slips(search *s, position p)
+/* Lists every spelling before it looks any up, so that they wait for memory together. */
+static void try_one_slip(search *s, position root)
 {
-    float room = room_at(s, p);
-    uint32_t firsts = p.node->symbols << 1 | 1; /* as a piece stores them */
-    for (size_t i = 0; i < s->range_counts[p.at]; i++) {
-        slip_range range = s->ranges[p.at][i];
-        for (const hg_slip *known = range.first; known < range.end; known++) {
-            float cost = known->cost;
-            if (cost > room)
-                break;
-            if (!(firsts >> known->meant % (1 << HG_PIECE_BITS) & 1))
-                continue;
-            position after = p;
-            for (unsigned piece = known->meant; piece && after.node; piece >>= HG_PIECE_BITS)
-                after = down(s, after, piece % (1 << HG_PIECE_BITS) - 1);
-            slip(s, after, range.letters, cost);
-        }
-    }
-}
-
-static void walk(search *s, position p)
-{
-    for (; p.node && room_at(s, p) >= 0 && s->steps++ < MOST_STEPS; p.at++) {
-        if (p.at == s->word.size && p.node->word != HG_OTHER_WORD)
-            offer(s, p);
-        if (p.slips_left) {
-            if (p.cost > 0 && seen_cheaper(s, p))
-                break;
-            position slipped = p;
-            slipped.slips_left--;
-            try_learnt_slips(s, slipped);
-            slipped.cost += p.at ? 0 : FIRST_LETTER;
-            try_typos(s, slipped);
-        }
+    s->endings->count = 0;
+    for (position p = root; has_room(s, p); p = as_typed(s, p, p.at + 1U)) {
+        for (size_t i = 0; i < s->typed.range_counts[p.at]; i++)
+            add_spellings(s, p, i);
         if (p.at == s->word.size)
             break;
-        p = down(s, p, s->edged[1 + p.at]);
+    }
+    hg_floors words = s->speller->outlook.words;
+    int room = room_after(s, 0);
+    for (size_t i = 0; i < s->endings->count; i++) {
+        const hg_ending *whole = &s->endings->items[i];
+        if (whole->tenths + hg_floor_of(words, whole->hash) <= room) {
+            try_ending(s, root, whole);
+            room = room_after(s, 0);
+        }
+    }
+}
+
+static void try_last_slip(search *s, position p)
+{
+    hg_floors words = s->speller->outlook.words;
+    const hg_ending *next = s->endings->items + s->typed.ending_ends[p.at + 1], *fit[SIEVE];
+    const hg_ending *end = s->endings->items + s->typed.ending_ends[p.at];
+    int room = room_after(s, p.cost), dearest = room_at(s, p, (hg_prospect){0});
+    uint32_t firsts = firsts_at(p);
+    while (next < end) {
+        size_t count = 0;
+        for (const hg_ending *stop = next + HG_MIN(end - next, SIEVE); next < stop; next++) {
+            fit[count] = next;
+            count +=
+                (next->floor <= room) & (next->tenths <= dearest) & !!(next->first_bit & firsts);
+        }
+        for (size_t i = 0; i < count; i++)
+            if (fit[i]->tenths + hg_floor_of(words, hg_hash_after(p.stretch, fit[i]->hash)) <= room)
+                try_ending(s, p, fit[i]);
+    }
+}
+
+static void walk(search *s, position p);
+
+static void try_slips(search *s, position p, const hg_move_range *range)
+{
+    int dearest = dearest_in(s, p, range);
+    uint32_t firsts = firsts_at(p);
+    const hg_move *next = range->first, *fit[SIEVE];
+    while (next < range->end && next->tenths <= dearest) {
+        const hg_move *stop = next + HG_MIN(range->end - next, SIEVE);
+        size_t count = 0;
+        for (; next < stop && next->tenths <= dearest; next++) {
+            fit[count] = next;
+            count += (firsts & hg_first_bit(next)) != 0;
+        }
+        for (size_t i = 0; i < count && s->steps++ < MOST_STEPS; i++) {
+            position after = slipped(s, p, range, fit[i]);
+            if (after.slips_left > 1)
+                walk(s, after);
+            else if (has_room(s, after) && !seen_cheaper(s, after))
+                try_last_slip(s, after);
+        }
+    }
+}
+
+/* To the words that are just `slips_left` away, which is two or more. */
+static void walk(search *s, position p)
+{
+    for (; has_room(s, p) && !(p.cost > 0 && seen_cheaper(s, p)); p = as_typed(s, p, p.at + 1U)) {
+        for (size_t i = 0; i < s->typed.range_counts[p.at]; i++)
+            try_slips(s, p, &s->typed.ranges[p.at][i]);
+        if (p.at == s->word.size)
+            break;
     }
 }
 
@@ -197,10 +238,10 @@ static void walk(search *s, position p)
  */
 static void unjumble(search *s, position p, uint8_t bag[HG_SYMBOLS])
 {
-    if (!p.node || room_at(s, p) < 0 || s->steps++ >= MOST_STEPS)
+    if (!p.node || room_at(s, p, (hg_prospect){0}) < 0 || s->steps++ >= MOST_STEPS)
         return;
     if (p.depth + 1U == s->word.size) {
-        p = down(s, p, s->edged[s->word.size]);
+        p = down(s, p, s->typed.edged[s->word.size]);
         if (p.node && p.node->word != HG_OTHER_WORD)
             offer(s, p);
         return;
@@ -215,37 +256,45 @@ static void unjumble(search *s, position p, uint8_t bag[HG_SYMBOLS])
     }
 }
 
+static void try_jumbles(search *s, position root)
+{
+    if (hg_floor_of(s->speller->outlook.jumbles, hg_jumble_hash(s->word)) > room_after(s, JUMBLED))
+        return;
+    uint8_t bag[HG_SYMBOLS] = {0};
+    for (size_t i = 2; i < s->word.size; i++)
+        bag[s->typed.edged[i]]++;
+    root.cost = JUMBLED;
+    unjumble(s, down(s, root, s->typed.edged[1]), bag);
+}
+
 static void search_for(const hg_speller *speller, hg_str word, size_t slips, float limit,
-                       candidates *found)
+                       hg_endings *endings, candidates *found)
 {
     search s;
     s.speller = speller;
     s.lexicon = &speller->lexicon;
     s.word = word;
+    s.endings = endings;
     s.steps = found->count = 0;
     s.limit = limit + HG_BEAM;
     s.beam = HG_BEAM;
     s.found = found;
-    hg_symbols_of(word, s.edged);
-    find_ranges(&s);
-    position root = {.node = speller->lexicon.nodes};
-    if (slips > 1 && word.size > 4) {
-        uint8_t bag[HG_SYMBOLS] = {0};
-        for (size_t i = 2; i < word.size; i++)
-            bag[s.edged[i]]++;
-        position first = down(&s, root, s.edged[1]);
-        first.cost = JUMBLED;
-        unjumble(&s, first, bag);
-    }
+    hg_typed_read(&s.typed, &speller->outlook, word);
+    position root = {.node = speller->lexicon.nodes, .stretch = {0, 1}, .slips_left = 1};
+    if (slips > 1 && word.size > 4)
+        try_jumbles(&s, root);
     /* Fewer slips first: what they find narrows the search for more. */
-    for (root.slips_left = 1; root.slips_left <= slips; root.slips_left++) {
-        if (root.slips_left > 1) {
-            s.limit -= NARROWING;
-            s.beam -= NARROWING;
-            memset(s.visits, 0, sizeof s.visits);
-        }
+    hg_typed_look_ahead(&s.typed, 1);
+    try_one_slip(&s, root);
+    while (++root.slips_left <= slips) {
+        s.limit -= NARROWING;
+        s.beam -= NARROWING;
+        memset(s.visits, 0, sizeof s.visits);
+        if (root.slips_left == 2)
+            hg_typed_find_endings(&s.typed, room_after(&s, 0), endings);
+        hg_typed_look_ahead(&s.typed, root.slips_left);
         walk(&s, root);
-        if (root.slips_left > 1 && s.limit - s.beam < limit - NARROWING)
+        if (s.limit - s.beam < limit - NARROWING)
             break; /* one is likelier than the typed word already */
     }
 }
@@ -265,7 +314,7 @@ size_t hg_suggest(hg_suggester *suggester, const hg_speller *speller, hg_str wor
         (size_t)hg_dictionary_add(&suggester->asked, (hg_str){key, sizeof limit + 1 + word.size});
     if (number == suggester->ends.count) {
         candidates fresh;
-        search_for(speller, word, slips, limit, &fresh);
+        search_for(speller, word, slips, limit, &suggester->endings, &fresh);
         hg_reserve(&suggester->candidates, suggester->candidates.count + HG_MOST_CANDIDATES);
         float best = INFINITY;
         for (size_t i = 0; i < fresh.count; i++)
@@ -284,5 +333,6 @@ void hg_suggester_free(hg_suggester *suggester)
 {
     hg_dictionary_free(&suggester->asked);
     free(suggester->ends.items);
+    free(suggester->endings.items);
     free(suggester->candidates.items);
 }

@@ -69,6 +69,36 @@ static void mixed_probabilities_sum_to_one_after_any_history(void **state)
     hg_dictionary_free(&vocabulary);
 }
 
+static void phrases_weigh_what_their_words_do(void **state)
+{
+    (void)state;
+    hg_random random = {5};
+    hg_dictionary vocabulary = {0};
+    hg_vocabulary_begin(&vocabulary);
+    hg_gram_list list = random_text_model(&vocabulary, &random, 1);
+    hg_ngrams ngrams = hg_ngrams_mix(&list, 1, vocabulary.keys.count);
+    hg_phrase phrases[300];
+    for (hg_phrase *p = phrases; p < phrases + HG_COUNT(phrases); p++) {
+        p->count = hg_random_below(&random, HG_LONGEST_PHRASE + 1);
+        for (size_t i = 0; i < HG_LONGEST_PHRASE; i++)
+            p->words[i] = (int32_t)hg_random_below(&random, 20);
+        size_t seen = hg_random_below(&random, list.orders[2].count);
+        memcpy(p->words + seen % 4, list.orders[2].items[seen].words, sizeof(int32_t[HG_ORDERS]));
+    }
+    for (size_t given = 0; given < HG_ORDERS; given++) {
+        hg_ngrams_weigh(&ngrams, phrases, HG_COUNT(phrases), given);
+        for (const hg_phrase *p = phrases; p < phrases + HG_COUNT(phrases); p++) {
+            float sum = 0;
+            for (size_t end = given + 1; end <= p->count; end++)
+                sum += hg_ngrams_log_probability(&ngrams, p->words, end);
+            assert_true(p->log_probability == sum);
+        }
+    }
+    hg_ngrams_free(&ngrams);
+    hg_gram_list_free(&list);
+    hg_dictionary_free(&vocabulary);
+}
+
 static bool one_typo_apart(hg_str a, hg_str b)
 {
     size_t at = 0;
@@ -80,23 +110,46 @@ static bool one_typo_apart(hg_str a, hg_str b)
     return swapped || hg_word_distance(a, b) == 1;
 }
 
+/* Of random words, whose rarities are 5 and up to `spread` more. */
+static hg_speller random_speller(hg_random *random, hg_dictionary *vocabulary, hg_slips slips,
+                                 size_t longest, size_t spread)
+{
+    hg_vocabulary_begin(vocabulary);
+    hg_gram_list list = {.weight = 1};
+    hg_buffer lines = {0};
+    char letters[HG_LONGEST_ENTRY];
+    for (size_t i = 0; i < WORDS; i++) {
+        int32_t word = hg_vocabulary_add(vocabulary, random_word(random, letters, longest));
+        float rarity = 5 + (float)hg_random_below(random, 100 * spread + 1) / 100;
+        hg_push(&list.orders[0], (hg_listed_gram){{word}, -rarity, 0});
+    }
+    for (size_t word = HG_MARK_WORDS; word < vocabulary->keys.count; word++)
+        hg_buffer_printf(&lines, "%s\n", vocabulary->keys.items[word].data);
+    hg_speller speller = {.ngrams = hg_ngrams_mix(&list, 1, vocabulary->keys.count)};
+    speller.lexicon = hg_lexicon_build(vocabulary, &speller.ngrams);
+    speller.outlook = hg_outlook_build(&slips, hg_buffer_str(&lines), &speller.ngrams);
+    assert_true(hg_lexicon_is_sound(&speller.lexicon, vocabulary->keys.count));
+    hg_gram_list_free(&list);
+    hg_buffer_free(&lines);
+    return speller;
+}
+
+static void free_speller(hg_speller *speller)
+{
+    hg_ngrams_free(&speller->ngrams);
+    free(speller->lexicon.nodes);
+    free(speller->lexicon.letter_costs);
+    hg_outlook_free(&speller->outlook);
+}
+
 static void one_slip_finds_just_the_words_one_typo_away(void **state)
 {
     (void)state;
     hg_random random = {2};
     hg_dictionary vocabulary = {0};
-    hg_vocabulary_begin(&vocabulary);
-    hg_gram_list list = {.weight = 1};
-    char letters[6];
-    for (size_t i = 0; i < WORDS; i++) {
-        int32_t word = hg_vocabulary_add(&vocabulary, random_word(&random, letters, 5));
-        hg_push(&list.orders[0], (hg_listed_gram){{word}, -5, 0});
-    }
-    hg_speller speller = {.ngrams = hg_ngrams_mix(&list, 1, vocabulary.keys.count),
-                          .slip_starts = hg_alloc(HG_PIECES + 1, sizeof(uint32_t))};
-    speller.lexicon = hg_lexicon_build(&vocabulary, &speller.ngrams);
-    assert_true(hg_lexicon_is_sound(&speller.lexicon, vocabulary.keys.count));
+    hg_speller speller = random_speller(&random, &vocabulary, (hg_slips){0}, 5, 0);
     hg_suggester suggester = {0};
+    char letters[6];
     for (size_t draw = 0; draw < 1000; draw++) {
         hg_str typed = random_word(&random, letters, sizeof letters);
         int32_t number = hg_dictionary_find(&vocabulary, typed);
@@ -113,11 +166,75 @@ static void one_slip_finds_just_the_words_one_typo_away(void **state)
         }
     }
     hg_suggester_free(&suggester);
-    hg_ngrams_free(&speller.ngrams);
-    free(speller.lexicon.nodes);
-    free(speller.lexicon.letter_costs);
-    free(speller.slip_starts);
-    hg_gram_list_free(&list);
+    free_speller(&speller);
+    hg_dictionary_free(&vocabulary);
+}
+
+/* The cheapest way to type the rest of `meant` so in up to `slips` slips, by trying them all. */
+static float plain_cost(const hg_typed *typed, size_t at, hg_str meant, size_t slips)
+{
+    float best = at == typed->size && !meant.size ? 0 : INFINITY;
+    if (at < typed->size && meant.size && typed->edged[1 + at] == hg_symbol_of(*meant.data))
+        best = plain_cost(typed, at + 1, hg_str_slice(meant, 1, meant.size), slips);
+    for (size_t i = 0; slips && i < typed->range_counts[at]; i++) {
+        hg_move_range range = typed->ranges[at][i];
+        for (const hg_move *move = range.first; move < range.end; move++) {
+            unsigned piece = move->meant;
+            size_t used = 0;
+            for (; used < meant.size &&
+                   piece % (1 << HG_PIECE_BITS) == hg_symbol_of(meant.data[used]) + 1;
+                 used++)
+                piece >>= HG_PIECE_BITS;
+            if (!piece)
+                best =
+                    fminf(best, range.surcharge + move->cost +
+                                    plain_cost(typed, at + range.letters,
+                                               hg_str_slice(meant, used, meant.size), slips - 1));
+        }
+    }
+    return best;
+}
+
+static void no_bound_shuts_out_a_word_within_the_beam(void **state)
+{
+    (void)state;
+    static const float beams[] = {0, HG_BEAM, HG_BEAM - 3, HG_BEAM - 6};
+    hg_random random = {4};
+    hg_dictionary vocabulary = {0};
+    hg_slips slips = {0};
+    hg_slips_learn(&slips, &(hg_word_lists){0});
+    hg_speller speller = random_speller(&random, &vocabulary, slips, 9, 8);
+    hg_suggester suggester = {0};
+    size_t checked[HG_MOST_SLIPS + 1] = {0};
+    for (size_t draw = 0; draw < 600; draw++) {
+        char letters[9];
+        hg_str word = random_word(&random, letters, sizeof letters);
+        float limit = 10 + (float)hg_random_below(&random, 150) / 10, best = limit;
+        const hg_candidate *found;
+        size_t count = hg_suggest(&suggester, &speller, word, HG_MOST_SLIPS, limit, &found);
+        for (size_t i = 0; i < count; i++)
+            best = fminf(best, found[i].total);
+        hg_typed typed;
+        hg_typed_read(&typed, &speller.outlook, word);
+        /* The third slip is tried only if nothing is clearly likelier than the typed word. */
+        for (size_t n = 1; n <= (best < limit - 1 ? 2 : 3) && count < HG_MOST_CANDIDATES; n++)
+            for (int32_t w = HG_MARK_WORDS; (size_t)w < vocabulary.keys.count; w++) {
+                float total = plain_cost(&typed, 0, vocabulary.keys.items[w], n) -
+                              HG_CONTEXT_WEIGHT * hg_ngrams_log_probability(&speller.ngrams, &w, 1);
+                if (total > best + beams[n] - 0.001F ||
+                    hg_str_equal(word, vocabulary.keys.items[w]))
+                    continue;
+                float offered = INFINITY;
+                for (size_t i = 0; i < count; i++)
+                    offered = found[i].word == w ? found[i].total : offered;
+                assert_true(offered <= total + 0.001F);
+                checked[n] += offered > total - 0.001F;
+            }
+    }
+    assert_true(checked[1] > 100 && checked[2] > 100 && checked[3] > 20);
+    hg_suggester_free(&suggester);
+    free_speller(&speller);
+    free(slips.items);
     hg_dictionary_free(&vocabulary);
 }
 
@@ -157,7 +274,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mixed_probabilities_sum_to_one_after_any_history),
+        cmocka_unit_test(phrases_weigh_what_their_words_do),
         cmocka_unit_test(one_slip_finds_just_the_words_one_typo_away),
+        cmocka_unit_test(no_bound_shuts_out_a_word_within_the_beam),
         cmocka_unit_test(word_alignment_has_the_fewest_edits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
