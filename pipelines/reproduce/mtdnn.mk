@@ -19,7 +19,7 @@
 ##   VALID_ROWS=    pairs that pick their best epoch              500   1000    all
 ##   PTB_ROWS=      sentences of the Penn Treebank                all    all    all
 ##   TEST_ROWS=     pairs for clean and random cells             2000   2000    all
-##   WORST_ROWS=    those of them that are searched               500    500    all
+##   WORST_ROWS=    those of them that are searched               300    300    all
 ##   PLACES=        places a word for searched typos (0: all)       1      1      0
 ##   MAX_LENGTH=    tokens of a training text                     128    128    512
 ##   LEARNING_RATE= of Adamax                                    3e-4   1e-4   5e-5
@@ -37,7 +37,7 @@ TRAIN_ROWS.default := $(call cap,8000 12000 all 150)
 VALID_ROWS.default := $(call cap,500 1000 all 20)
 PTB_ROWS.default := $(call cap,all all all 150)
 TEST_ROWS.default := $(call cap,2000 2000 all 40)
-WORST_ROWS.default := $(call cap,500 500 all 10)
+WORST_ROWS.default := $(call cap,300 300 all 10)
 PLACES.default := $(call by_profile,1 1 0 1)
 MAX_LENGTH.default := $(call by_profile,128 128 512 48)
 LEARNING_RATE.default := $(call by_profile,3e-4 1e-4 5e-5 5e-3)
