@@ -45,7 +45,7 @@ UNIT_SUPPORT := $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c))
 PUBLIC_HEADERS = $(sort $(filter lib/%.h,$(shell $(CC) $(HG_CPPFLAGS) -MM lib/headgate/headgate.h)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-.PHONY: all programs corrector demo bert-base-sst2 deps clean
+.PHONY: all programs corrector demo bert-base-sst2 papers-page deps clean
 all programs: | $(filter deps,$(MAKECMDGOALS))
 
 all:
@@ -104,6 +104,9 @@ corrector: all
 
 demo: all
 	HEADGATE_BUILD=$(abspath $(BUILD)) pipelines/headgate demo OUT=$(BUILD)/demo
+
+papers-page:
+	results/page.sh >man/page.part && mv man/page.part man/headgate-papers.7.md
 
 # The BERT-base classifier of headgate-results(7). An interrupted run resumes.
 DATA_DIR ?= ../shared/data

@@ -77,7 +77,7 @@ include tests/fuzz/fuzz.mk
 
 # Lint
 
-FILES = $(shell find .ci $(wildcard examples filters lib man packaging pipelines tests) -type f \
+FILES = $(shell find .ci $(wildcard examples filters lib man packaging pipelines results tests) -type f \
 	\( -name '*.[ch]' -o -name '*.py' -o -name '*.bats' -o -name '*.bash' -o -name '*.sh' \
 	-o -name '*.[1-8].md' -o -perm -u+x ! -name '*.*' \))
 LINTED := $(BUILD)/lint

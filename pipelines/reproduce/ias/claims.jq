@@ -79,10 +79,12 @@ def further_list:
   lead("The default detector beats AdvNet"; ""; .leads.all.default | negated),
   lead("The default detector beats confidence"; ""; .leads.default.confidence);
 
-# Of two runs, on the tasks that both have.
+# Of two runs, on the tasks that both have. The small one's AdvNet may train on no more examples.
 def size_claim($small):
   lead("A larger encoder makes AdvNet more accurate"; paper_mean(.all - .all_small);
-    .task as $task | difference(.methods.all.accuracy; $small.tasks[] | select(.task == $task).methods.all.accuracy));
+    . as $large | $small.tasks[] | select(.task == $large.task) | .adversarial as $count
+    | (.sizes | map(select(.share * $count <= $large.adversarial))[-1] // .[0])
+    | difference($large.methods.all.accuracy; .accuracy));
 
 def claims_table(list):
   table(["Claim", "Verdict", "Ours", "Paper", "Tasks"];

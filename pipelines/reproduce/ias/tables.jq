@@ -96,5 +96,5 @@ def deviations:
     "- What the paper leaves out takes the defaults of bert-gate-opt(1), lw-train(1), cutmix(1) and advnet-train(1).",
     "- A baseline's threshold is the best one on the other folds. FGWS and NWS take neighbours from the classifier's embeddings, not GloVe, and FGWS replaces words below the 90th percentile.",
     "- DISP starts from \($s.TAGGER | text) and trains for an epoch on at most \($s.DISP_ROWS) edited texts. FreeLB goes on from the classifier for an epoch of at most \($s.FREELB_ROWS) rows, and is scored as signal-features(1) says. Both run on SST-2, MRPC and AG News only.",
-    "- In Figure 9 a head referees if its Grad-CAM relevance is above 0 and at least half of its input's largest. The paper gives no rule.",
+    "- In Figure 9 a head referees if its Grad-CAM relevance is above 0 and at least half of its input's largest. The paper gives no rule, and the convolutions blur about five neighbouring heads.",
     "";
