@@ -172,7 +172,7 @@ static void show_real(double real, bool single, hg_buffer *text)
 {
     if (show_plain_real(real, single, text))
         return;
-    char digits[32];
+    char digits[40];
     int most = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     for (int precision = single ? FLT_DIG : DBL_DIG; precision <= most; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, real);

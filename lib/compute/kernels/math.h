@@ -16,7 +16,7 @@ INLINE void store_some(float *at, floats x, size_t count)
 
 INLINE floats swap_lanes(floats x, int distance)
 {
-    floats swapped;
+    floats swapped = x;
     UNROLLED for (int i = 0; i < LANES; i++) swapped[i] = x[i ^ distance];
     return swapped;
 }
