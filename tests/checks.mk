@@ -8,8 +8,10 @@
 #   make test-cluster                                      Slurm and ssh; as root, or with sudo
 #   make test-package                                      installs the last commit, and its .deb
 #   make fuzz [ONLY=stream,import] [FUZZ_SECONDS=600]      libFuzzer on the parsers
+#   make test-aarch64                                      an Arm build under qemu-user
 #   make lint [FILES='lib/base/str.c man/perturb.1.md'] [VERBOSE=1]
-#   make bench [ONLY=predict,gates] [SCALE=0.1]
+#   make bench [ONLY=predict,gates] [SCALE=2]              writes results/bench.json
+#   make performance-page                                  its tables, from that file
 .PHONY: test test-sanitized test-real lint peers textattack-peer bench
 test test-sanitized test-real lint peers bench: | $(filter deps,$(MAKECMDGOALS))
 
@@ -63,6 +65,13 @@ test-cluster: all
 .PHONY: test-package
 test-package:
 	@$(TEST_ENV) bats --tap --print-output-on-failure tests/package </dev/null
+
+.PHONY: test-aarch64
+test-aarch64: LIBRARIES := $(filter %-dev,$(PACKAGES))
+test-aarch64:
+	@$(MAKE) --no-print-directory deps PACKAGES='gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user'
+	@$(TEST_ENV) JOBS=$(JOBS) tests/aarch64.sh $(BUILD)/aarch64 $(CACHE)/arm64 \
+		$(filter-out libhunspell-dev,$(LIBRARIES))
 
 run/tests/unit/%.c: $(BUILD)/unit/%
 	@echo "# tests/unit/$*.c"
@@ -156,7 +165,17 @@ textattack-peer: peers $(NLTK_DATA)
 	@echo "$(call SITE,$(CACHE)/peers)" >"$(call SITE,$(TEXTATTACK))/peers.pth"
 	$(call python_environment,$(TEXTATTACK),tests/bench/textattack.txt)
 
+$(BUILD)/bench/peak: $(BUILD)/obj/tests/bench/peak.o $(BUILD)/lib/libheadgate.a
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(HG_LIBS) -o $@
+
 bench: all peers $(if $(findstring attacks,$(or $(ONLY),attacks)),textattack-peer)
+	@$(MAKE) $(EACH) $(BUILD)/bench/peak
 	@$(TEST_ENV) NLTK_DATA=$(abspath $(NLTK_DATA)) TEXTATTACK_PYTHON=$(TEXTATTACK)/bin/python \
-		$(CACHE)/peers/bin/python $(CURDIR)/tests/bench \
+		PEERS_CACHE=$(CACHE)/peers $(CACHE)/peers/bin/python $(CURDIR)/tests/bench \
 		$(if $(ONLY),--only $(ONLY)) $(if $(SCALE),--scale $(SCALE))
+
+.PHONY: performance-page
+performance-page: PAGE = man/headgate-performance.7.md
+performance-page:
+	@page=$$(python3 tests/bench/page.py results/bench.json $(PAGE)); printf '%s\n' "$$page" >$(PAGE)

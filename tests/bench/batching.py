@@ -1,14 +1,7 @@
 """Feeds a peer its best diet: length-sorted batches of the size it runs fastest."""
 
-import json
-
 import numpy
 from frame import timed
-
-
-def exported(bench, field, stream):
-    lines = bench.shell(f"rec-export --fields {field} < {stream}").splitlines()
-    return [json.loads(line)[field] for line in lines]
 
 
 def padded(sequences):
@@ -33,12 +26,12 @@ def over(batches, function):
     return [found[row] for row in range(len(found))]
 
 
-def fastest(function, sequences, sizes):
+def fastest(function, sequences, sizes, warm_up=None):
     """Returns (seconds, (results, batch size)) at the best of the sizes."""
     runs = []
     for size in sizes:
         batches = sorted_batches(sequences, size)
-        function(batches[0][1])
+        (warm_up or function)(batches[0][1])
         seconds, results = timed(over, batches, function)
         runs.append((seconds, (results, size)))
     return min(runs)

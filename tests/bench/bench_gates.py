@@ -1,8 +1,20 @@
-"""bert-gate-opt beside the same search in PyTorch: frozen weights, gates per sentence."""
+"""bert-gate-opt beside the same search in PyTorch: frozen weights, gates for each text."""
+
+from dataclasses import replace
 
 import numpy
-from batching import exported, fastest
-from frame import SST2_MODEL, Row
+from batching import fastest
+from corpus import PAIRS, REVIEWS, SENTENCES, texts
+from frame import SST2_MODEL, WITH_MODEL, Row
+from operations import Operations, total
+
+# How many records, the peer's batch sizes, and how many it takes one at a time.
+WORK = {SENTENCES: (64, (8, 16), 16), PAIRS: (32, (4, 8), 8), REVIEWS: (2, (1, 2), 2)}
+COMMAND = f"bert-gate-opt {WITH_MODEL} < in.hgs > out.hgs"
+CO_PROCESS = (
+    f"rec-import --format jsonl | tokenize {WITH_MODEL} | bert-gate-opt {WITH_MODEL}"
+    " | rec-export --fields mask"
+)
 
 
 def search(onednn, sequences, sizes):
@@ -14,19 +26,42 @@ def search(onednn, sequences, sizes):
     def masks(**recipe):
         return lambda batch: subnetworks(classifier, tensors(batch), **recipe)[1].flatten(1)
 
-    if len(sizes) > 1:  # one step is enough to tell which size is best
-        _, (_, best) = fastest(masks(steps=1, beta=0), sequences, sizes)
+    one_step = masks(steps=1, beta=0)  # enough to warm up, and to tell which size is best
+    if len(sizes) > 1:
+        _, (_, best) = fastest(one_step, sequences, sizes)
         sizes = [best]
-    return fastest(masks(), sequences, sizes)
+    return fastest(masks(), sequences, sizes, warm_up=one_step)
+
+
+def compare(work, ours, name, peer, target, operations):
+    masks, size = peer.result
+    same = numpy.equal(masks, ours.result).mean()
+    note = f"batches of {size}; {same:.1%} of heads agree"
+    return Row(work, ours, name, peer, target, note, bool(same >= 0.98), operations)
+
+
+def side_by_side(bench, kind, records, sizes, target):
+    bench.stream(records, "in.hgs", SST2_MODEL)
+    sequences = bench.exported("tokens", "in.hgs")
+    ours = replace(bench.command(COMMAND), result=bench.exported("mask", "out.hgs"))
+    name, peer = bench.torch_peer(search, sequences, sizes)
+    operations = total(Operations(bench).gates, sequences)
+    return compare(f"`bert-gate-opt`: {len(records)} {kind}", ours, name, peer, target, operations)
 
 
 def rows(bench):
-    for count, sizes in (bench.count(96), (8, 16, 32)), (bench.count(16), (1,)):
-        bench.stream(bench.sst2_test()[:count], "in.hgs", SST2_MODEL)
-        ours = bench.command(f"bert-gate-opt --model {SST2_MODEL} < in.hgs > out.hgs", repeat=2)
-        for name, onednn in ("PyTorch", False), ("PyTorch on oneDNN", True):
-            peer = bench.peer(search, onednn, exported(bench, "tokens", "in.hgs"), sizes)
-            masks, size = peer.result
-            agreement = numpy.equal(masks, exported(bench, "mask", "out.hgs")).mean()
-            note = f"batches of {size}; {agreement:.1%} of heads agree"
-            yield Row(f"`bert-gate-opt`: {count} sentences", ours, name, peer, note)
+    bench.warm()
+    for kind, (count, sizes, singly) in WORK.items():
+        records = texts(bench, kind, count, least=1)
+        row = side_by_side(bench, kind, records, sizes, 2)
+        yield row
+        if row.peer.result[1] > 1:
+            records = records[: bench.count(singly, least=1)]
+            row = side_by_side(bench, kind, records, (1,), 5)
+            yield row
+
+        ours = bench.converse(CO_PROCESS, records)
+        ours.result = [reply["mask"] for reply in ours.result]
+        peer = replace(row.peer, seconds=row.peer.seconds / len(records))
+        work = f"`bert-gate-opt`: {kind}, one at a time"
+        yield compare(work, ours, row.peer_name, peer, None, row.operations / len(records))

@@ -1,10 +1,22 @@
 """bert-predict beside PyTorch and ONNX Runtime: throughput, and one record at a time."""
 
-import json
-import subprocess
+import contextlib
+import os
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
 
-from batching import exported, fastest
-from frame import MEASURED, SST2_MODEL, THREADS, Measure, Row, last_peak, timed
+from batching import fastest
+from corpus import PAIRS, REVIEWS, SENTENCES, texts
+from frame import SST2_MODEL, THREADS, WITH_MODEL, Row, timed
+from operations import Operations, total
+
+# How many records, the peers' batch sizes, and how many of the records go one at a time.
+WORK = {SENTENCES: (512, (8, 16, 32), 256), PAIRS: (256, (4, 16), 128), REVIEWS: (20, (1, 4), 16)}
+CO_PROCESS = (
+    f"rec-import --format jsonl | tokenize {WITH_MODEL} | bert-predict {WITH_MODEL}"
+    " | rec-export --fields logits"
+)
 
 
 def export():
@@ -13,13 +25,27 @@ def export():
     return timed(export_onnx)
 
 
-def with_torch(onednn):
+def onnx_folder(bench):
+    """Exporting takes longer than any row, so the files are kept for these versions."""
+    makers = "-".join(map(version, ("torch", "transformers", "onnxruntime")))
+    folder = Path(os.environ["PEERS_CACHE"], f"onnx-{makers}-{bench.folder(SST2_MODEL).name}")
+    if not folder.exists():
+        with tempfile.TemporaryDirectory(dir=folder.parent) as work, contextlib.chdir(work):
+            bench.peer(export, torch=True)
+            Path("made").mkdir()
+            for name in "fp32.onnx", "int8.onnx":
+                Path(name).rename(f"made/{name}")
+            Path("made").rename(folder)
+    return folder
+
+
+def with_torch(onednn, sequences, sizes):
     from torch_peer import predictor
 
-    return predictor(onednn)
+    return fastest(predictor(onednn), sequences, sizes)
 
 
-def with_onnx(path):
+def with_onnx(path, sequences, sizes):
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -31,61 +57,41 @@ def with_onnx(path):
         feed = {name: batch[name].astype(kind) for name, kind in types.items()}
         return session.run(None, feed)[0].argmax(1)
 
-    return classes
+    return fastest(classes, sequences, sizes)
 
 
-PEERS = {
-    "PyTorch": (with_torch, False),
-    "PyTorch on oneDNN": (with_torch, True),
-    "ONNX Runtime": (with_onnx, "fp32.onnx"),
-    "ONNX Runtime int8": (with_onnx, "int8.onnx"),
-}
-
-
-def predict(name, sequences, sizes):
-    make, argument = PEERS[name]
-    return fastest(make(argument), sequences, sizes)
-
-
-def converse(texts):
-    """The whole pipeline as a co-process: each text is sent once the one before is answered."""
-    pipeline = (
-        f"rec-import --format text | tokenize --model {SST2_MODEL}"
-        f" | bert-predict --model {SST2_MODEL} | rec-export --fields pred"
-    )
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([*MEASURED, pipeline], **pipes) as ours:
-
-        def ask(text):
-            print(text, file=ours.stdin, flush=True)
-            return json.loads(ours.stdout.readline())["pred"]
-
-        ask("warm up")
-        seconds, classes = timed(lambda: [ask(text) for text in texts])
-    return Measure(seconds / len(texts), last_peak(), classes)
-
-
-def differences(classes, others):
-    count = sum(a != b for a, b in zip(classes, others, strict=True))
-    return f"{count} of {len(classes)} classes differ"
+def beside_peers(bench, work, ours, sequences, sizes):
+    """`ours.result` holds our logits. Without sizes, the times are those of one record."""
+    onnx, arguments = onnx_folder(bench), (sequences, sizes or (1,))
+    share = 1 if sizes else len(sequences)
+    operations = total(Operations(bench).forward, sequences) / share
+    for (name, peer), exact in [
+        (("ONNX Runtime", bench.peer(with_onnx, onnx / "fp32.onnx", *arguments)), True),
+        (bench.torch_peer(with_torch, *arguments), True),
+        (("ONNX Runtime int8", bench.peer(with_onnx, onnx / "int8.onnx", *arguments)), False),
+    ]:
+        classes, size = peer.result
+        peer.seconds /= share
+        losses = [max(row) - row[top] for row, top in zip(ours.result, classes, strict=True)]
+        changed = sum(loss > 0 for loss in losses)
+        note = f"batches of {size}; " * bool(sizes) + f"{changed} of {len(classes)} classes differ"
+        agrees = max(losses) < 0.05 if exact else changed <= 1 + len(classes) / 5
+        yield Row(work, ours, name, peer, 2 if exact else None, note, agrees, operations)
 
 
 def rows(bench):
-    texts = bench.sst2_test()[: bench.count(512)]
-    bench.stream(texts, "in.hgs", SST2_MODEL)
-    sequences = exported(bench, "tokens", "in.hgs")
-    bench.peer(export)
-    ours = bench.command(f"bert-predict --model {SST2_MODEL} < in.hgs > out.hgs")
-    classes = exported(bench, "pred", "out.hgs")
-    for name in PEERS:
-        peer = bench.peer(predict, name, sequences, (8, 16, 48))
-        note = f"batches of {peer.result[1]}; {differences(classes, peer.result[0])}"
-        yield Row(f"`bert-predict`: {len(texts)} sentences", ours, name, peer, note)
+    bench.warm()
+    for kind, (count, sizes, singly) in WORK.items():
+        records = texts(bench, kind, count)
+        bench.stream(records, "in.hgs", SST2_MODEL)
+        sequences = bench.exported("tokens", "in.hgs")
+        ours = bench.command(f"bert-predict {WITH_MODEL} < in.hgs > out.hgs")
+        ours.result = bench.exported("logits", "out.hgs")
+        work = f"`bert-predict`: {len(records)} {kind}"
+        yield from beside_peers(bench, work, ours, sequences, sizes)
 
-    count = bench.count(64)
-    ours = converse(texts[:count])
-    for name in PEERS:
-        peer = bench.peer(predict, name, sequences[:count], (1,))
-        peer.seconds /= count
-        note = f"mean; ours from text to JSON; {differences(ours.result, peer.result[0])}"
-        yield Row("`bert-predict`: one sentence at a time", ours, name, peer, note)
+        singly = bench.count(singly)
+        ours = bench.converse(CO_PROCESS, records[:singly])
+        ours.result = [reply["logits"] for reply in ours.result]
+        work = f"`bert-predict`: {kind}, one at a time"
+        yield from beside_peers(bench, work, ours, sequences[:singly], None)

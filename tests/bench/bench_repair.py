@@ -1,18 +1,11 @@
 """The default corrector beside Hunspell and SymSpell, and the paper's network beside PyTorch."""
 
-import gzip
-
-from batching import exported
-from frame import ROOT, THREADS, Row, timed
+from corpus import all_pairs, all_sentences, lines_of, take
+from frame import THREADS, Row, share_equal, timed
 from spellers import corrector
 
 TYPOS = "char-swap,char-delete,char-insert,char-substitute"
 LANES, WINDOW, OUTPUTS = 20, 3, 10_000
-
-
-def lines_of(bench, name):
-    with gzip.open(bench.data(name), "rt", encoding="utf-8") as lines:
-        return [line.strip() for line in lines]
 
 
 def count_words(texts):
@@ -20,27 +13,34 @@ def count_words(texts):
 
 
 def spell(peer, texts):
-    correct = corrector(peer)
-    return timed(lambda: len(list(map(correct, texts))))
+    """A short run is repeated, on a new corrector since it remembers words."""
+    runs = []
+    while len(runs) < 3 and sum(seconds for seconds, _ in runs) < 1:
+        runs.append(timed(list, map(corrector(peer), texts)))
+    return min(runs)
 
 
 def correction_rows(bench):
-    bench.shell(f"{ROOT}/pipelines/headgate corrector OUT=.")
-    texts = bench.sst2_test() + [
-        text for row in lines_of(bench, "mrpc/train.tsv.gz")[1:] for text in row.split("\t")[3:]
-    ]
+    ours = bench.command("headgate corrector OUT=built", fresh="built")
+    yield Row("`headgate corrector`: `scrnn-train` on Debian's word lists", ours)
+
+    pairs = all_pairs(bench) + all_pairs(bench, "dev")
+    texts = [record["text"] for record in all_sentences(bench)]
+    texts += [pair[side] for pair in pairs for side in ("text", "text2")]
     bench.stream(texts, "clean.hgs")
     bench.shell(f"perturb --attack {TYPOS} < clean.hgs > typed.hgs")
-    typed = exported(bench, "text", "typed.hgs")
+    typed = bench.exported("text", "typed.hgs")
     typed = [typed[4 * row + row % 4] for row in range(len(texts))]
-    for peer, count in ("SymSpell", len(typed)), ("Hunspell", 600):
-        some = typed[:: max(1, len(typed) // bench.count(count))]
+    for peer_name, count, target in ("SymSpell", len(typed), None), ("Hunspell", 600, 50):
+        count = bench.count(count, 20)
+        some = take(typed[:: max(1, len(typed) // count)], count)
         bench.stream(some, "in.hgs")
-        ours = bench.command("scrnn-correct --corrector english.safetensors < in.hgs > out.hgs")
-        words = count_words(some)
-        note = f"{words / ours.seconds:,.0f} words a second; the peer on one thread"
-        work = f"`scrnn-correct`: {words:,} words, a typo a sentence"
-        yield Row(work, ours, peer, bench.peer(spell, peer, some), note)
+        command = "scrnn-correct --corrector built/english.safetensors < in.hgs > out.hgs"
+        ours, peer = bench.command(command), bench.peer(spell, peer_name, some)
+        same = share_equal(bench.exported("text", "out.hgs"), peer.result)
+        work = f"`scrnn-correct`: {count_words(some):,} words, a typo a sentence"
+        note = f"the peer on one thread; {same:.0%} of sentences come out the same"
+        yield Row(work, ours, peer_name, peer, target, note, agrees=same > 0.3)
 
 
 def network(onednn):
@@ -136,12 +136,6 @@ def recognise(onednn, texts):
     return seconds, [word for row in range(len(texts)) for word in words[row]]
 
 
-def fastest_peer(bench, function, texts):
-    peers = {"PyTorch": False, "PyTorch on oneDNN": True}
-    runs = ((name, bench.peer(function, onednn, texts)) for name, onednn in peers.items())
-    return min(runs, key=lambda run: run[1].seconds)
-
-
 def network_rows(bench):
     treebank = lines_of(bench, "ptb/ptb.train.txt.gz")
     # The vocabulary comes first, so that even a short run has the paper's shape.
@@ -150,23 +144,21 @@ def network_rows(bench):
     texts += treebank[: bench.count(1500)]
     bench.stream(texts, "train.hgs")
     command = "scrnn-train --preset paper --epochs 1 -o paper.safetensors train.hgs"
-    exact = bench.command(f"{command} --skip-below 0", repeat=1)
-    ours = bench.command(command, repeat=1)
-    name, peer = fastest_peer(bench, train, texts)
+    exact, ours = bench.command(f"{command} --skip-below 0"), bench.command(command)
+    name, peer = bench.torch_peer(train, texts)
     work = f"`scrnn-train --preset paper`: {count_words(texts):,} words"
-    yield Row(
-        work, ours, name, peer, "ours skips improbable outputs; the peer's pace over 100 steps"
-    )
-    yield Row("The same with `--skip-below 0`", exact, name, peer, "the same arithmetic")
+    note = "ours skips improbable outputs; the peer's pace over 100 steps"
+    yield Row(work, ours, name, peer, 2, note)
+    yield Row("The same with `--skip-below 0`", exact, name, peer, 2, "the same arithmetic")
 
-    texts = lines_of(bench, "ptb/ptb.test.txt.gz")[: bench.count(3000)]
+    texts = take(lines_of(bench, "ptb/ptb.test.txt.gz")[::-1], bench.count(3000))
     bench.stream(texts, "in.hgs")
-    ours = bench.command("scrnn-correct --corrector paper.safetensors < in.hgs > out.hgs", repeat=2)
-    name, peer = fastest_peer(bench, recognise, texts)
-    words = " ".join(exported(bench, "text", "out.hgs")).split()
-    agreement = sum(a == b for a, b in zip(words, peer.result, strict=True)) / len(words)
+    ours = bench.command("scrnn-correct --corrector paper.safetensors < in.hgs > out.hgs")
+    name, peer = bench.torch_peer(recognise, texts)
+    words = " ".join(bench.exported("text", "out.hgs")).split()
+    same = share_equal(words, peer.result)
     work = f"`scrnn-correct`, the paper's network: {len(words):,} words"
-    yield Row(work, ours, name, peer, f"{agreement:.1%} of words agree")
+    yield Row(work, ours, name, peer, note=f"{same:.1%} of words agree", agrees=same >= 0.99)
 
 
 def rows(bench):

@@ -1,27 +1,43 @@
 """From starting the process to the first answer, with warm caches."""
 
-import shlex
+import json
 import sys
+from pathlib import Path
 
-from frame import SST2_MODEL, Row
+from corpus import KINDS
+from frame import SST2_MODEL, WITH_MODEL, Check, Row
 
-TEXT = "a warm, funny and generous film"
 SCRIPT = f"""
-import torch
+import json, torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
-batch = AutoTokenizer.from_pretrained("{SST2_MODEL}")("{TEXT}", return_tensors="pt")
+record = json.loads(input())
+tokenizer = AutoTokenizer.from_pretrained("{SST2_MODEL}")
+batch = tokenizer(record["text"], record.get("text2"), truncation=True, return_tensors="pt")
+model = AutoModelForSequenceClassification.from_pretrained("{SST2_MODEL}")
 with torch.inference_mode():
-    print(AutoModelForSequenceClassification.from_pretrained("{SST2_MODEL}")(**batch).logits)
+    print(model(batch["input_ids"]).logits[0].tolist())
 """
+PYTHON = f"env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE HF_HUB_OFFLINE=1 {sys.executable}"
 
 
 def rows(bench):
-    bench.shell(f"bert-fetch {SST2_MODEL}")
-    ours = bench.command(
-        f"echo {TEXT} | rec-import --format text | tokenize --model {SST2_MODEL}"
-        f" | bert-predict --model {SST2_MODEL} | rec-export > out",
-        repeat=5,
-    )
-    python = "env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE HF_HUB_OFFLINE=1 " + sys.executable
-    peer = bench.command(f"{python} -c {shlex.quote(SCRIPT)} > out 2> log", repeat=2)
-    yield Row("Start to first answer", ours, "Python with transformers", peer)
+    bench.warm()
+    Path("peer.py").write_text(SCRIPT)
+    slowest = 0
+    for number, (kind, records) in enumerate(KINDS.items()):
+        Path("one.jsonl").write_text(json.dumps(records(bench)[0]) + "\n")
+        ours = bench.command(
+            f"rec-import one.jsonl | tokenize {WITH_MODEL} | bert-predict {WITH_MODEL} | rec-export"
+        )
+        if number == 0:
+            bench.shell(f"{PYTHON} peer.py < one.jsonl")
+        peer = bench.command(f"{PYTHON} peer.py < one.jsonl")
+        logits = zip(json.loads(ours.result)["logits"], json.loads(peer.result), strict=True)
+        error = max(abs(a - b) for a, b in logits)
+        work, note = f"Start to first answer: {kind}", f"logits differ by {error:.4f}"
+        yield Row(work, ours, "Python with transformers", peer, 30, note, agrees=error <= 0.03)
+        slowest = max(slowest, ours.seconds)
+    yield Check("The slowest of those starts", 1000 * slowest, "ms", most=100)
+
+    ours = bench.command(f"HF_HUB_OFFLINE=1 bert-fetch {SST2_MODEL}")
+    yield Row("`bert-fetch`: checking a cached model, offline", ours)

@@ -1,8 +1,7 @@
 """tokenize beside Hugging Face tokenizers in batch mode. Both give ids and offsets."""
 
-import gzip
-
-from frame import SST2_MODEL, Row, timed
+from corpus import all_pairs, all_reviews, lines_of, take
+from frame import SST2_MODEL, Row, share_equal, timed
 
 MODELS = {"WordPiece": SST2_MODEL, "byte pairs": "FacebookAI/roberta-base"}
 
@@ -16,26 +15,32 @@ def encode(method, folder, texts):
         tokenizer = Tokenizer.from_file(f"{folder}/tokenizer.json")
     tokenizer.enable_truncation(512)
     chunks = [texts[first : first + 1000] for first in range(0, len(texts), 1000)]
-    return timed(lambda: sum(len(x) for chunk in chunks for x in tokenizer.encode_batch(chunk)))
 
+    def each(function):
+        return [function(x) for chunk in chunks for x in tokenizer.encode_batch(chunk)]
 
-def first_column(path):
-    with gzip.open(path, "rt", encoding="utf-8", newline="\n") as lines:
-        return [line.split("\t")[0] for line in lines][1:]
+    seconds = timed(each, len)[0]
+    again, digests = timed(each, lambda x: hash(tuple(x.ids)))
+    return min(seconds, again), digests
 
 
 def rows(bench):
-    for kind, files in [
-        ("SST-2 phrases", ["sst2/train.tsv.gz"]),
-        ("IMDb reviews", ["imdb/train.tsv.gz", "imdb/dev.tsv.gz"]),
+    """Held-out files alone would be over in the time it takes to start."""
+    phrases = [line.split("\t")[0] for line in lines_of(bench, "sst2/train.tsv.gz")[1:]]
+    for kind, records in [
+        ("SST-2 phrases", [{"text": text} for text in phrases]),
+        ("MRPC pairs", [x for part in ("test", "dev", "train") for x in all_pairs(bench, part)]),
+        ("IMDb reviews", all_reviews(bench) + all_reviews(bench, "train")),
     ]:
-        texts = [text for file in files for text in first_column(bench.data(file))]
-        texts = texts[: bench.count(len(texts))]
-        bench.stream(texts, "in.hgs")
-        size = sum(len(text.encode()) for text in texts) / 1e6
+        records = take(records, bench.count(len(records)))
+        bench.stream(records, "in.hgs")
+        texts = [(x["text"], x["text2"]) if "text2" in x else x["text"] for x in records]
+        size = sum(len("".join(text).encode()) for text in texts) / 1e6
         for method, model in MODELS.items():
-            folder = bench.shell(f"bert-fetch {model}").strip()
-            ours = bench.command(f"tokenize --model {model} < in.hgs > out.hgs 2> log")
+            folder = bench.folder(model)
+            ours = bench.command(f"tokenize --model {model} < in.hgs > out.hgs")
             peer = bench.peer(encode, method, folder, texts)
+            digests = [hash(tuple(ids)) for ids in bench.exported("tokens", "out.hgs")]
+            agrees = share_equal(digests, peer.result) == 1
             work = f"`tokenize`, {method}: {len(texts):,} {kind}, {size:.1f} MB"
-            yield Row(work, ours, "Hugging Face tokenizers", peer)
+            yield Row(work, ours, "Hugging Face tokenizers", peer, 10, agrees=agrees)

@@ -1,59 +1,85 @@
-"""bert-train beside PyTorch: BERT-base, AdamW, dropout on, SST-2 sentences in batches of 32."""
+"""bert-train beside PyTorch: BERT-base, AdamW, dropout on. The peer's batches are sorted by length,
+which spares it the padding that ours never has."""
 
-import random
+from pathlib import Path
 
-from batching import exported, padded, sorted_batches
+from batching import padded, sorted_batches
+from corpus import PAIRS, REVIEWS, SENTENCES, all_sentences, texts
 from frame import THREADS, Row, timed
+from operations import Operations, total
 
 MODEL = "google-bert/bert-base-uncased"
-BATCH = 32
+# How many records, and how many in a batch.
+WORK = {SENTENCES: (192, 32), PAIRS: (96, 32), REVIEWS: (8, 4)}
 
 
-def train(sequences, by_length, onednn):
+def make_classifier(bench, folder):
+    """BERT-base with a head of two classes, after one step on the two records of two.hgs."""
+    one_of_each = {record["label"]: record for record in all_sentences(bench)}
+    bench.stream(one_of_each.values(), "two.hgs", MODEL)
+    bench.shell(f"bert-train --model {MODEL} --epochs 1 -o {folder} < two.hgs")
+
+
+def stepper(onednn, dropout):
+    """Returns a function that takes a step on a batch and its labels, and gives the loss."""
     import torch
     from torch_peer import tensors, train_on_onednn
     from transformers import AutoModelForSequenceClassification
-    from transformers.utils import logging
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
     torch.set_num_threads(THREADS)
-    model = AutoModelForSequenceClassification.from_pretrained(MODEL).train()
+    model = AutoModelForSequenceClassification.from_pretrained("start").train(dropout)
     if onednn:
         train_on_onednn(model)
     optimizer = torch.optim.AdamW(model.parameters(), lr=2e-5, fused=True)
-    random.Random(1).shuffle(sequences)
-    if by_length:
-        batches = [batch for _, batch in sorted_batches(sequences, BATCH)]
-    else:
-        batches = [padded(sequences[i : i + BATCH]) for i in range(0, len(sequences), BATCH)]
 
-    def steps(batches):
-        for batch in batches:
-            labels = torch.arange(len(batch["input_ids"])) % 2
-            model(**tensors(batch), labels=labels).loss.backward()
-            torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-            optimizer.step()
-            optimizer.zero_grad()
+    def step(batch, labels):
+        loss = model(**tensors(batch), labels=torch.tensor(labels)).loss
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        return loss.item()
 
-    steps([padded(sequences[:2])])  # the optimiser's state is allocated outside the timing
-    return timed(steps, batches)
+    return step
+
+
+def two_losses(onednn, sequences, labels):
+    step = stepper(onednn, dropout=False)
+    return timed(lambda: [step(padded(sequences), labels) for _ in range(2)])
+
+
+def loss_difference(bench):
+    """Dropout differs, so the two sides are compared without it: before a step, and after."""
+    bench.shell("bert-train --model start --epochs 2 --warmup 0 --dropout 0 -o out < two.hgs")
+    ours = [float(line.split()[-1]) for line in Path("out/losses.tsv").read_text().splitlines()[1:]]
+    labels = list(map(int, bench.exported("label", "two.hgs")))
+    _, peer = bench.torch_peer(two_losses, bench.exported("tokens", "two.hgs"), labels)
+    return max(abs(a - b) for a, b in zip(ours, peer.result, strict=True))
+
+
+def train(onednn, sequences, labels, size):
+    step = stepper(onednn, dropout=True)
+    step(padded([sequences[0][:8]]), labels[:1])  # allocates the optimiser's state
+    batches = sorted_batches(sequences, size)
+    return timed(lambda: [step(batch, [labels[row] for row in rows]) for rows, batch in batches])
 
 
 def rows(bench):
-    count = bench.count(12 * BATCH)
-    data = bench.data("sst2-sentences/train.txt.gz")
-    bench.shell(
-        f"bert-fetch {MODEL}; rec-import --format label-text '{data}' | rec-select --sample {count}"
-        f" | tokenize --model {MODEL} > in.hgs"
-    )
-    sequences = exported(bench, "tokens", "in.hgs")
-    ours = bench.command(f"bert-train --model {MODEL} --epochs 1 -o out < in.hgs 2> log", repeat=2)
-    for name, by_length, onednn in (
-        ("PyTorch", False, False),
-        ("PyTorch on oneDNN", False, True),
-        ("PyTorch on oneDNN", True, True),
-    ):
-        note = "length-sorted batches" if by_length else "shuffled batches"
-        peer = bench.peer(train, sequences, by_length, onednn)
-        yield Row(f"`bert-train`: {count} sentences, BERT-base", ours, name, peer, note)
+    make_classifier(bench, "start")
+    difference = loss_difference(bench)
+    for kind, (count, size) in WORK.items():
+        # Labels by turns, so that the smallest run has both classes.
+        records = [x | {"label": row % 2} for row, x in enumerate(texts(bench, kind, count))]
+        bench.stream(records, "in.hgs", MODEL)
+        sequences = bench.exported("tokens", "in.hgs")
+        ours = bench.command(f"bert-train --model start --epochs 1 --batch {size} -o out < in.hgs")
+        labels = [record["label"] for record in records]
+        yield Row(
+            f"`bert-train`, BERT-base: {len(records)} {kind}",
+            ours,
+            *bench.torch_peer(train, sequences, labels, size),
+            target=2,
+            note=f"batches of {size}; without dropout, losses differ by {difference:.4f}",
+            agrees=difference < 0.01,
+            operations=total(Operations(bench, MODEL).training, sequences),
+        )

@@ -1,11 +1,14 @@
-"""What every benchmark uses. A module bench_NAME.py defines `rows(bench)`, which yields Rows.
+"""What every benchmark uses. A module bench_GROUP.py defines `rows(bench)`, which yields Rows and
+Checks. A row's title names its programs in backticks.
 
 Ours is timed as whole processes, start-up included. A peer is a command too, or a function that
-runs in a fresh Python and times itself, so that its imports and loading go uncounted. Import peers
-inside those functions.
+runs in a Python of its own and times itself, so that its imports and loading go uncounted. Import
+peers inside those functions.
 """
 
-import gzip
+import contextlib
+import functools
+import json
 import os
 import re
 import subprocess
@@ -13,14 +16,16 @@ import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from multiprocessing import get_context
+from multiprocessing import forkserver, get_context
 from pathlib import Path
+from unittest import mock
 
 ROOT = Path(__file__).resolve().parents[2]
 SST2_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+WITH_MODEL = f"--model {SST2_MODEL}"
 THREADS = len(os.sched_getaffinity(0))
 BASH = ["bash", "-euo", "pipefail", "-c"]
-MEASURED = ["time", "-f", "%M", "-o", "peak", *BASH]
+MEASURED = ["time", "-f", "%M %U %S", "-o", "usage", *BASH]
 
 sys.path.append(str(ROOT / "tests/oracle"))
 
@@ -30,21 +35,37 @@ class Measure:
     seconds: float
     peak: int  # bytes resident in the largest process
     result: object = None
+    cpu: float = 0
 
 
 @dataclass
 class Row:
-    """Both sides did the same work, so the ratio is that of their times."""
+    """With a peer, both sides did the same work, so the ratio is that of their times."""
 
     work: str
     ours: Measure
-    peer_name: str
-    peer: Measure
+    peer_name: str = ""
+    peer: Measure | None = None
+    target: float | None = None  # the least ratio
+    note: str = ""
+    agrees: bool = True  # the peer's answers with ours
+    operations: float = 0  # of the encoder, in `ours.seconds`: see operations.py
+
+
+@dataclass
+class Check:
+    """A figure of ours, and the bound that it should keep."""
+
+    work: str
+    value: float
+    unit: str
+    least: float | None = None
+    most: float | None = None
     note: str = ""
 
 
 class MissingDataError(Exception):
-    """Leaves the module's rows out, with a message."""
+    """Leaves the group's rows out, with a message."""
 
 
 def timed(function, *arguments):
@@ -54,9 +75,10 @@ def timed(function, *arguments):
     return time.perf_counter() - began, result
 
 
-def last_peak():
+def last_measure(seconds, result=None):
     """Of the command that last ran under MEASURED."""
-    return int(Path("peak").read_text()) * 1024
+    kilobytes, user, system = Path("usage").read_text().split()
+    return Measure(seconds, int(kilobytes) * 1024, result, float(user) + float(system))
 
 
 def peak_memory():
@@ -76,15 +98,61 @@ def measure_peer(function, arguments):
     return Measure(seconds, peak_memory(), result)
 
 
+@functools.cache
+def with_torch_loaded():
+    """PyTorch and transformers take seconds to import, so one Python does, and forks each peer."""
+    context = get_context("forkserver")
+    context.set_forkserver_preload(["torch_peer"])
+    with mock.patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parent)):
+        free_peer()
+        forkserver.ensure_running()
+    return context
+
+
+def onednn_wins():
+    import torch_peer
+
+    return timed(torch_peer.onednn_wins)
+
+
+def share_equal(ours, theirs):
+    return sum(a == b for a, b in zip(ours, theirs, strict=True)) / len(ours)
+
+
+def run_quietly(arguments):
+    """Returns what the command printed. Its messages are shown only if it fails."""
+    done = subprocess.run(arguments, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode:
+        sys.stderr.write(done.stderr[-4000:])
+    done.check_returncode()
+    return done.stdout
+
+
+@contextlib.contextmanager
+def co_process(pipeline):
+    """Gives a function from a record to its reply, and the id of the process above the stages."""
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([*MEASURED, pipeline], text=True, **pipes) as ours:
+
+        def ask(record):
+            print(json.dumps(record), file=ours.stdin, flush=True)
+            if reply := ours.stdout.readline():
+                return json.loads(reply)
+            raise RuntimeError(ours.communicate()[1])
+
+        yield ask, ours.pid
+        ours.communicate()
+
+
 class Bench:
-    """Modules run in an empty working directory, with our programs on PATH."""
+    """Groups run in an empty working directory, with our programs on PATH."""
 
     def __init__(self, scale):
         self.scale = scale
 
-    def count(self, full):
-        """Pass every size through this, so that SCALE can shrink the run."""
-        return max(2, round(full * self.scale))
+    def count(self, full, least=2):
+        """Pass every size through this, so that SCALE can change the run."""
+        return max(least, round(full * self.scale))
 
     def data(self, name):
         path = Path(os.environ.get("DATA_DIR", ROOT / "../shared/data")) / name
@@ -92,28 +160,59 @@ class Bench:
             raise MissingDataError(f"no {path}; set DATA_DIR")
         return path.resolve()
 
-    def sst2_test(self):
-        with gzip.open(self.data("sst2-sentences/test.txt.gz"), "rt", encoding="utf-8") as lines:
-            return [line[2:].strip() for line in lines]
-
     def stream(self, texts, path, model=None):
-        """Writes the texts as a stream, tokenized if a model is named."""
-        Path("texts.txt").write_text("".join(text + "\n" for text in texts), encoding="utf-8")
+        """Writes strings, or records from corpus.py, as a stream: tokenized if a model is named."""
+        records = ({"text": text} if isinstance(text, str) else text for text in texts)
+        Path("texts.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
         if model:
-            self.shell(f"bert-fetch {model}")
+            self.folder(model)
         tokens = f"| tokenize --model {model}" if model else ""
-        self.shell(f"rec-import --format text texts.txt {tokens} > {path}")
+        self.shell(f"rec-import texts.jsonl {tokens} > {path}")
+
+    def exported(self, field, stream):
+        lines = self.shell(f"rec-export --fields {field} < {stream}").split("\n")[:-1]
+        return [json.loads(line)[field] for line in lines]
+
+    def folder(self, model):
+        fetch = f"bert-fetch {model}"
+        return Path(self.shell(f"HF_HUB_OFFLINE=1 {fetch} || {fetch}").strip())
+
+    def warm(self, model=SST2_MODEL):
+        """Packs the model's weights, and brings them into memory."""
+        self.stream(["warm up"], "warm.hgs", model)
+        self.shell(f"bert-gate-opt --model {model} --steps 1 < warm.hgs > /dev/null")
 
     def shell(self, command):
         """Untimed. Returns what the command printed."""
-        return subprocess.check_output([*BASH, command], text=True)
+        return run_quietly([*BASH, command])
 
-    def command(self, command, repeat=3):
-        """The fastest of several runs; the first warms the caches."""
-        runs = [timed(subprocess.check_call, [*MEASURED, command])[0] for _ in range(repeat)]
-        return Measure(min(runs), last_peak())
+    def command(self, command, fresh=None):
+        """The fastest of as many runs as fill two seconds, removing the folder `fresh` first."""
+        runs = []
+        while len(runs) < 20 and sum(run.seconds for run in runs) < 2 * min(self.scale, 1):
+            if fresh:
+                self.shell(f"rm -rf {fresh}")
+            runs.append(last_measure(*timed(run_quietly, [*MEASURED, command])))
+        return min(runs, key=lambda run: run.seconds)
 
-    def peer(self, function, *arguments):
-        """Runs a module-level function, which returns (seconds, result), in a fresh Python."""
-        with ProcessPoolExecutor(1, get_context("spawn"), free_peer) as pool:
+    def converse(self, pipeline, records):
+        """The mean time from a JSON line to its reply, each sent once the last is answered."""
+        with co_process(pipeline) as (ask, _):
+            ask(records[0] | {"text": "warm up"})
+            seconds, replies = timed(lambda: [ask(record) for record in records])
+        return last_measure(seconds / len(records), replies)
+
+    def peer(self, function, *arguments, torch=False):
+        """Runs a module-level function, which returns (seconds, result), in another Python."""
+        context = with_torch_loaded() if torch else get_context("spawn")
+        with ProcessPoolExecutor(1, context, free_peer) as pool:
             return pool.submit(measure_peer, function, arguments).result()
+
+    @functools.cached_property
+    def onednn(self):
+        return self.peer(onednn_wins, torch=True).result
+
+    def torch_peer(self, function, *arguments):
+        """Returns a name and a measure. The function is first told whether to use oneDNN."""
+        name = "PyTorch on oneDNN" if self.onednn else "PyTorch"
+        return name, self.peer(function, self.onednn, *arguments, torch=True)

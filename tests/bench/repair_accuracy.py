@@ -38,7 +38,7 @@ def clean_texts(bench, part):
     seen = {text for pair in news("train") for text in pair}
     science = {line.split("\t")[1] for line in lines_of(bench, "scitail/test.tsv")}
     return {
-        "reviews": bench.sst2_test(),
+        "reviews": [line[2:] for line in lines_of(bench, "sst2-sentences/test.txt")],
         "news": [pair[0] for pair in news("test") if pair[0] not in seen],
         "science": sorted(science),
     }

@@ -4,8 +4,13 @@ import logging
 import warnings
 
 import torch
-from frame import SST2_MODEL, THREADS
+import transformers.models.bert.modeling_bert
+import transformers.models.distilbert.modeling_distilbert
+from frame import SST2_MODEL, THREADS, timed
 from gated import GatedClassifier
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
 
 
 def onednn_product(rows, packed, bias):
@@ -30,6 +35,15 @@ def use_onednn(layer, backward):
     layer.packed = pack(layer.weight, 256)
     layer.transposed = pack(layer.weight.T.contiguous(), 256) if backward else None
     layer.forward = lambda rows: PackedProduct.apply(rows, layer)
+
+
+def onednn_wins():
+    """On a layer of the encoder's shape."""
+    torch.set_num_threads(THREADS)
+    layer, rows = torch.nn.Linear(768, 3072).requires_grad_(False), torch.randn(400, 768)
+    default = min(timed(layer, rows)[0] for _ in range(10))
+    use_onednn(layer, backward=False)
+    return min(timed(layer, rows)[0] for _ in range(10)) < default
 
 
 class TrainedProduct(torch.autograd.Function):

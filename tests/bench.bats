@@ -1,0 +1,80 @@
+#!/usr/bin/env bats
+# `make bench` leaves nothing out, and the performance page shows its results.
+load helpers
+
+PAGE=$ROOT/man/headgate-performance.7.md
+RESULTS=$ROOT/results/bench.json
+
+page() { python3 -B "$ROOT/tests/bench/page.py" "$@"; }
+
+made_up() {
+    jq -n '{processor: "Z80", threads: 2, kernels: "avx2", peak: 4e11, peers: {torch: "1.0"}, scale: 1} as $run
+        | {seconds: 0.5, mb: 10} as $ours
+        | {one: {$run, rows: [
+            {work: "a", $ours, of_limit: 0.75, peer: {name: "P", seconds: 1.5, mb: 2000}, target: 2},
+            {work: "a", $ours, of_limit: 0.75, peer: {name: "Q", seconds: 0.9, mb: 30}, target: 2, differs: true},
+            {work: "b", $ours},
+            {work: "c", value: 1.2, unit: "times", most: 1.1}]}}'
+}
+
+@test "bench: every program and pipeline has a row" {
+    {
+        basename -s .c "$ROOT"/filters/*.c
+        headgate --help | sed -nE 's/^  ([a-z]+) .*/headgate \1/p'
+        headgate reproduce --help | grep -oE 'headgate reproduce [a-z]+'
+    } >names
+    grep -qx 'headgate guard' names
+    while read -r name; do
+        grep -qE "\".*\`${name}[\` ]" "$ROOT"/tests/bench/bench_*.py || echo "$name"
+    done <names >missing
+    diff /dev/null missing
+}
+
+@test "bench: the page has one place for each group" {
+    basename -s .py "$ROOT"/tests/bench/bench_*.py | sed 's/^bench_//; 1i machine' | sort >groups
+    sed -n 's/^<!-- bench: \(.*\) -->$/\1/p' "$PAGE" | tr ' ' '\n' | sort | diff groups -
+}
+
+@test "bench: results replace their own tables, and nothing else" {
+    printf '%s\n' Before '<!-- bench: one two -->' stale '<!-- end -->' Between \
+        '<!-- bench: three -->' kept '<!-- end -->' '<!-- bench: machine -->' '<!-- end -->' >old.md
+    page absent.json old.md | diff old.md -
+    made_up >results.json
+    page results.json old.md >new.md
+    page results.json new.md | diff new.md -
+    diff - <(grep . new.md) <<'END'
+Before
+<!-- bench: one two -->
+| Work | Ours | MB | Of limit | Peer | Its time | Its MB | Ratio | Target | Note |
+| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |
+| a | 500 ms | 10 | 75% | P | 1.50 s | 2,000 | 3.00 | 2 |  |
+|  |  |  |  | Q | 900 ms | 30 | 1.80 | 2, missed | **The answers differ.** |
+| Work | Ours | MB |
+| --- | --- | --- |
+| b | 500 ms | 10 |
+| Check | Figure | Target |
+| --- | --- | --- |
+| c | 1.20 times | at most 1.1, missed |
+<!-- end -->
+Between
+<!-- bench: three -->
+kept
+<!-- end -->
+<!-- bench: machine -->
+All rows were timed on 2 cores of Z80, with the avx2 kernels, against torch 1.0. The kernel's limit
+was 400 billion operations a second.
+<!-- end -->
+END
+}
+
+@test "bench: results with no place on the page are refused" {
+    made_up >results.json
+    run -1 page results.json "$PAGE"
+    [[ $output == *'no table for one' ]]
+}
+
+@test "bench: the page is that of the committed results, in which every peer agreed" {
+    [[ -f $RESULTS ]] || skip 'there are no results yet'
+    page "$RESULTS" "$PAGE" | diff "$PAGE" -
+    jq -e 'all(.[]; (.failed | not) and all(.rows[]; .differs | not))' "$RESULTS"
+}

@@ -1,0 +1,70 @@
+/* Prints the name of the kernels that this CPU gets, and the operations a second of their int16
+ * multiply-add on one thread, with nothing to load or store. The plain kernels have none: 0. */
+#include <stdio.h>
+#include <time.h>
+
+#include "compute/kernels.h"
+
+/* Enough independent sums to hide the instruction's latency. */
+enum { SUMS = 12, ROUNDS = 1 << 20, OPERATIONS_A_LANE = 4 };
+
+#ifdef __x86_64__
+#define UNROLLED _Pragma("GCC unroll 12")
+
+/* Each returns how many 32-bit lanes it has added to. */
+__attribute__((target("avx512f,avx512vnni"))) static double burst_avx512(void)
+{
+    typedef int32_t ints __attribute__((vector_size(64)));
+    ints sums[SUMS] = {0}, a = (ints){0} + 0x1234cdef, b = ~a;
+    for (size_t round = 0; round < ROUNDS; round++) {
+        UNROLLED for (size_t i = 0; i < SUMS; i++)
+        {
+            __asm__ volatile("vpdpwssd %2, %1, %0" : "+v"(sums[i]) : "v"(a), "v"(b));
+        }
+    }
+    return 16.0 * SUMS * ROUNDS;
+}
+
+__attribute__((target("avx2"))) static double burst_avx2(void)
+{
+    typedef int32_t ints __attribute__((vector_size(32)));
+    ints sums[SUMS] = {0}, a = (ints){0} + 0x1234cdef, b = ~a, products;
+    for (size_t round = 0; round < ROUNDS; round++) {
+        UNROLLED for (size_t i = 0; i < SUMS; i++)
+        {
+            __asm__ volatile("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
+                             : "+x"(sums[i]), "=&x"(products)
+                             : "x"(a), "x"(b));
+        }
+    }
+    return 8.0 * SUMS * ROUNDS;
+}
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static double over_a_second(double (*burst)(void))
+{
+    double began = now(), lanes = 0;
+    while (now() - began < 1)
+        lanes += burst();
+    return OPERATIONS_A_LANE * lanes / (now() - began);
+}
+#endif
+
+int main(void)
+{
+    hg_compute *compute = hg_compute_new(HG_INT16);
+    double peak = 0;
+#ifdef __x86_64__
+    if (compute->kernels->fast_int16)
+        peak = over_a_second(compute->kernels == &hg_avx512_kernels ? burst_avx512 : burst_avx2);
+#endif
+    printf("%s %.0f\n", compute->kernels->name, peak);
+    hg_compute_free(compute);
+    return 0;
+}
