@@ -42,7 +42,7 @@ def write_inputs(bench):
     titles = {}
     for name, (records, kind), full in (
         ("short", short, 48),
-        ("fewer", short, 20),
+        ("fewer", short, 16),
         ("long", long, 2),
     ):
         count = bench.count(full, least=1)
