@@ -71,6 +71,9 @@ endif
 # Plain loops over floats, left to the compiler to vectorise.
 $(BUILD)/obj/lib/nn/%.o $(BUILD)/obj/lib/scrnn/%.o: HG_CFLAGS += -ftree-vectorize -fno-trapping-math
 
+# GCC would copy pairs of words through vector registers, where each load waits for the stores.
+$(BUILD)/obj/lib/stream/%.o $(BUILD)/obj/lib/table/%.o $(BUILD)/obj/lib/text/%.o: HG_CFLAGS += -fno-tree-slp-vectorize
+
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "  CC  $<"

@@ -5,6 +5,8 @@
 #include <utf8proc.h>
 #include <xxhash.h>
 
+#include "base/ascii.h"
+
 bool hg_str_alike(hg_str a, hg_str b)
 {
     if (a.size != b.size)
@@ -84,33 +86,14 @@ bool hg_str_to_real(hg_str s, double *value)
     return *end == '\0' && isfinite(*value);
 }
 
-static bool is_ascii(hg_str s)
-{
-    uint64_t bits = 0, eight;
-    if (s.size < sizeof eight) {
-        for (size_t at = 0; at < s.size; at++)
-            bits |= (unsigned char)s.data[at];
-    } else {
-        memcpy(&bits, s.data + s.size - sizeof bits, sizeof bits);
-        for (size_t at = 0; at + sizeof eight < s.size; at += sizeof eight) {
-            memcpy(&eight, s.data + at, sizeof eight);
-            bits |= eight;
-        }
-    }
-    return !(bits & 0x8080808080808080U);
-}
-
 size_t hg_str_valid_utf8(hg_str s)
 {
-    if (is_ascii(s))
+    if (hg_is_ascii(s))
         return s.size;
     size_t at = 0;
     while (at < s.size) {
-        uint64_t eight = UINT64_MAX;
-        if (s.size - at >= sizeof eight)
-            memcpy(&eight, s.data + at, sizeof eight);
-        if (!(eight & 0x8080808080808080U)) {
-            at += sizeof eight;
+        if (s.size - at >= 8 && !(hg_eight_bytes(s.data + at) & HG_HIGH_BITS)) {
+            at += 8;
         } else if ((unsigned char)s.data[at] < 0x80) {
             at++;
         } else {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/random.h"
+#include "stream/head.h"
 
 enum { SPARE_FIELDS = 8, LONGEST_HEAD = 9, LONGEST_ITEM = 5 };
 
@@ -59,32 +60,66 @@ hg_record *hg_record_new(hg_arena *arena)
     return rec;
 }
 
+/* Checks the map and finds its fields in one pass. */
+static bool read_fields(hg_record *rec, hg_str packed)
+{
+    const uint8_t *at = (const uint8_t *)packed.data, *end = at + packed.size;
+    hg_head map, key, value;
+    if (!hg_read_head(&at, end, &map) || map.type != HG_MAP || map.bits > HG_MAX_FIELDS)
+        return false;
+    reserve_fields(rec, map.bits + SPARE_FIELDS);
+    rec->count = map.bits;
+    for (hg_field *field = rec->fields, *last = field + rec->count; field < last; field++) {
+        const uint8_t *start = hg_check_value(at, end, 1, &key);
+        if (!start || key.type != HG_TEXT || !(at = hg_check_value(start, end, 1, &value)))
+            return false;
+        *field = (hg_field){{(const char *)start - key.bits, key.bits},
+                            {(const char *)start, (size_t)(at - start)}};
+    }
+    return at == end;
+}
+
 hg_record *hg_record_parse(hg_arena *arena, hg_str packed, hg_error *err)
 {
-    hg_str cursor = hg_str_copy(arena, packed);
-    hg_value map = {0};
-    if (packed.size && hg_value_check(cursor) == packed.size)
-        map = hg_value_next(&cursor);
-    if (map.type != HG_MAP || map.count > HG_MAX_FIELDS) {
-        hg_fail(err, "not a MessagePack map of at most %d fields and %d levels, in UTF-8",
-                HG_MAX_FIELDS, HG_MAX_NESTING);
-        return NULL;
-    }
     hg_record *rec = hg_record_new(arena);
-    reserve_fields(rec, map.count + SPARE_FIELDS);
-    for (; rec->count < map.count; rec->count++) {
-        rec->fields[rec->count].name = hg_value_next(&cursor).text;
-        rec->fields[rec->count].packed = hg_value_skip(&cursor);
+    if (read_fields(rec, hg_str_copy(arena, packed)))
+        return rec;
+    hg_fail(err, "not a MessagePack map of at most %d fields and %d levels, in UTF-8",
+            HG_MAX_FIELDS, HG_MAX_NESTING);
+    return NULL;
+}
+
+/* Most names and numbers are too short to be worth a call. */
+static inline void copy_text(char *to, hg_str s)
+{
+    if (s.size > 8) {
+        memcpy(to, s.data, s.size);
+    } else if (s.size >= 4) {
+        memcpy(to, s.data, 4);
+        memcpy(to + s.size - 4, s.data + s.size - 4, 4);
+    } else if (s.size) {
+        to[0] = s.data[0];
+        to[s.size / 2] = s.data[s.size / 2];
+        to[s.size - 1] = s.data[s.size - 1];
     }
-    return rec;
 }
 
 void hg_record_pack(const hg_record *rec, hg_buffer *packed)
 {
+    enum { SHORT_TEXT = 0xa0, LONGEST_SHORT_TEXT = 31 };
     hg_pack_map(packed, rec->count);
-    for (size_t i = 0; i < rec->count; i++) {
-        hg_pack_text(packed, rec->fields[i].name);
-        hg_buffer_add(packed, rec->fields[i].packed);
+    for (const hg_field *field = rec->fields, *end = field + rec->count; field < end; field++) {
+        hg_str name = field->name, value = field->packed;
+        if (name.size > LONGEST_SHORT_TEXT) {
+            hg_pack_text(packed, name);
+            hg_buffer_add(packed, value);
+            continue;
+        }
+        char *at = hg_buffer_room(packed, 1 + name.size + value.size);
+        packed->size += 1 + name.size + value.size;
+        *at = (char)(SHORT_TEXT | name.size);
+        copy_text(at + 1, name);
+        copy_text(at + 1 + name.size, value);
     }
 }
 

@@ -4,85 +4,34 @@
 #include <math.h>
 #include <stdio.h>
 
-/* What a first byte from 0xc0 to 0xdf announces: the type, and how many bytes of number follow. */
-static const struct {
-    bool known, is_signed;
-    uint8_t type, width;
-} wide_forms[32] = {
-    [0x00] = {true, false, HG_NIL, 0},    [0x02] = {true, false, HG_BOOL, 0},
-    [0x03] = {true, false, HG_BOOL, 0},   [0x0a] = {true, false, HG_FLOAT, 4},
-    [0x0b] = {true, false, HG_DOUBLE, 8}, [0x0c] = {true, false, HG_INT, 1},
-    [0x0d] = {true, false, HG_INT, 2},    [0x0e] = {true, false, HG_INT, 4},
-    [0x0f] = {true, false, HG_INT, 8},    [0x10] = {true, true, HG_INT, 1},
-    [0x11] = {true, true, HG_INT, 2},     [0x12] = {true, true, HG_INT, 4},
-    [0x13] = {true, true, HG_INT, 8},     [0x19] = {true, false, HG_TEXT, 1},
-    [0x1a] = {true, false, HG_TEXT, 2},   [0x1b] = {true, false, HG_TEXT, 4},
-    [0x1c] = {true, false, HG_ARRAY, 2},  [0x1d] = {true, false, HG_ARRAY, 4},
-    [0x1e] = {true, false, HG_MAP, 2},    [0x1f] = {true, false, HG_MAP, 4},
-};
+#include "stream/head.h"
 
-typedef struct {
-    hg_type type;
-    uint64_t bits; /* the number, or the size or count of what follows */
-} value_head;
-
-/* Moves *at past a value's head. False if there is no known, whole one before `end`. */
-static inline bool read_head(const uint8_t **at, const uint8_t *end, value_head *head)
+const uint8_t *hg_check_contents(const uint8_t *at, const uint8_t *end, hg_head head, int depth)
 {
-    if (*at == end)
-        return false;
-    uint8_t first = *(*at)++;
-    if (first < 0x80 || first >= 0xe0) {
-        *head = (value_head){HG_INT, (uint64_t)(int64_t)(int8_t)first};
-    } else if (first >= 0xa0 && first < 0xc0) {
-        *head = (value_head){HG_TEXT, first & 0x1fU};
-    } else if (first < 0xa0) {
-        *head = (value_head){first < 0x90 ? HG_MAP : HG_ARRAY, first & 0x0fU};
-    } else {
-        unsigned form = first & 0x1fU, width = wide_forms[form].width;
-        if (!wide_forms[form].known || (size_t)(end - *at) < width)
-            return false;
-        uint64_t bits = wide_forms[form].is_signed && **at >= 0x80 ? UINT64_MAX : first == 0xc3;
-        for (unsigned i = 0; i < width; i++)
-            bits = bits << 8 | *(*at)++;
-        *head = (value_head){wide_forms[form].type, bits};
-        return first != 0xcf || bits <= INT64_MAX;
+    bool map = head.type == HG_MAP;
+    if (depth == HG_MAX_NESTING)
+        return NULL;
+    for (uint64_t i = 0; i < head.bits << map; i++) {
+        hg_head item;
+        at = hg_check_value(at, end, depth + 1, &item);
+        if (!at || (map && i % 2 == 0 && item.type != HG_TEXT))
+            return NULL;
     }
-    return true;
-}
-
-static bool check_values(const uint8_t **at, const uint8_t *end, uint64_t count, bool keyed,
-                         int depth)
-{
-    for (uint64_t i = 0; i < count; i++) {
-        value_head head;
-        if (!read_head(at, end, &head) || (keyed && i % 2 == 0 && head.type != HG_TEXT))
-            return false;
-        if (head.type == HG_TEXT) {
-            if (head.bits > (size_t)(end - *at) ||
-                hg_str_valid_utf8((hg_str){(const char *)*at, head.bits}) != head.bits)
-                return false;
-            *at += head.bits;
-        } else if (head.type >= HG_ARRAY) {
-            bool map = head.type == HG_MAP;
-            if (depth == HG_MAX_NESTING || !check_values(at, end, head.bits << map, map, depth + 1))
-                return false;
-        }
-    }
-    return true;
+    return at;
 }
 
 size_t hg_value_check(hg_str packed)
 {
-    const uint8_t *start = (const uint8_t *)packed.data, *at = start;
-    return check_values(&at, start + packed.size, 1, false, 0) ? (size_t)(at - start) : 0;
+    const uint8_t *start = (const uint8_t *)packed.data,
+                  *end = hg_check_value(start, start + packed.size, 0, &(hg_head){0});
+    return end ? (size_t)(end - start) : 0;
 }
 
 hg_value hg_value_next(hg_str *cursor)
 {
     const uint8_t *start = (const uint8_t *)cursor->data, *at = start;
-    value_head head = {HG_NIL, 0};
-    read_head(&at, start + cursor->size, &head);
+    hg_head head = {HG_NIL, 0};
+    hg_read_head(&at, start + cursor->size, &head);
     hg_value value = {.type = head.type};
     if (head.type == HG_TEXT) {
         value.text = (hg_str){(const char *)at, head.bits};
@@ -107,8 +56,8 @@ hg_value hg_value_next(hg_str *cursor)
 hg_str hg_value_skip(hg_str *cursor)
 {
     const uint8_t *start = (const uint8_t *)cursor->data, *at = start;
-    value_head head;
-    for (uint64_t left = 1; left && read_head(&at, start + cursor->size, &head); left--)
+    hg_head head;
+    for (uint64_t left = 1; left && hg_read_head(&at, start + cursor->size, &head); left--)
         if (head.type == HG_TEXT)
             at += head.bits;
         else if (head.type >= HG_ARRAY)

@@ -20,21 +20,24 @@ typedef struct {
     hg_buffer scratch;
 } table;
 
-/* Valid until the next call. */
-static hg_str cell_text(table *t, hg_cell cell)
+static hg_str unescaped(table *t, hg_str text)
 {
-    hg_str text = cell.text;
-    if (cell.quoted &&
-        (memchr(text.data, '"', text.size) || (t->crlf && memchr(text.data, '\r', text.size)))) {
-        char *plain = hg_buffer_room(&t->scratch, text.size);
-        size_t size = 0;
-        for (size_t i = 0; i < text.size; i++) {
-            i += text.data[i] == '"' ||
-                 (t->crlf && text.data[i] == '\r' && text.data[i + 1] == '\n');
-            plain[size++] = text.data[i];
-        }
-        text = (hg_str){plain, size};
+    if (!memchr(text.data, '"', text.size) && !(t->crlf && memchr(text.data, '\r', text.size)))
+        return text;
+    char *plain = hg_buffer_room(&t->scratch, text.size);
+    size_t size = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        i += text.data[i] == '"' || (t->crlf && text.data[i] == '\r' && text.data[i + 1] == '\n');
+        plain[size++] = text.data[i];
     }
+    return (hg_str){plain, size};
+}
+
+/* Valid until the next call. */
+static inline hg_str cell_text(table *t, hg_str text, bool quoted)
+{
+    if (quoted)
+        text = unescaped(t, text);
     if (t->dialect.separator != '\t' && text.size && text.data[0] == '\'' && hg_is_formula(text))
         text = hg_str_slice(text, 1, text.size);
     return text;
@@ -58,7 +61,8 @@ static void name_columns(table *t, hg_rows *rows, char separator)
     hg_arena_reset(&t->names);
     t->columns.count = t->needed = 0;
     for (size_t i = 0; i < rows->row.cells.count; i++) {
-        hg_str name = hg_str_trim(cell_text(t, rows->row.cells.items[i]));
+        hg_cell cell = rows->row.cells.items[i];
+        hg_str name = hg_str_trim(cell_text(t, cell.text, cell.quoted));
         t->needed = name.size ? i + 1 : t->needed;
         name = name.size ? hg_str_copy(&t->names, name) : numbered_name(t, i);
         hg_push(&t->columns, (hg_field){.name = name});
@@ -207,14 +211,15 @@ static hg_record *pack_row(table *t, const hg_rows *rows, hg_arena *arena)
     size_t room = rows->raw.size + rec->count * 8; /* enough that packing never grows the buffer */
     hg_buffer packed = {hg_arena_alloc(arena, room, 1), 0, room};
     for (size_t i = 0; i < rec->count; i++) {
-        hg_cell cell =
-            i < rows->row.cells.count ? rows->row.cells.items[i] : (hg_cell){{"", 0}, false};
-        if (t->padded && i && !cell.quoted && hg_str_starts(cell.text, " "))
-            cell.text = hg_str_slice(cell.text, 1, cell.text.size);
+        bool present = i < rows->row.cells.count;
+        bool quoted = present && rows->row.cells.items[i].quoted;
+        hg_str text = present ? rows->row.cells.items[i].text : hg_str_of("");
+        if (t->padded && i && !quoted && hg_str_starts(text, " "))
+            text = hg_str_slice(text, 1, text.size);
         size_t start = packed.size;
         /* An empty cell under no name comes from a separator at the line's end, and is no value. */
-        if (i < t->needed || cell.text.size)
-            hg_pack_text(&packed, cell_text(t, cell));
+        if (i < t->needed || text.size)
+            hg_pack_text(&packed, cell_text(t, text, quoted));
         rec->fields[i] =
             (hg_field){t->columns.items[i].name, {packed.data + start, packed.size - start}};
     }

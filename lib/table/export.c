@@ -4,6 +4,7 @@
 
 #include "base/dictionary.h"
 #include "base/output.h"
+#include "stream/head.h"
 #include "stream/json.h"
 #include "stream/reader.h"
 #include "stream/spool.h"
@@ -15,8 +16,9 @@ typedef struct {
     hg_output *output;
     bool terminal;
     hg_dictionary columns;
-    bool *seen;    /* by column */
-    hg_str *cells; /* by column: the present record's packed values */
+    bool *seen;     /* by column */
+    hg_str *cells;  /* by column: the present record's packed values */
+    uint64_t signs; /* a bit for each column's name, which rules most other names out */
     hg_buffer line, shown, visible;
     hg_spool spool;
     uint64_t records, hidden_errors, flattened;
@@ -48,6 +50,25 @@ static bool holds_any(hg_str text, const char *bytes)
         if (memchr(text.data, *bytes, text.size))
             return true;
     return false;
+}
+
+static inline hg_sixteen call_for_quotes(hg_sixteen bytes, bool csv)
+{
+    hg_sixteen found = (bytes == '"') | (bytes == '\n') | (bytes == '\r') | (bytes == '\t');
+    return csv ? found | (bytes == ',') | (bytes == ';') : found;
+}
+
+static bool needs_quotes(hg_str text, bool csv)
+{
+    hg_sixteen last = {0};
+    if (text.size >= sizeof last)
+        last = hg_sixteen_bytes(text.data + text.size - sizeof last);
+    else if (text.size)
+        memcpy(&last, text.data, text.size);
+    hg_sixteen found = call_for_quotes(last, csv);
+    for (size_t at = 0; at + sizeof last < text.size; at += sizeof last)
+        found |= call_for_quotes(hg_sixteen_bytes(text.data + at), csv);
+    return hg_any_of(found);
 }
 
 static size_t cell_count(const exporter *ex)
@@ -84,8 +105,8 @@ static void add_cell(exporter *ex, hg_str text)
     }
     /* Some spreadsheets split CSV at semicolons, and a lone blank cell would be an empty row. */
     bool csv = ex->options->format == HG_EXPORT_CSV;
-    bool quoted = holds_any(text, csv ? ",\"\n\r\t;" : "\"\n\r\t") ||
-                  (ex->columns.keys.count == 1 && !hg_str_trim(text).size);
+    bool quoted =
+        needs_quotes(text, csv) || (ex->columns.keys.count == 1 && !hg_str_trim(text).size);
     if (quoted)
         hg_buffer_add_byte(line, '"');
     if (csv && hg_is_formula(text))
@@ -99,10 +120,10 @@ static void add_cell(exporter *ex, hg_str text)
 
 static hg_str cell_text(exporter *ex, hg_str packed)
 {
-    hg_str cursor = packed;
+    hg_str cursor = packed, text = hg_text_in(packed);
+    if (text.data)
+        return text;
     hg_value value = hg_value_next(&cursor);
-    if (value.type == HG_TEXT)
-        return value.text;
     ex->shown.size = 0;
     if (value.type >= HG_ARRAY)
         hg_value_show_json(&packed, &ex->shown);
@@ -128,9 +149,22 @@ static int end_line(exporter *ex, hg_error *err)
     return hg_output_write(ex->output, line, err);
 }
 
-/* Most records have their fields in the columns' order, so `guess` usually saves the hashing. */
-static int32_t column_of(const exporter *ex, hg_str name, size_t guess)
+static uint64_t sign_of(hg_str name)
 {
+    return (uint64_t)1 << (name.size ? (uint8_t)name.data[0] * 5 + name.size : 0) % 64;
+}
+
+static void add_column(exporter *ex, hg_str name)
+{
+    hg_dictionary_add(&ex->columns, name);
+    ex->signs |= sign_of(name);
+}
+
+/* Most records have their fields in the columns' order, so `guess` usually saves the hashing. */
+static inline int32_t column_of(const exporter *ex, hg_str name, size_t guess)
+{
+    if (!(ex->signs & sign_of(name)))
+        return -1;
     if (guess < ex->columns.keys.count && hg_str_equal(ex->columns.keys.items[guess], name))
         return (int32_t)guess;
     return hg_dictionary_find(&ex->columns, name);
@@ -141,9 +175,10 @@ static int write_record(exporter *ex, const hg_record *rec, hg_error *err)
     size_t count = ex->columns.keys.count;
     for (size_t i = 0; i < count; i++)
         ex->cells[i] = hg_str_of("");
-    for (size_t i = 0; count && i < rec->count; i++) {
-        int32_t column = column_of(ex, rec->fields[i].name, i);
+    for (size_t i = 0, guess = 0; count && i < rec->count; i++) {
+        int32_t column = column_of(ex, rec->fields[i].name, guess);
         if (column >= 0) {
+            guess = (size_t)column + 1;
             ex->cells[column] = rec->fields[i].packed;
             ex->seen[column] = true;
         } else if (hg_str_is(rec->fields[i].name, "error")) {
@@ -165,7 +200,7 @@ static int gather_columns(exporter *ex, hg_error *err)
     while ((got = hg_reader_next(ex->reader, NULL, &rec, err)) > 0) {
         for (size_t i = 0; i < rec->count; i++)
             if (column_of(ex, rec->fields[i].name, i) < 0)
-                hg_dictionary_add(&ex->columns, rec->fields[i].name);
+                add_column(ex, rec->fields[i].name);
         if (ex->columns.keys.count > HG_MAX_FIELDS)
             return hg_fail(err, "more than the limit of %d columns: choose with --fields",
                            HG_MAX_FIELDS);
@@ -185,10 +220,10 @@ static int choose_columns(exporter *ex, hg_error *err)
          hg_str_split(&rest, ',', &name);) {
         if (!(name = hg_str_trim(name)).size || hg_str_valid_utf8(name) < name.size)
             return hg_misuse(err, "--fields takes names with commas between them");
-        hg_dictionary_add(&ex->columns, name);
+        add_column(ex, name);
     }
     if (fields && options->format == HG_EXPORT_JSONL)
-        hg_dictionary_add(&ex->columns, hg_str_of("error")); /* or it would pass for a result */
+        add_column(ex, hg_str_of("error")); /* or it would pass for a result */
     return fields || options->format == HG_EXPORT_JSONL ? 0 : gather_columns(ex, err);
 }
 

@@ -1,5 +1,6 @@
 #include "table/mapping.h"
 
+#include "stream/head.h"
 #include "stream/json.h"
 #include "table/source.h"
 
@@ -161,6 +162,10 @@ static int role_value(hg_mapping *m, const hg_record *row, hg_role role, hg_str 
     m->text.size = m->packed.size = 0;
     for (size_t i = 0; i < count; i++) {
         const hg_field *cell = &row->fields[m->roles.of[role].places[i]];
+        if (count == 1 && hg_text_in(cell->packed).size) {
+            *packed = cell->packed;
+            return 0;
+        }
         hg_value value = value_of(cell->packed);
         bool empty = value.type == HG_NIL || (value.type == HG_TEXT && !value.text.size);
         if (value.type >= HG_ARRAY && (role != HG_ROLE_LABEL || count > 1))
@@ -202,8 +207,7 @@ static void add_roles(hg_mapping *m, const hg_record *row, const hg_str *values,
     else
         hg_record_set_seq(rec, (hg_seq){number, 0});
     if (!values[HG_ROLE_SOURCE].size && values[HG_ROLE_TEXT].size) {
-        hg_str texts[] = {value_of(values[HG_ROLE_TEXT]).text,
-                          value_of(values[HG_ROLE_TEXT2]).text};
+        hg_str texts[] = {hg_text_in(values[HG_ROLE_TEXT]), hg_text_in(values[HG_ROLE_TEXT2])};
         char source[HG_SOURCE_SIZE];
         m->text.size = 0;
         hg_source_of(texts, &m->text, source);
