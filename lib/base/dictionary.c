@@ -36,6 +36,31 @@ int32_t hg_dictionary_find(const hg_dictionary *dictionary, hg_str key)
     return probe(dictionary, key, (uint32_t)hg_str_hash(key, 0))->number_plus_one - 1;
 }
 
+void hg_dictionary_find_all(const hg_dictionary *dictionary, const hg_str *keys, size_t count,
+                            int32_t *numbers)
+{
+    if (!dictionary->keys.count) {
+        memset(numbers, -1, count * sizeof *numbers);
+        return;
+    }
+    /* Each pass fetches what the next one reads: the slot, its key, and the key's bytes. */
+    const struct hg_dictionary_slot *slots = dictionary->slots;
+    size_t mask = dictionary->slot_count - 1;
+    uint32_t *hashes = (uint32_t *)numbers;
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = (uint32_t)hg_str_hash(keys[i], 0);
+        __builtin_prefetch(slots + (hashes[i] & mask));
+    }
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = 0; i < count; i++) {
+            size_t at = (hashes[i] + (slots[hashes[i] & mask].hash != hashes[i])) & mask;
+            const hg_str *key = dictionary->keys.items + HG_MAX(slots[at].number_plus_one - 1, 0);
+            __builtin_prefetch(pass ? key->data : (const void *)key);
+        }
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = probe(dictionary, keys[i], hashes[i])->number_plus_one - 1;
+}
+
 int32_t hg_dictionary_add(hg_dictionary *dictionary, hg_str key)
 {
     if (dictionary->keys.count * 2 >= dictionary->slot_count)

@@ -14,6 +14,9 @@ typedef struct {
 
 /* The key's number, or -1. */
 int32_t hg_dictionary_find(const hg_dictionary *dictionary, hg_str key);
+/* The same for each key. In a large dictionary it is faster, as they wait for memory together. */
+void hg_dictionary_find_all(const hg_dictionary *dictionary, const hg_str *keys, size_t count,
+                            int32_t *numbers);
 /* The key's number, which is the old keys.count if the key is new. */
 int32_t hg_dictionary_add(hg_dictionary *dictionary, hg_str key);
 /* Empties it and keeps its memory. */

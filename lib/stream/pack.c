@@ -54,11 +54,18 @@ void hg_pack_map(hg_buffer *packed, size_t count)
     encode_map(packed, count);
 }
 
-void hg_pack_ints(hg_buffer *packed, const int32_t *values, size_t count)
+__attribute__((flatten)) void hg_pack_ints(hg_buffer *packed, const int32_t *values, size_t count)
 {
     encode_array(packed, count);
-    for (size_t i = 0; i < count; i++)
-        encode_int32(packed, values[i]);
+    enum { LONGEST_INT = 5 };
+    char *at = hg_buffer_room(packed, count * LONGEST_INT);
+    for (size_t i = 0; i < count; i++) {
+        /* With its room in plain sight, the compiler drops the encoder's checks. */
+        hg_buffer one = {at, 0, LONGEST_INT};
+        encode_int32(&one, values[i]);
+        at += one.size;
+    }
+    packed->size = (size_t)(at - packed->data);
 }
 
 void hg_pack_floats(hg_buffer *packed, const float *values, size_t count)

@@ -1,11 +1,12 @@
 #include "text/bpe.h"
 
+#include "base/ascii.h"
 #include "text/json_scan.h"
 #include "text/token_characters.h"
 
 #define NONE UINT32_MAX
 
-enum { FIRST_STAND_IN = 256 };
+enum { FIRST_STAND_IN = 256, MERGES_AT_ONCE = 32, WORDS_AT_ONCE = 16 };
 
 struct hg_bpe_merge {
     uint32_t rank;
@@ -22,6 +23,7 @@ struct hg_bpe_symbol {
     int32_t id;
     uint32_t end, previous, next;
     struct hg_bpe_merge with_next;
+    uint64_t pair; /* its first, until that is looked up */
 };
 
 static bool spells_itself(int32_t byte)
@@ -34,14 +36,34 @@ static uint64_t pair_of(int32_t left, int32_t right)
     return ((uint64_t)left + 1) << 32 | (uint32_t)right;
 }
 
+static size_t hash_of(uint64_t pair)
+{
+    return (pair * 0x9e3779b97f4a7c15U) >> 32;
+}
+
+static struct hg_bpe_rule *home_of(const hg_bpe *model, uint64_t pair)
+{
+    return &model->rules[hash_of(pair) & (model->rule_slots - 1)];
+}
+
 /* The pair's slot, or the empty one where it belongs. */
 static struct hg_bpe_rule *rule_for(const hg_bpe *model, uint64_t pair)
 {
-    for (size_t at = (pair * 0x9e3779b97f4a7c15U) >> 32;; at++) {
+    for (size_t at = hash_of(pair);; at++) {
         struct hg_bpe_rule *rule = &model->rules[at & (model->rule_slots - 1)];
         if (!rule->pair || rule->pair == pair)
             return rule;
     }
+}
+
+static size_t mark_of(uint64_t pair)
+{
+    return hash_of(pair) >> (32 - HG_BPE_MARK_BITS);
+}
+
+static bool may_merge(const hg_bpe *model, uint64_t pair)
+{
+    return model->marks[mark_of(pair) / 8] >> mark_of(pair) % 8 & 1;
 }
 
 static void make_room_for_rules(hg_bpe *model, size_t count)
@@ -52,7 +74,8 @@ static void make_room_for_rules(hg_bpe *model, size_t count)
         return;
     for (model->rule_slots = 64; model->rule_slots <= 2 * count;)
         model->rule_slots *= 2;
-    model->rules = hg_alloc(model->rule_slots, sizeof *old);
+    model->rules = hg_alloc_aligned(model->rule_slots, sizeof *old);
+    memset(model->rules, 0, model->rule_slots * sizeof *old);
     for (size_t i = 0; i < old_slots; i++)
         if (old[i].pair)
             *rule_for(model, old[i].pair) = old[i];
@@ -89,75 +112,108 @@ void hg_bpe_decode(hg_str token, hg_buffer *bytes)
     }
 }
 
-/* `joined` is the two tokens end to end, and the first has `split` bytes. */
-static int add_merge(hg_bpe *model, hg_str joined, size_t split, hg_error *err)
+/* Merges that are read, and whose tokens are yet to be looked up. */
+typedef struct {
+    hg_bpe *model;
+    hg_buffer tokens, decoded;
+    size_t ends[2 * MERGES_AT_ONCE + 1]; /* in `tokens`, after a 0 */
+    size_t count;
+} merge_reader;
+
+static unsigned next_number(const merge_reader *r)
 {
-    int32_t pair[2] = {hg_token_table_find(model->table, hg_str_slice(joined, 0, split)),
-                       hg_token_table_find(model->table, hg_str_slice(joined, split, joined.size))};
-    struct hg_bpe_merge merge = {model->ranks++, hg_token_table_find(model->table, joined)};
-    if (pair[0] < 0 || pair[1] < 0 || merge.id < 0)
-        return hg_fail(err, "merge %u: the vocabulary lacks \"%.*s\" or a part of it", model->ranks,
-                       HG_BRIEF(joined));
-    make_room_for_rules(model, model->ranks);
-    uint64_t key = pair_of(pair[0], pair[1]);
-    *rule_for(model, key) = (struct hg_bpe_rule){key, merge};
+    return r->model->ranks + (unsigned)r->count / 2 + 1;
+}
+
+static int add_merges(merge_reader *r, hg_error *err)
+{
+    hg_bpe *model = r->model;
+    hg_str all = hg_buffer_str(&r->tokens), tokens[3 * MERGES_AT_ONCE] = {0};
+    int32_t numbers[HG_COUNT(tokens)];
+    size_t count = r->count / 2;
+    r->tokens.size = r->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const size_t *ends = r->ends + 2 * i;
+        tokens[3 * i] = hg_str_slice(all, ends[0], ends[1]);
+        tokens[3 * i + 1] = hg_str_slice(all, ends[1], ends[2]);
+        tokens[3 * i + 2] = hg_str_slice(all, ends[0], ends[2]);
+    }
+    hg_dictionary_find_all(&model->table->tokens, tokens, 3 * count, numbers);
+    make_room_for_rules(model, model->ranks + count);
+    struct hg_bpe_rule rules[MERGES_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        const int32_t *n = numbers + 3 * i, *ids = model->table->ids.items;
+        uint32_t rank = model->ranks++;
+        if (n[0] < 0 || n[1] < 0 || n[2] < 0)
+            return hg_fail(err, "merge %u: the vocabulary lacks \"%.*s\" or a part of it",
+                           model->ranks, HG_BRIEF(tokens[3 * i + 2]));
+        rules[i] = (struct hg_bpe_rule){pair_of(ids[n[0]], ids[n[1]]), {rank, ids[n[2]]}};
+        __builtin_prefetch(home_of(model, rules[i].pair));
+    }
+    for (const struct hg_bpe_rule *rule = rules; rule < rules + count; rule++) {
+        *rule_for(model, rule->pair) = *rule;
+        model->marks[mark_of(rule->pair) / 8] |= 1 << mark_of(rule->pair) % 8;
+    }
     return 0;
 }
 
-static int add_merge_line(hg_bpe *model, hg_str line, hg_buffer *joined, hg_error *err)
+static int add_token(merge_reader *r, hg_str token, hg_error *err)
 {
-    const char *space = memchr(line.data, ' ', line.size);
-    if (!space)
-        return hg_fail(err, "merge %u is not two tokens with a space between", model->ranks + 1);
-    size_t split = (size_t)(space - line.data);
-    joined->size = 0;
-    hg_buffer_add(joined, hg_str_slice(line, 0, split));
-    hg_buffer_add(joined, hg_str_slice(line, split + 1, line.size));
-    return add_merge(model, hg_buffer_str(joined), split, err);
+    hg_buffer_add(&r->tokens, token);
+    r->ends[++r->count] = r->tokens.size;
+    return r->count + 1 < HG_COUNT(r->ends) ? 0 : add_merges(r, err);
+}
+
+/* A fault in the merges that wait comes before the one that `rc` reports. */
+static int finish_reading(merge_reader *r, int rc, hg_error *err)
+{
+    rc = add_merges(r, err) < 0 ? -1 : rc;
+    hg_buffer_free(&r->tokens);
+    hg_buffer_free(&r->decoded);
+    return rc;
+}
+
+static int read_merge_line(merge_reader *r, hg_str line, hg_error *err)
+{
+    hg_str first;
+    if (!hg_str_split(&line, ' ', &first) || !line.data)
+        return hg_fail(err, "merge %u is not two tokens with a space between", next_number(r));
+    return add_token(r, first, err) < 0 ? -1 : add_token(r, line, err);
 }
 
 int hg_bpe_read_lines(hg_bpe *model, hg_str text, hg_error *err)
 {
-    hg_buffer joined = {0};
+    merge_reader r = {.model = model};
     int rc = 0;
     for (hg_str line; rc == 0 && hg_str_split(&text, '\n', &line);)
         if ((line = hg_str_trim(line)).size && !hg_str_starts(line, "#version"))
-            rc = add_merge_line(model, line, &joined, err);
-    hg_buffer_free(&joined);
-    return rc;
+            rc = read_merge_line(&r, line, err);
+    return finish_reading(&r, rc, err);
 }
 
-static int read_json_merge(hg_bpe *model, hg_str *cursor, hg_buffer *decoded, hg_buffer *joined,
-                           hg_error *err)
+static int read_json_merge(merge_reader *r, hg_str *cursor, hg_error *err)
 {
     bool pair = hg_scan_byte(cursor, '[');
     hg_str token;
-    if (hg_scan_string(cursor, decoded, &token)) {
+    if (hg_scan_string(cursor, &r->decoded, &token)) {
         if (!pair)
-            return add_merge_line(model, token, joined, err);
-        size_t split = token.size;
-        joined->size = 0;
-        hg_buffer_add(joined, token);
-        if (hg_scan_byte(cursor, ',') && hg_scan_string(cursor, decoded, &token) &&
-            hg_scan_byte(cursor, ']')) {
-            hg_buffer_add(joined, token);
-            return add_merge(model, hg_buffer_str(joined), split, err);
-        }
+            return read_merge_line(r, token, err);
+        if (add_token(r, token, err) == 0 && hg_scan_byte(cursor, ',') &&
+            hg_scan_string(cursor, &r->decoded, &token) && hg_scan_byte(cursor, ']'))
+            return add_token(r, token, err);
     }
-    return hg_fail(err, "merge %u is neither a string nor a pair of them", model->ranks + 1);
+    return hg_fail(err, "merge %u is neither a string nor a pair of them", next_number(r));
 }
 
 int hg_bpe_read_json(hg_bpe *model, hg_str text, hg_error *err)
 {
-    hg_buffer decoded = {0}, joined = {0};
+    merge_reader r = {.model = model};
     int rc = hg_scan_byte(&text, '[') ? 0 : hg_fail(err, "the merges are not a list");
     while (rc == 0 && !hg_scan_byte(&text, ']'))
-        rc = model->ranks && !hg_scan_byte(&text, ',')
-                 ? hg_fail(err, "no comma follows merge %u", model->ranks)
-                 : read_json_merge(model, &text, &decoded, &joined, err);
-    hg_buffer_free(&decoded);
-    hg_buffer_free(&joined);
-    return rc;
+        rc = next_number(&r) > 1 && !hg_scan_byte(&text, ',')
+                 ? hg_fail(err, "no comma follows merge %u", next_number(&r) - 1)
+                 : read_json_merge(&r, &text, err);
+    return finish_reading(&r, rc, err);
 }
 
 void hg_bpe_free(hg_bpe *model)
@@ -190,16 +246,27 @@ static uint64_t dequeue(hg_bpe_scratch *scratch)
     return least;
 }
 
-static void consider_merge(const hg_bpe *model, hg_bpe_scratch *scratch, uint32_t place)
+/* Of the symbol and the next, with the rule on its way to the cache. 0 if there is no rule. */
+static inline uint64_t pair_at(const hg_bpe *model, const struct hg_bpe_symbol *symbols,
+                               uint32_t place)
 {
-    struct hg_bpe_symbol *symbols = scratch->symbols.items, *symbol = &symbols[place];
-    symbol->with_next.rank = NONE;
-    if (symbol->next == NONE)
-        return;
-    const struct hg_bpe_rule *rule = rule_for(model, pair_of(symbol->id, symbols[symbol->next].id));
-    if (rule->pair) {
-        symbol->with_next = rule->merge;
-        enqueue(scratch, (uint64_t)symbol->with_next.rank << 32 | place);
+    if (place == NONE || symbols[place].next == NONE)
+        return 0;
+    uint64_t pair = pair_of(symbols[place].id, symbols[symbols[place].next].id);
+    pair &= -(uint64_t)may_merge(model, pair);
+    __builtin_prefetch(home_of(model, pair));
+    return pair;
+}
+
+static void consider_merge(const hg_bpe *model, hg_bpe_scratch *scratch, uint32_t place,
+                           uint64_t pair)
+{
+    struct hg_bpe_merge *with_next = &scratch->symbols.items[place].with_next;
+    const struct hg_bpe_rule *rule = pair ? rule_for(model, pair) : NULL;
+    with_next->rank = NONE;
+    if (rule && rule->pair) {
+        *with_next = rule->merge;
+        enqueue(scratch, (uint64_t)with_next->rank << 32 | place);
     }
 }
 
@@ -213,11 +280,13 @@ static uint32_t merge_word(const hg_bpe *model, hg_str word, hg_bpe_scratch *scr
         int32_t id = model->byte_ids[(uint8_t)word.data[place]];
         if (id < 0)
             continue;
-        symbols[place] = (struct hg_bpe_symbol){id, place + 1, NONE, first, {0}};
+        symbols[place] = (struct hg_bpe_symbol){id, place + 1, NONE, first, {0}, 0};
         if (first != NONE)
             symbols[first].previous = place;
-        consider_merge(model, scratch, first = place);
+        symbols[place].pair = pair_at(model, symbols, first = place);
     }
+    for (uint32_t place = first; place != NONE; place = symbols[place].next)
+        consider_merge(model, scratch, place, symbols[place].pair);
     while (scratch->queue.count) {
         uint64_t entry = dequeue(scratch);
         uint32_t place = (uint32_t)entry;
@@ -231,9 +300,10 @@ static uint32_t merge_word(const hg_bpe *model, hg_str word, hg_bpe_scratch *scr
         right->with_next.rank = NONE;
         if (left->next != NONE)
             symbols[left->next].previous = place;
-        consider_merge(model, scratch, place);
+        uint64_t before = pair_at(model, symbols, left->previous);
+        consider_merge(model, scratch, place, pair_at(model, symbols, place));
         if (left->previous != NONE)
-            consider_merge(model, scratch, left->previous);
+            consider_merge(model, scratch, left->previous, before);
     }
     return first;
 }
@@ -269,8 +339,22 @@ static inline kind take_kind(hg_str text, size_t *at)
         return LETTER;
     if (hg_is_white_space(c.point))
         return SPACE;
+    if (c.point < 0x80)
+        return c.point >= '0' && c.point <= '9' ? NUMBER : OTHER;
     unsigned flags = hg_char_flags(c.point);
     return flags & HG_CHAR_LETTER ? LETTER : flags & HG_CHAR_NUMBER ? NUMBER : OTHER;
+}
+
+/* Where the ASCII letters from `at` on end, or sooner. One look takes in most words. */
+static size_t skip_letters(hg_str text, size_t at)
+{
+    if (text.size - at < sizeof(hg_sixteen))
+        return at;
+    hg_sixteen small = hg_sixteen_bytes(text.data + at) | 0x20;
+    hg_sixteen others = (small < 'a') | (small > 'z');
+    uint64_t first = le64toh(hg_eight_bytes((const char *)&others));
+    uint64_t second = le64toh(hg_eight_bytes((const char *)&others + 8)) | (uint64_t)1 << 63;
+    return at + (size_t)(first ? __builtin_ctzll(first) : 64 + __builtin_ctzll(second)) / 8;
 }
 
 /* A word is a contraction's ending, or a run of one kind of character after an optional space. */
@@ -282,7 +366,11 @@ static size_t word_end(hg_str text, size_t begin)
             return begin + strlen(endings[i]);
 
     size_t last = begin + (text.data[begin] == ' ' && begin + 1 < text.size), end = last;
+    size_t letters = skip_letters(text, end);
+    if (letters > end && text.data[letters] == ' ')
+        return letters;
     kind run = take_kind(text, &end);
+    end = HG_MAX(end, letters);
     while (run == LETTER && end < text.size && is_ascii_letter((uint8_t)text.data[end]))
         end++;
     for (size_t next = end; end < text.size && take_kind(text, &next) == run; end = next)
@@ -302,13 +390,15 @@ void hg_bpe_encode(const hg_bpe *model, hg_str text, size_t enough, hg_word_cach
         hg_buffer_add(&scratch->prefixed, text);
         spaced = hg_buffer_str(&scratch->prefixed);
     }
-    for (uint32_t begin = 0, end; begin < spaced.size && pieces->count <= enough; begin = end) {
-        end = (uint32_t)word_end(spaced, begin);
-        hg_word_place place;
-        if (hg_word_cache_recall(cache, spaced, begin, end, pieces, &place))
-            continue;
-        add_word(model, spaced, begin, end, scratch, pieces);
-        hg_word_cache_keep(&place, pieces);
+    for (uint32_t at = 0; at < spaced.size && pieces->count <= enough;) {
+        hg_word_place places[WORDS_AT_ONCE], *end = places;
+        for (; end < places + WORDS_AT_ONCE && at < spaced.size; at = end++->end)
+            hg_word_cache_locate(cache, spaced, at, (uint32_t)word_end(spaced, at), end);
+        for (hg_word_place *place = places; place < end && pieces->count <= enough; place++)
+            if (!hg_word_cache_recall(place, pieces)) {
+                add_word(model, spaced, place->begin, place->end, scratch, pieces);
+                hg_word_cache_keep(place, pieces);
+            }
     }
     /* A space that was put in front counts as part of the first character. */
     for (size_t i = first; spaced.size > text.size && i < pieces->count; i++) {

@@ -8,6 +8,7 @@
 #include "text/word_cache.h"
 
 enum { HG_BPE_SPACE = 0x120 }; /* the character that spells a space */
+enum { HG_BPE_MARK_BITS = 19 };
 
 /* Start it zeroed, then call hg_bpe_init. */
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     struct hg_bpe_rule *rules;
     size_t rule_slots;
     uint32_t ranks;
+    uint8_t marks[(1 << HG_BPE_MARK_BITS) / 8]; /* a bit for each rule, by its hash */
 } hg_bpe;
 
 /* One thread's. Start it zeroed. */

@@ -18,25 +18,25 @@ typedef struct {
     hg_cached_word words[1 << HG_WORD_CACHE_BITS];
 } hg_word_cache;
 
-/* Where a word belongs. `entry` is NULL if the word is too long. */
+/* Where a word belongs: in `entry` or, if older, the next.
+ * `entry` is NULL if the word is too long. */
 typedef struct {
     hg_cached_word *entry;
     uint64_t key[2];
-    uint32_t begin;
+    uint32_t begin, end;
     size_t first_piece;
 } hg_word_place;
 
-/* Appends the pieces of the word text[begin, end), which is not empty, if they are known. If not,
- * the caller appends them and calls hg_word_cache_keep. */
-static inline bool hg_word_cache_recall(hg_word_cache *cache, hg_str text, uint32_t begin,
-                                        uint32_t end, hg_pieces *pieces, hg_word_place *place)
+/* Of the word text[begin, end), which is not empty. Starts to fetch its entry. */
+static inline void hg_word_cache_locate(hg_word_cache *cache, hg_str text, uint32_t begin,
+                                        uint32_t end, hg_word_place *place)
 {
     static const int8_t ones_then_zeros[32] = {-1, -1, -1, -1, -1, -1, -1, -1,
                                                -1, -1, -1, -1, -1, -1, -1, -1};
-    *place = (hg_word_place){.begin = begin, .first_piece = pieces->count};
+    *place = (hg_word_place){.begin = begin, .end = end};
     uint64_t *key = place->key, mask[2], size = end - begin;
     if (size > HG_CACHED_WORD_BYTES)
-        return false;
+        return;
     if (text.size - begin >= sizeof mask)
         memcpy(key, text.data + begin, sizeof mask);
     else
@@ -46,8 +46,21 @@ static inline bool hg_word_cache_recall(hg_word_cache *cache, hg_str text, uint3
     key[1] = htole64(le64toh(key[1] & mask[1]) | size << 56);
 
     uint64_t hash = (key[0] ^ key[0] >> 29 ^ key[1] * 0xbf58476d1ce4e5b9U) * 0x9e3779b97f4a7c15U;
-    const hg_cached_word *entry = place->entry = &cache->words[hash >> (64 - HG_WORD_CACHE_BITS)];
-    if (entry->key[0] != key[0] || entry->key[1] != key[1])
+    place->entry = &cache->words[hash >> (64 - HG_WORD_CACHE_BITS) & ~(uint64_t)1];
+    __builtin_prefetch(place->entry);
+}
+
+/* Appends the word's pieces if they are known. If not, the caller appends them and calls
+ * hg_word_cache_keep. */
+static inline bool hg_word_cache_recall(hg_word_place *place, hg_pieces *pieces)
+{
+    const hg_cached_word *entry = place->entry;
+    uint32_t begin = place->begin;
+    place->first_piece = pieces->count;
+    if (!entry)
+        return false;
+    entry += entry->key[0] != place->key[0] || entry->key[1] != place->key[1];
+    if (entry->key[0] != place->key[0] || entry->key[1] != place->key[1])
         return false;
     for (size_t i = 0; i < HG_CACHED_PIECES && entry->pieces[i]; i++) {
         uint32_t bits = entry->pieces[i];
@@ -62,6 +75,7 @@ static inline void hg_word_cache_keep(const hg_word_place *place, const hg_piece
     size_t count = pieces->count - place->first_piece;
     if (!place->entry || count > HG_CACHED_PIECES)
         return;
+    place->entry[1] = place->entry[0];
     *place->entry = (hg_cached_word){.key = {place->key[0], place->key[1]}};
     for (size_t i = 0; i < count; i++) {
         hg_piece piece = pieces->items[place->first_piece + i];

@@ -27,8 +27,11 @@ static hg_piece longest_piece(const hg_token_table *table, hg_str rest, bool con
 static void add_word(const hg_wordpiece *model, hg_str text, uint32_t begin, uint32_t end,
                      size_t characters, hg_word_cache *cache, hg_pieces *pieces)
 {
+    if (begin == end)
+        return;
     hg_word_place place;
-    if (begin == end || hg_word_cache_recall(cache, text, begin, end, pieces, &place))
+    hg_word_cache_locate(cache, text, begin, end, &place);
+    if (hg_word_cache_recall(&place, pieces))
         return;
     uint32_t at = begin;
     while (at < end && characters <= model->longest_word) {
