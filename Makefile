@@ -94,7 +94,7 @@ $(BUILD)/lib/libheadgate.so: $(BUILD)/lib/libheadgate.a $(BUILD)/lib/exports
 		$$(sed 's/^/-u /' $(@D)/exports) $< $(HG_LIBS) -o $@
 
 # Linked statically, so that each program loads only the system libraries it uses.
-$(BUILD)/bin/%: $(BUILD)/obj/filters/%.o $(BUILD)/lib/libheadgate.a
+$(BUILD)/bin/%: $(BUILD)/obj/filters/%.o $(BUILD)/obj/lib/compute/blas_start.o $(BUILD)/lib/libheadgate.a
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(HG_LIBS) -o $@
 

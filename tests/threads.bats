@@ -55,6 +55,25 @@ has_threads() { [[ $("${1%% *}" --help) == *--threads* ]]; }
             rec-export --fields logits'
 }
 
+@test "threads: OpenBLAS starts none, and the program keeps all its processors" {
+    use_programs
+    mkfifo held out
+    # Once a header comes out, the program is in main(). It then waits for the rest of its input.
+    scrnn-correct --corrector careful --threads 1 <held >out &
+    pid=$!
+    exec {feed}>held {result}<out
+    head -c -1 clean.hgs >&"$feed"
+    head -c 1 <&"$result" >/dev/null
+    grep -E '^(Threads|Cpus_allowed):' "/proc/$pid/status" >seen
+    tail -c 1 clean.hgs >&"$feed"
+    exec {feed}>&-
+    cat <&"$result" >/dev/null
+    wait "$pid"
+    grep -xF "$(grep '^Cpus_allowed:' /proc/self/status)" seen
+    # ThreadSanitizer has a thread of its own.
+    ldd "$(command -v scrnn-correct)" | grep -q libtsan || grep -xP 'Threads:\t1' seen
+}
+
 @test "threads: a bad record stops every worker, also one that waits for input" {
     use_programs
     mkfifo pipe
