@@ -46,24 +46,24 @@ static probe probe_after(const hg_ngrams *ngrams, size_t order, const hg_gram *h
                          int32_t word)
 {
     if (!history || word == HG_OTHER_WORD)
-        return (probe){0};
+        return (probe){ngrams->grams[0], 0, word};
     const uint32_t *range = ngrams->starts[order] + (history - ngrams->grams[order]);
     return (probe){ngrams->grams[order + 1] + range[0], range[1] - range[0], word};
 }
 
-/* Leaves each `gram` at its word, or NULL. */
+/* Leaves each `gram` at its word, or NULL. They take their steps in turn. */
 static void run_probes(probe *probes, size_t count)
 {
-    probe *open[PHRASES_AT_ONCE * HG_LONGEST_PHRASE];
+    uint8_t open[PHRASES_AT_ONCE * HG_LONGEST_PHRASE] = {0};
     size_t opened = 0;
     for (size_t i = 0; i < count; i++) {
-        open[opened] = probes + i;
+        open[opened] = (uint8_t)i;
         opened += probes[i].left > 1;
     }
     for (size_t still; opened; opened = still) {
         still = 0;
         for (size_t i = 0; i < opened; i++) {
-            probe *p = open[still] = open[i];
+            probe *p = probes + (open[still] = open[i]);
             uint32_t half = p->left / 2;
             p->gram += half & -(uint32_t)(p->gram[half].word <= p->word);
             p->left -= half;
@@ -76,33 +76,39 @@ static void run_probes(probe *probes, size_t count)
 
 static void weigh_together(const hg_ngrams *ngrams, hg_phrase *phrases, size_t count, size_t given)
 {
-    /* For each word, the bigram and the trigram that end with it. */
-    probe pairs[PHRASES_AT_ONCE * HG_LONGEST_PHRASE], triples[HG_COUNT(pairs)];
+    /* For each word: its phrase, the word before, and the bigram and trigram that end with it. */
+    struct {
+        hg_phrase *counts_for;
+        const hg_gram *before;
+        int32_t word;
+    } places[PHRASES_AT_ONCE * HG_LONGEST_PHRASE];
+    probe pairs[HG_COUNT(places)], triples[HG_COUNT(places)];
     const hg_gram *singles = ngrams->grams[0];
-    size_t n = 0;
-    for (const hg_phrase *p = phrases; p < phrases + count; p++)
-        for (size_t i = 0; i < p->count; i++)
-            pairs[n++] = probe_after(ngrams, 0, i ? singles + p->words[i - 1] : NULL, p->words[i]);
-    run_probes(pairs, n);
-    n = 0;
-    for (const hg_phrase *p = phrases; p < phrases + count; p++)
-        for (size_t i = 0; i < p->count; i++, n++)
-            triples[n] = probe_after(ngrams, 1, i ? pairs[n - 1].gram : NULL, p->words[i]);
-    run_probes(triples, n);
-    n = 0;
-    for (hg_phrase *p = phrases; p < phrases + count; n += p++->count) {
+    size_t total = 0;
+    for (hg_phrase *p = phrases; p < phrases + count; p++) {
         p->log_probability = 0;
-        for (size_t i = given; i < p->count; i++) {
-            const hg_gram *gram = triples[n + i].gram;
-            int sum = 0;
-            if (!gram && i && pairs[n + i - 1].gram)
-                sum += pairs[n + i - 1].gram->log_backoff;
-            if (!gram && !(gram = pairs[n + i].gram) && i)
-                sum += singles[p->words[i - 1]].log_backoff;
-            if (p->words[i] != HG_OTHER_WORD)
-                sum += (gram ? gram : singles + p->words[i])->log_probability;
-            p->log_probability += UNIT * (float)sum;
+        for (size_t i = 0; i < p->count; i++, total++) {
+            places[total].counts_for = i < given ? NULL : p;
+            places[total].before = i ? singles + p->words[i - 1] : NULL;
+            places[total].word = p->words[i];
+            pairs[total] = probe_after(ngrams, 0, places[total].before, p->words[i]);
         }
+    }
+    run_probes(pairs, total);
+    for (size_t i = 0; i < total; i++)
+        triples[i] =
+            probe_after(ngrams, 1, places[i].before ? pairs[i - 1].gram : NULL, places[i].word);
+    run_probes(triples, total);
+    for (size_t i = 0; i < total; i++) {
+        if (!places[i].counts_for)
+            continue;
+        const hg_gram *gram = triples[i].gram, *before = places[i].before;
+        int sum = !gram && before && pairs[i - 1].gram ? pairs[i - 1].gram->log_backoff : 0;
+        gram = gram ? gram : pairs[i].gram;
+        sum += !gram && before ? before->log_backoff : 0;
+        if (places[i].word != HG_OTHER_WORD)
+            sum += (gram ? gram : singles + places[i].word)->log_probability;
+        places[i].counts_for->log_probability += UNIT * (float)sum;
     }
 }
 

@@ -281,18 +281,19 @@ void hg_slips_learn(hg_slips *slips, const hg_word_lists *misspellings)
 hg_slips hg_typos(void)
 {
     hg_slips typos = {0};
-    for (uint8_t typed = 0; typed < HG_WORD_EDGE; typed++) {
-        uint16_t piece = hg_piece_of(&typed, 1);
+    for (unsigned typed = 0; typed < HG_WORD_EDGE; typed++) {
+        uint16_t one = hg_piece_of(&(uint8_t){(uint8_t)typed}, 1);
         const char *near = hg_key_neighbours(hg_letter_of(typed), true);
-        hg_push(&typos, (hg_slip){0, piece, DROPPED});
-        hg_push(&typos, (hg_slip){piece, 0, STRAY});
-        for (uint8_t other = 0; other < HG_WORD_EDGE; other++) {
-            if (other == typed)
+        hg_push(&typos, (hg_slip){0, one, DROPPED});
+        hg_push(&typos, (hg_slip){one, 0, STRAY});
+        for (unsigned meant = 0; meant < HG_WORD_EDGE; meant++) {
+            uint16_t other = hg_piece_of(&(uint8_t){(uint8_t)meant}, 1);
+            if (other == one)
                 continue;
-            hg_push(&typos, (hg_slip){piece, hg_piece_of(&other, 1),
-                                      strchr(near, hg_letter_of(other)) ? NEAR_KEY : STRAY});
-            hg_push(&typos, (hg_slip){hg_piece_of((uint8_t[]){typed, other}, 2),
-                                      hg_piece_of((uint8_t[]){other, typed}, 2), SWAPPED});
+            hg_push(&typos,
+                    (hg_slip){one, other, strchr(near, hg_letter_of(meant)) ? NEAR_KEY : STRAY});
+            hg_push(&typos,
+                    (hg_slip){other << HG_PIECE_BITS | one, one << HG_PIECE_BITS | other, SWAPPED});
         }
     }
     qsort(typos.items, typos.count, sizeof *typos.items, by_typed_then_cost);

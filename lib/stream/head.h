@@ -8,11 +8,11 @@
 typedef struct {
     hg_type type;
     uint64_t bits; /* the number, or the size or count of what follows */
-} hg_head;
+} hg_value_head;
 
 /* For a first byte from 0xc0 to 0xdf, which *at is already past. */
 static inline bool hg_read_wide_head(uint8_t first, const uint8_t **at, const uint8_t *end,
-                                     hg_head *head)
+                                     hg_value_head *head)
 {
     /* The type, and how many bytes of number follow. */
     static const struct {
@@ -36,34 +36,35 @@ static inline bool hg_read_wide_head(uint8_t first, const uint8_t **at, const ui
     uint64_t bits = forms[form].is_signed && **at >= 0x80 ? UINT64_MAX : first == 0xc3;
     for (unsigned i = 0; i < width; i++)
         bits = bits << 8 | *(*at)++;
-    *head = (hg_head){forms[form].type, bits};
+    *head = (hg_value_head){forms[form].type, bits};
     return first != 0xcf || bits <= INT64_MAX;
 }
 
 /* Moves *at past a value's head. False if there is no known, whole one before `end`. */
-__attribute__((always_inline)) static inline bool hg_read_head(const uint8_t **at,
-                                                               const uint8_t *end, hg_head *head)
+__attribute__((always_inline)) static inline bool
+hg_read_head(const uint8_t **at, const uint8_t *end, hg_value_head *head)
 {
     if (*at == end)
         return false;
     uint8_t first = *(*at)++;
     if (first >= 0xa0 && first < 0xc0)
-        *head = (hg_head){HG_TEXT, first & 0x1fU};
+        *head = (hg_value_head){HG_TEXT, first & 0x1fU};
     else if (first < 0x80 || first >= 0xe0)
-        *head = (hg_head){HG_INT, (uint64_t)(int64_t)(int8_t)first};
+        *head = (hg_value_head){HG_INT, (uint64_t)(int64_t)(int8_t)first};
     else if (first < 0xa0)
-        *head = (hg_head){first < 0x90 ? HG_MAP : HG_ARRAY, first & 0x0fU};
+        *head = (hg_value_head){first < 0x90 ? HG_MAP : HG_ARRAY, first & 0x0fU};
     else
         return hg_read_wide_head(first, at, end, head);
     return true;
 }
 
 /* Where the contents of an array or map at this depth end, or NULL as hg_value_check would fail. */
-const uint8_t *hg_check_contents(const uint8_t *at, const uint8_t *end, hg_head head, int depth);
+const uint8_t *hg_check_contents(const uint8_t *at, const uint8_t *end, hg_value_head head,
+                                 int depth);
 
 /* The same for a whole value, whose head it gives too. */
 __attribute__((always_inline)) static inline const uint8_t *
-hg_check_value(const uint8_t *at, const uint8_t *end, int depth, hg_head *head)
+hg_check_value(const uint8_t *at, const uint8_t *end, int depth, hg_value_head *head)
 {
     if (!hg_read_head(&at, end, head))
         return NULL;
@@ -79,7 +80,7 @@ hg_check_value(const uint8_t *at, const uint8_t *end, int depth, hg_head *head)
 static inline hg_str hg_text_in(hg_str packed)
 {
     const uint8_t *at = (const uint8_t *)packed.data;
-    hg_head head;
+    hg_value_head head;
     bool text = hg_read_head(&at, at + packed.size, &head) && head.type == HG_TEXT;
     return text ? (hg_str){(const char *)at, head.bits} : (hg_str){0};
 }

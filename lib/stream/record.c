@@ -64,7 +64,7 @@ hg_record *hg_record_new(hg_arena *arena)
 static bool read_fields(hg_record *rec, hg_str packed)
 {
     const uint8_t *at = (const uint8_t *)packed.data, *end = at + packed.size;
-    hg_head map, key, value;
+    hg_value_head map, key, value;
     if (!hg_read_head(&at, end, &map) || map.type != HG_MAP || map.bits > HG_MAX_FIELDS)
         return false;
     reserve_fields(rec, map.bits + SPARE_FIELDS);

@@ -6,13 +6,14 @@
 
 #include "stream/head.h"
 
-const uint8_t *hg_check_contents(const uint8_t *at, const uint8_t *end, hg_head head, int depth)
+const uint8_t *hg_check_contents(const uint8_t *at, const uint8_t *end, hg_value_head head,
+                                 int depth)
 {
     bool map = head.type == HG_MAP;
     if (depth == HG_MAX_NESTING)
         return NULL;
     for (uint64_t i = 0; i < head.bits << map; i++) {
-        hg_head item;
+        hg_value_head item;
         at = hg_check_value(at, end, depth + 1, &item);
         if (!at || (map && i % 2 == 0 && item.type != HG_TEXT))
             return NULL;
@@ -23,14 +24,14 @@ const uint8_t *hg_check_contents(const uint8_t *at, const uint8_t *end, hg_head 
 size_t hg_value_check(hg_str packed)
 {
     const uint8_t *start = (const uint8_t *)packed.data,
-                  *end = hg_check_value(start, start + packed.size, 0, &(hg_head){0});
+                  *end = hg_check_value(start, start + packed.size, 0, &(hg_value_head){0});
     return end ? (size_t)(end - start) : 0;
 }
 
 hg_value hg_value_next(hg_str *cursor)
 {
     const uint8_t *start = (const uint8_t *)cursor->data, *at = start;
-    hg_head head = {HG_NIL, 0};
+    hg_value_head head = {HG_NIL, 0};
     hg_read_head(&at, start + cursor->size, &head);
     hg_value value = {.type = head.type};
     if (head.type == HG_TEXT) {
@@ -56,7 +57,7 @@ hg_value hg_value_next(hg_str *cursor)
 hg_str hg_value_skip(hg_str *cursor)
 {
     const uint8_t *start = (const uint8_t *)cursor->data, *at = start;
-    hg_head head;
+    hg_value_head head;
     for (uint64_t left = 1; left && hg_read_head(&at, start + cursor->size, &head); left--)
         if (head.type == HG_TEXT)
             at += head.bits;

@@ -151,7 +151,7 @@ static int end_line(exporter *ex, hg_error *err)
 
 static uint64_t sign_of(hg_str name)
 {
-    return (uint64_t)1 << (name.size ? (uint8_t)name.data[0] * 5 + name.size : 0) % 64;
+    return (uint64_t)1 << (name.size ? (uint8_t)name.data[0] * (size_t)5 + name.size : 0) % 64;
 }
 
 static void add_column(exporter *ex, hg_str name)
