@@ -69,7 +69,7 @@ ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 endif
 
 # Plain loops over floats, left to the compiler to vectorise.
-$(BUILD)/obj/lib/nn/%.o $(BUILD)/obj/lib/scrnn/%.o: HG_CFLAGS += -ftree-vectorize -fno-trapping-math
+$(BUILD)/obj/lib/nn/%.o $(BUILD)/obj/lib/scrnn/%.o $(BUILD)/obj/lib/compute/blas.%: HG_CFLAGS += -ftree-vectorize -fno-trapping-math
 
 # GCC would copy pairs of words through vector registers, where each load waits for the stores.
 $(BUILD)/obj/lib/stream/%.o $(BUILD)/obj/lib/table/%.o $(BUILD)/obj/lib/text/%.o: HG_CFLAGS += -fno-tree-slp-vectorize

@@ -2,6 +2,7 @@
 
 #include <cblas.h>
 #include <pthread.h>
+#include <string.h>
 
 static void set_one_thread(void)
 {
@@ -14,14 +15,25 @@ void hg_blas_keep_to_one_thread(void)
     pthread_once(&once, set_one_thread);
 }
 
+/* Either term may be NULL, and the addend may be `out`. Each loop is left plain, to vectorise. */
+static inline void start_row(float *out, const float *bias, const float *addend, size_t count)
+{
+    if (bias && addend)
+        for (size_t i = 0; i < count; i++)
+            out[i] = bias[i] + addend[i];
+    else if (bias || addend)
+        for (const float *term = bias ? bias : addend, *end = term + count; term < end; term++)
+            *out++ = *term + 0;
+    else
+        memset(out, 0, count * sizeof *out);
+}
+
 static HG_TASK(multiply_columns)
 {
     const hg_blas_product *p = context;
-    for (size_t row = 0; row < p->rows; row++)
-        for (size_t column = begin; column < end; column++) {
-            size_t at = row * p->columns + column;
-            p->out[at] = (p->bias ? p->bias[column] : 0) + (p->addend ? p->addend[at] : 0);
-        }
+    for (size_t row = 0, at = begin; row < p->rows; row++, at += p->columns)
+        start_row(p->out + at, p->bias ? p->bias + begin : NULL, p->addend ? p->addend + at : NULL,
+                  end - begin);
     if (p->rows && p->depth)
         cblas_sgemm(
             CblasRowMajor, p->left_transposed ? CblasTrans : CblasNoTrans,
