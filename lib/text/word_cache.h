@@ -50,6 +50,11 @@ static inline void hg_word_cache_locate(hg_word_cache *cache, hg_str text, uint3
     __builtin_prefetch(place->entry);
 }
 
+static inline bool hg_word_is_at(const hg_word_place *place, const hg_cached_word *entry)
+{
+    return __builtin_expect(entry->key[0] == place->key[0] && entry->key[1] == place->key[1], 1);
+}
+
 /* Appends the word's pieces if they are known. If not, the caller appends them and calls
  * hg_word_cache_keep. */
 static inline bool hg_word_cache_recall(hg_word_place *place, hg_pieces *pieces)
@@ -57,10 +62,7 @@ static inline bool hg_word_cache_recall(hg_word_place *place, hg_pieces *pieces)
     const hg_cached_word *entry = place->entry;
     uint32_t begin = place->begin;
     place->first_piece = pieces->count;
-    if (!entry)
-        return false;
-    entry += entry->key[0] != place->key[0] || entry->key[1] != place->key[1];
-    if (entry->key[0] != place->key[0] || entry->key[1] != place->key[1])
+    if (!entry || !(hg_word_is_at(place, entry) || hg_word_is_at(place, ++entry)))
         return false;
     for (size_t i = 0; i < HG_CACHED_PIECES && entry->pieces[i]; i++) {
         uint32_t bits = entry->pieces[i];
