@@ -81,13 +81,21 @@ setup_file() {
 
 @test "mtdnn: the examples are pairs of the run, and their text stays text" {
     jq -e '[.fooled[][]] | length > 0 and all(.label != .answer and .clean != .typed)' "$MADE/results/table-2.json"
+    jq -e '[.unsaved[][]] | length == 6 and all(.label != .answer and .clean != .typed)' \
+        "$ROOT/results/mtdnn/small/table-3.json"
     with tables '{fooled: {scitail: [], snli: [{swaps: 1, label: "<b>", answer: "a|b",
         clean: ["a *fine* film", "x_y"], typed: ["a *fnie* film", "x_y"]}]}} | table_2' -nr >table.md
     grep -qxF '| SNLI | a **\*fnie\*** film / x\_y | 1 | \<b\> | a\|b |' table.md
 }
 
-@test "mtdnn: the page comes from the JSON files alone" {
+@test "mtdnn: the page comes from the JSON files alone, and the committed ones are the small profile's" {
     page "$MADE"/results/*.json | cmp - "$MADE/results/README.md"
+    page "$ROOT"/results/mtdnn/small/*.json >page.md
+    [ "$(grep -cE '^\| (SNLI|SciTail) .*\]' page.md)" = 40 ]
+    headgate reproduce mtdnn OUT=out values \
+        --eval='values: ; @printf "%s\n" $(foreach name,$(STATED),$(name)=$($(name)))' >defaults
+    jq -r '.settings | del(.local_data) | to_entries[] | "\(.key)=\(.value)"' \
+        "$ROOT/results/mtdnn/small/settings.json" | diff - defaults
 }
 
 @test "mtdnn: the later targets trained and searched nothing again, and nothing was deleted" {

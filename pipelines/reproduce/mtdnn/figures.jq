@@ -65,6 +65,6 @@ def fooled:
     | (map(.["swap-1"] | select(is_right | not) | {swaps: 1} + example) | .[:1])
       + (map(select(.["swap-1"] | is_right)["swap-2"] | select(is_right | not) | {swaps: 2} + example) | .[:1]);
 
-# The first three pairs that one swap or two break.
+# The first three pairs that one swap breaks.
 def unsaved:
-    pairs | map(select(.clean | is_right)["swap-2"] | select(is_right | not) | example) | .[:3];
+    pairs | map(select(.clean | is_right)["swap-1"] | select(is_right | not) | example) | .[:3];

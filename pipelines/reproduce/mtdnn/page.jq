@@ -53,10 +53,14 @@ def claim_list:
       "Differences are taken pair by pair, with a normal 95% interval. A claim *held* if that interval",
       "lies wholly on the claimed side of its bar, *did not hold* if wholly on the other, and is otherwise",
       "*not settled*. The bars are ours. The paper's figures are for SNLI and SciTail, in that order.", "",
+      "*Random* swaps are those of the paper's text, in any place. *Worst* are those of its code's search,",
+      "which keeps each word's first and last letter. The ScRNN ignores the order of the letters between,",
+      "so it is all but immune to that search by construction, and the verdicts there flatter it.", "",
       (claims as $claim
        | "**\($claim.claim)** \($claim.test)", "",
          if $claim.clean then "- \($contrasts.random | outcome($claim))"
-         else "- Random: \($contrasts.random | outcome($claim))", "- Worst: \($contrasts.worst | outcome($claim))" end,
+         else "- Random: \($contrasts.random | outcome($claim))",
+              ($contrasts.worst | select(any(.[$claim.contrast].count > 0)) | "- Worst: \(outcome($claim))") end,
          "");
 
 add

@@ -27,7 +27,7 @@ EXAMPLES = for file in $^; do rec-export < $$file | jq -s --arg file $$file \
 results/table-2.json: $(TASKS:%=answers/%.multi.worst.hgs) | results
 	$(call EXAMPLES,fooled)
 
-results/table-3.json: $(TASKS:%=answers/%.scrnn.worst.hgs) | results
+results/table-3.json: $(TASKS:%=answers/%.scrnn.random.hgs) | results
 	$(call EXAMPLES,unsaved)
 
 STATED := PROFILE ENCODER CORRECTOR $(CAPS) $(NUMBERS)

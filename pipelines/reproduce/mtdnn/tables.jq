@@ -30,8 +30,8 @@ def table_1:
     "searches for the worst, so they stand beside both.", "",
     accuracy_table("random"; "swap"; "Random swaps of two neighbouring letters, in any word"),
     accuracy_table("worst"; "swap"; "The worst swaps that a search finds, which sees the corrector"),
-    "A swap inside a word cannot change what the ScRNN reads. Other typos can: a letter dropped, added,",
-    "or replaced by its neighbour on the keyboard. The paper has no figures for them.", "",
+    "The other typos are inside a word too, but the ScRNN sees them: a letter dropped, added, or replaced",
+    "by its neighbour on the keyboard. The paper has no figures for them.", "",
     accuracy_table("random"; "typo"; "Other typos at random"),
     accuracy_table("worst"; "typo"; "The worst other typos that a search finds");
 
@@ -58,8 +58,8 @@ def misread:
 
 def table_3:
     "## Table 3: swaps that get past the ScRNN", "",
-    "The first three of each task's searched pairs that MT-DNN behind the ScRNN gets right as they are,",
-    "and wrong after the swaps.", "",
+    "The first three of each task's test pairs that MT-DNN behind the ScRNN gets right as they are, and",
+    "wrong after one random swap.", "",
     table(["Task", "Pair", "The ScRNN reads", "Label", "Answer"]; example_rows(.unsaved; misread));
 
 def deviations:
@@ -83,7 +83,8 @@ def deviations:
       unless_paper("SCRNN_UNITS"; 650; "The ScRNN has \(.) units, not 650."),
       ($s.PTB_ROWS | select(. != "") | "The ScRNN learns from at most \(count) sentences."),
       "The Penn Treebank is Mikolov's, without capitals or punctuation, so every system gets SNLI and SciTail in that form too."
-          + " The ScRNN leaves a word that it calls unknown as it is; scrnn-train(1) lists its other differences.",
+          + " Its rare words are all one mark, so the ScRNN never learns to call a word unknown, and tends to replace it by one that it knows."
+          + " scrnn-train(1) lists the network's other differences.",
       "The premise comes first, where MT-DNN's code puts the hypothesis first. Adamax is PyTorch's.",
       "The search is the released code's: greedy, inside words of five letters or more, and sparing function words."
           + " So it is no bound on random swaps, which may move a word's first or last letter."
