@@ -109,7 +109,7 @@ demo: all
 	HEADGATE_BUILD=$(abspath $(BUILD)) pipelines/headgate demo OUT=$(BUILD)/demo
 
 papers-page:
-	results/page.sh >man/page.part && mv man/page.part man/headgate-papers.7.md
+	man/results/page.sh >man/page.part && mv man/page.part man/headgate-papers.7.md
 
 # The BERT-base classifier of headgate-results(7). An interrupted run resumes.
 DATA_DIR ?= ../shared/data

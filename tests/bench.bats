@@ -3,7 +3,7 @@
 load helpers
 
 PAGE=$ROOT/man/headgate-performance.7.md
-RESULTS=$ROOT/results/bench.json
+RESULTS=$ROOT/man/results/bench.json
 
 page() { python3 -B "$ROOT/tests/bench/page.py" "$@"; }
 

@@ -10,7 +10,7 @@
 #   make fuzz [ONLY=stream,import] [FUZZ_SECONDS=600]      libFuzzer on the parsers
 #   make test-aarch64                                      an Arm build under qemu-user
 #   make lint [FILES='lib/base/str.c man/perturb.1.md'] [VERBOSE=1]
-#   make bench [ONLY=predict,gates] [SCALE=2]              writes results/bench.json
+#   make bench [ONLY=predict,gates] [SCALE=2]              writes man/results/bench.json
 #   make performance-page                                  its tables, from that file
 .PHONY: test test-sanitized test-real lint peers textattack-peer bench
 test test-sanitized test-real lint peers bench: | $(filter deps,$(MAKECMDGOALS))
@@ -86,7 +86,7 @@ include tests/fuzz/fuzz.mk
 
 # Lint
 
-FILES = $(shell find .ci $(wildcard examples filters lib man packaging pipelines results tests) -type f \
+FILES = $(shell find .ci $(wildcard examples filters lib man packaging pipelines tests) -type f \
 	\( -name '*.[ch]' -o -name '*.py' -o -name '*.bats' -o -name '*.bash' -o -name '*.sh' \
 	-o -name '*.[1-8].md' -o -perm -u+x ! -name '*.*' \))
 LINTED := $(BUILD)/lint
@@ -178,4 +178,4 @@ bench: all peers $(if $(findstring attacks,$(or $(ONLY),attacks)),textattack-pee
 .PHONY: performance-page
 performance-page: PAGE = man/headgate-performance.7.md
 performance-page:
-	@page=$$(python3 tests/bench/page.py results/bench.json $(PAGE)); printf '%s\n' "$$page" >$(PAGE)
+	@page=$$(python3 tests/bench/page.py man/results/bench.json $(PAGE)); printf '%s\n' "$$page" >$(PAGE)

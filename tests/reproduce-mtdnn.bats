@@ -82,7 +82,7 @@ setup_file() {
 @test "mtdnn: the examples are pairs of the run, and their text stays text" {
     jq -e '[.fooled[][]] | length > 0 and all(.label != .answer and .clean != .typed)' "$MADE/results/table-2.json"
     jq -e '[.unsaved[][]] | length == 6 and all(.label != .answer and .clean != .typed)' \
-        "$ROOT/results/mtdnn/small/table-3.json"
+        "$ROOT/man/results/mtdnn/small/table-3.json"
     with tables '{fooled: {scitail: [], snli: [{swaps: 1, label: "<b>", answer: "a|b",
         clean: ["a *fine* film", "x_y"], typed: ["a *fnie* film", "x_y"]}]}} | table_2' -nr >table.md
     grep -qxF '| SNLI | a **\*fnie\*** film / x\_y | 1 | \<b\> | a\|b |' table.md
@@ -95,7 +95,7 @@ setup_file() {
     headgate reproduce mtdnn OUT=out values \
         --eval='values: ; @printf "%s\n" $(foreach name,$(STATED),$(name)=$($(name)))' >defaults
     jq -r '.settings | del(.local_data) | to_entries[] | "\(.key)=\(.value)"' \
-        "$ROOT/results/mtdnn/small/settings.json" | diff - defaults
+        "$ROOT/man/results/mtdnn/small/settings.json" | diff - defaults
 }
 
 @test "mtdnn: the later targets trained and searched nothing again, and nothing was deleted" {

@@ -122,7 +122,7 @@ def main():
     if "DATA_DIR" in os.environ:
         os.environ["DATA_DIR"] = os.path.abspath(os.environ["DATA_DIR"])
     # A shrunken run is too short to trust, so it stays out of the committed results.
-    results = (ROOT / "results" if options.scale >= 1 else BUILD) / "bench.json"
+    results = (ROOT / "man/results" if options.scale >= 1 else BUILD) / "bench.json"
     bench, run, bad = Bench(options.scale), describe_run(options.scale), []
     print(page.machines({"all": {"run": run}}), f"The results go to {results}.", sep="\n")
     for name in names:

@@ -32,11 +32,11 @@ def both_tables:
 
 def run_section($title):
   "## \($title)", "",
-  "`headgate reproduce ias PROFILE=\(.settings.PROFILE)`. Its figures are in `results/ias/\(.settings.PROFILE)`:",
+  "`headgate reproduce ias PROFILE=\(.settings.PROFILE)`. Its figures are in `man/results/ias/\(.settings.PROFILE)`:",
   (.settings.PROFILE as $profile
     | [[1, "masks"], [3, "trajectories"], [4, "active heads"], ["5a", "t-SNE"], ["5b", "of AG News"],
       ["5c", "with attacks"], [6, "confidence"], [7, "layers"], [8, "training size"], [9, "refereeing heads"]]
-    | map("[\(.[0]), \(.[1])](../results/ias/\($profile)/figure-\(.[0]).svg)") | join(";\n") + "."), "",
+    | map("[\(.[0]), \(.[1])](results/ias/\($profile)/figure-\(.[0]).svg)") | join(";\n") + "."), "",
   table_1, table_2, table_3, table_4, table_5, table_6, variations;
 
 ($small | gather) as $small | ($base | gather) as $base

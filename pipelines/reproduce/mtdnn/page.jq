@@ -1,6 +1,6 @@
 # The second paper's results as a section of the manual:
 #
-#   jq -rs -L pipelines/reproduce -f pipelines/reproduce/mtdnn/page.jq results/mtdnn/small/*.json
+#   jq -rs -L pipelines/reproduce -f pipelines/reproduce/mtdnn/page.jq man/results/mtdnn/small/*.json
 include "format";
 include "mtdnn/tables";
 

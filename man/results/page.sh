@@ -3,7 +3,7 @@
 # `headgate reproduce PAPER`, copy its results/*.json and *.svg to PAPER/PROFILE, and run `make papers-page`.
 set -euo pipefail
 here=$(dirname -- "$(realpath -- "$0")")
-results=${1:-$here} scripts=$here/../pipelines/reproduce
+results=${1:-$here} scripts=$here/../../pipelines/reproduce
 
 cat <<'END'
 title: headgate-papers
@@ -15,7 +15,7 @@ headgate-papers - the two papers reproduced: which of their claims held
 
 # DESCRIPTION
 
-`make papers-page` writes this page from the files in `results/`, which are those of `headgate
+`make papers-page` writes this page from the files in `man/results`, which are those of `headgate
 reproduce`: see headgate(1). Every verdict is computed from the figures. Shares are in percent, and
 square brackets hold 95% intervals. The runs are far smaller than the papers', on subsets of most
 data sets, so a claim that fails here may hold at full size. Each part ends with its deviations.
