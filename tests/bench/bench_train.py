@@ -72,7 +72,10 @@ def rows(bench):
         records = [x | {"label": row % 2} for row, x in enumerate(texts(bench, kind, count))]
         bench.stream(records, "in.hgs", MODEL)
         sequences = bench.exported("tokens", "in.hgs")
-        ours = bench.command(f"bert-train --model start --epochs 1 --batch {size} -o out < in.hgs")
+        # A virtual machine takes seconds to back gigabytes that have lain unused. The peer pays
+        # for most of that in its untimed first step.
+        command = f"bert-train --model start --epochs 1 --batch {size} -o out < in.hgs"
+        ours = bench.command(command, least=2 if kind == SENTENCES else 1)
         labels = [record["label"] for record in records]
         yield Row(
             f"`bert-train`, BERT-base: {len(records)} {kind}",

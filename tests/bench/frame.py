@@ -186,10 +186,11 @@ class Bench:
         """Untimed. Returns what the command printed."""
         return run_quietly([*BASH, command])
 
-    def command(self, command, fresh=None):
+    def command(self, command, fresh=None, least=1):
         """The fastest of as many runs as fill two seconds, removing the folder `fresh` first."""
         runs = []
-        while len(runs) < 20 and sum(run.seconds for run in runs) < 2 * min(self.scale, 1):
+        span = 2 * min(self.scale, 1)
+        while len(runs) < least or (len(runs) < 20 and sum(run.seconds for run in runs) < span):
             if fresh:
                 self.shell(f"rm -rf {fresh}")
             runs.append(last_measure(*timed(run_quietly, [*MEASURED, command])))
