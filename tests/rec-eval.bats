@@ -147,7 +147,7 @@ attempts() {
     holds '.results[0].recall.value == 1'
     rec-eval detection --folds 5 --format json <in.hgs >out.json
     holds '.results[0] | .recall.value == 0.95 and .false_alarms.value == 0'
-    run -2 rec-eval detection --folds 5 --valid in.hgs <in.hgs
+    run -2 rec-eval detection --folds 5 --valid other.hgs <in.hgs
 }
 
 @test "rec-eval detection: the baseline needs only confidence, and cannot be left out" {

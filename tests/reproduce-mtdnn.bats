@@ -90,7 +90,7 @@ setup_file() {
 
 @test "mtdnn: the page comes from the JSON files alone, and the committed ones are the small profile's" {
     page "$MADE"/results/*.json | cmp - "$MADE/results/README.md"
-    page "$ROOT"/results/mtdnn/small/*.json >page.md
+    page "$ROOT"/man/results/mtdnn/small/*.json >page.md
     [ "$(grep -cE '^\| (SNLI|SciTail) .*\]' page.md)" = 40 ]
     headgate reproduce mtdnn OUT=out values \
         --eval='values: ; @printf "%s\n" $(foreach name,$(STATED),$(name)=$($(name)))' >defaults

@@ -97,7 +97,7 @@ static int use_careful(const char *path, hg_error *err)
         for (size_t i = 0; i < list.orders[order].count; i++)
             EXPECT((uint32_t)list.orders[order].items[i].words[order] < speller.ngrams.counts[0]);
     hg_gram_list_free(&list);
-    free(speller.slip_starts);
+    hg_outlook_free(&speller.outlook);
     hg_tensor_file_close(file);
     return use_corrector(path, err);
 }
