@@ -112,6 +112,16 @@ setup_file() {
     [ -z "$(find . -name run -o -name 'headgate-*')" ]
 }
 
+@test "headgate-papers(7) is what the committed results give, and those are of today's profiles" {
+    "$ROOT/man/results/page.sh" | cmp - "$ROOT/man/headgate-papers.7.md"
+    for profile in small base; do
+        headgate reproduce ias PROFILE=$profile caps \
+            --eval='caps: ; @printf "%s\n" $(foreach name,$(CAPS),$(name)=$($(name)))' | sort >defaults
+        jq -r '.settings // empty | del(.PROFILE, .ENCODER, .TAGGER) | to_entries[] | "\(.key)=\(.value)"' \
+            "$ROOT/man/results/ias/$profile"/*.json | sort -u | diff - defaults
+    done
+}
+
 @test "ias: the help gives every setting" {
     headgate reproduce ias --help >help
     read -ra names < <(headgate reproduce ias --eval='names: ; @echo $(SETTINGS)' names)

@@ -14,6 +14,8 @@ def pooled:
 def difference($first; $second): [$first, ($second | negated)] | pooled | map_values(2 * .);
 
 def over_baselines: [.fgws, .nws, .disp, .freelb | values] | min_by(.value);
+# Only the tasks on which all four ran can speak of all four.
+def over_all_four: select(.freelb) | over_baselines;
 def tally: map(verdict) | "\(map(select(. == "held")) | length) for, \(
   map(select(. == "did not hold")) | length) against, of \(length)";
 
@@ -37,7 +39,9 @@ def paper_mean(figure): [.tasks[].paper | figure] | mean | fixed(1);
 
 def claim_list:
   everywhere("AdvNet beats the best of FGWS, NWS, DISP and FreeLB on every task";
-    paper_mean(.compared - ([.fgws, .nws, .disp, .freelb] | max)); .leads.all | over_baselines),
+    paper_mean(.compared - ([.fgws, .nws, .disp, .freelb] | max)); .leads.all | over_all_four),
+  everywhere("AdvNet beats FGWS, NWS and, where it ran, DISP on every task";
+    paper_mean(.compared - ([.fgws, .nws, .disp] | max)); .leads.all | del(.freelb) | over_baselines),
   lead("AdvNet is at least as accurate as published, for an encoder of this size"; "0.0";
     (.paper.compared / 100) as $paper | .methods.all.accuracy | less($paper)),
   lead("All three features together beat the best one alone";
@@ -47,23 +51,23 @@ def claim_list:
     [.leads.gates_only["flip_only", "lw_only"]] | min_by(.value)),
   lead("The real mask beats the binary one"; paper_mean(.all - .binary); .leads.all.binary),
   lead("CutMix helps"; paper_mean(.all - .unmixed); .leads.all.unmixed),
-  lead("On 40% of the examples, AdvNet still beats those baselines"; "most tasks";
-    .leads.size40 | over_baselines),
-  lead("Trained on 8 attacks, it beats them on the other 3"; "most tasks"; .leads.seen75 | over_baselines),
-  on_average("Most subnetworks keep 14% to 28% of the heads (share of authentic inputs)"; "over 50"; 0.5;
+  lead("On 40% of the examples, AdvNet still beats all four baselines"; "most tasks";
+    .leads.size40 | over_all_four),
+  lead("Trained on 8 attacks, AdvNet beats all four baselines on the other 3"; "most tasks"; .leads.seen75 | over_all_four),
+  on_average("Most authentic inputs keep 14% to 28% of the heads"; "over 50"; 0.5;
     .observations.sparse.authentic),
-  on_average("Subnetworks give the target class by a threshold of 0.6 (the same share)"; "98"; 0.98;
+  on_average("98% of authentic inputs reach their class by a threshold of 0.6"; "98"; 0.98;
     .observations.settled.authentic),
   lead("Flipping changes the class more often for adversarial inputs";
     paper_mean(.non_target | .[1] - .[0]); .observations.non_target.gap),
-  lead("More often, over two of their layers miss the target class"; "29.4"; .observations.mismatches.gap),
-  lead("Their layers switch class more often"; paper_mean(.switches | .[1] - .[0]);
+  lead("Adversarial inputs more often have over two layers that miss the target class"; "29.4"; .observations.mismatches.gap),
+  lead("The layers of adversarial inputs switch class more often"; paper_mean(.switches | .[1] - .[0]);
     .observations.switches.gap),
   ((.variations | map_values(.non_target.gap)) as $gaps
     | once("Flipping the middle layers parts the two kinds best"; "yes"; 0;
       difference(first($gaps[]); [$gaps["early-flip", "late-flip"]] | max_by(.value)))),
   (.figure_5.a.class as $vote
-    | once("Masks cluster by class in Figure 5 (its neighbours' accuracy, over chance)"; "yes"; 0;
+    | once("In Figure 5, a mask's neighbours tell its class better than chance"; "yes"; 0;
       $vote.accuracy | less($vote.chance))),
   (.figure_6.target_below_85
     | once("In Figure 6, more adversarial inputs fall below 0.85"; "11"; 0; difference(.adversarial; .authentic))),

@@ -9,7 +9,7 @@ def outcome: if . then "**\(.verdict)**, \(.ours | estimate)" + if .tasks == "" 
 
 # Each claim once, in the order of the paper, with its outcome in both runs.
 def side_by_side($first; $second):
-  (($first + $second) | reduce .[].claim as $claim ([]; . - [$claim] + [$claim]))[] as $claim
+  ([$first[].claim] | . + ([$second[].claim] - .))[] as $claim
   | {claim: $claim, small: ($first | map(select(.claim == $claim))[0]),
     base: ($second | map(select(.claim == $claim))[0])};
 
@@ -50,7 +50,9 @@ def run_section($title):
   "Figures are in points, as a mean over the tasks. A claim *held* if that mean's interval lies wholly on",
   "its side, and *did not hold* if wholly on the other; one about every task fails on one clear exception.",
   "In round brackets are the tasks that settle it alone. Claims about a figure rest on SST-2. The",
-  "encoders are compared at the point of Figure 8 where the small one has no more examples than the other.", "",
+  "encoders are compared at the point of Figure 8 where the small one has no more examples than the other.",
+  "Claims about all four baselines rest on the tasks that have them all, and turn on FreeLB, whose use as",
+  "a detector is our own guess: see Deviations.", "",
   ($claims | both_tables),
   "The paper does not compare with the classifier's own confidence, which costs nothing. *Default* is the",
   "detector of `headgate detector`, trained on the same folds.", "",

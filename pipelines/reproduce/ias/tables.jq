@@ -71,9 +71,9 @@ def table_6:
   | caption("**Table 6.** The share of each attack's examples (with their number) that AdvNet flags. Its false alarms: \(
       [.tasks[] | "\(.title) \(.false_alarms.all.value | percent)"] | join(", "))."),
     by_attack($attacks[:4], $attacks[4:7], $attacks[7:]),
-    (.tasks[] | select(.task == "imdb") | .substitutions
+    (.tasks[] | select(.task == "imdb") | (.false_alarms | map_values(.value | percent)) as $alarms | .substitutions
     | caption("Of IMDb's \(.count) word substitutions, AdvNet flags \(.all | short) and the default detector \(
-        .default | short). The paper has 87, beside the 75 that Jia et al. (2019) certify. Theirs bounds every "
+        .default | short), with false alarms of \($alarms.all) and \($alarms.default). The paper has 87, beside the 75 that Jia et al. (2019) certify. Theirs bounds every "
       + "substitution in a set, with no false alarms; these count the attacks that one search found."));
 
 def variations:
@@ -95,6 +95,6 @@ def deviations:
     "- The 70:10:20 split is by source and is made five times, so that each example is tested once. Intervals draw sources, except those of plain shares, which are Wilson's. They leave out the variation between trainings.",
     "- What the paper leaves out takes the defaults of bert-gate-opt(1), lw-train(1), cutmix(1) and advnet-train(1).",
     "- A baseline's threshold is the best one on the other folds. FGWS and NWS take neighbours from the classifier's embeddings, not GloVe, and FGWS replaces words below the 90th percentile.",
-    "- DISP starts from \($s.TAGGER | text) and trains for an epoch on at most \($s.DISP_ROWS) edited texts. FreeLB goes on from the classifier for an epoch of at most \($s.FREELB_ROWS) rows, and is scored as signal-features(1) says. Both run on SST-2, MRPC and AG News only.",
+    "- DISP starts from \($s.TAGGER | text) and trains for an epoch on at most \($s.DISP_ROWS) edited texts. FreeLB goes on from the classifier for an epoch of at most \($s.FREELB_ROWS) rows, and the paper does not say how it detects. Here its score is its margin against the classifier's answer, so it behaves much like confidence. Both run on SST-2, MRPC and AG News only.",
     "- In Figure 9 a head referees if its Grad-CAM relevance is above 0 and at least half of its input's largest. The paper gives no rule, and the convolutions blur about five neighbouring heads.",
     "";
