@@ -108,8 +108,8 @@ void hg_record_pack(const hg_record *rec, hg_buffer *packed)
 {
     enum { SHORT_TEXT = 0xa0, LONGEST_SHORT_TEXT = 31 };
     hg_pack_map(packed, rec->count);
-    for (const hg_field *field = rec->fields, *end = field + rec->count; field < end; field++) {
-        hg_str name = field->name, value = field->packed;
+    for (size_t i = 0; i < rec->count; i++) {
+        hg_str name = rec->fields[i].name, value = rec->fields[i].packed;
         if (name.size > LONGEST_SHORT_TEXT) {
             hg_pack_text(packed, name);
             hg_buffer_add(packed, value);
