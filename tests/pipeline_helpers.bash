@@ -21,3 +21,12 @@ settings_are_described() {
         grep -qF "\`$name=" "$ROOT/man/headgate.1.md" || { echo "$name is not in the manual" && false; }
     done
 }
+
+# For setup_file: the data sets and corrector of a paper's smoke run, whose folder is $MADE.
+prepare_smoke_run() {
+    set -o pipefail
+    export HEADGATE_CACHE=$BATS_FILE_TMPDIR/cache MADE=$BATS_FILE_TMPDIR/out
+    cd "$BATS_FILE_TMPDIR" || return
+    python3 "$ROOT/tests/task_data.py" data
+    rec-import "$ROOT/examples/reviews.tsv" | scrnn-train -o careful.safetensors
+}

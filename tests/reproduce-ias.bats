@@ -14,11 +14,7 @@ with() { jq -L "$SCRIPTS" -L "$SCRIPTS/ias" "${@:2}" "include \"tables\"; includ
 values() { rec-export --format tsv --no-header --fields "$@" | sort -u; }
 
 setup_file() {
-    set -o pipefail
-    export HEADGATE_CACHE=$BATS_FILE_TMPDIR/cache MADE=$BATS_FILE_TMPDIR/out
-    cd "$BATS_FILE_TMPDIR" || return
-    python3 "$ROOT/tests/task_data.py" data
-    rec-import "$ROOT/examples/reviews.tsv" | scrnn-train -o careful.safetensors
+    prepare_smoke_run
     smoke OUT=out
 }
 

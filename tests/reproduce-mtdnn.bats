@@ -20,11 +20,7 @@ page() {
 }
 
 setup_file() {
-    set -o pipefail
-    export HEADGATE_CACHE=$BATS_FILE_TMPDIR/cache MADE=$BATS_FILE_TMPDIR/out
-    cd "$BATS_FILE_TMPDIR" || return
-    python3 "$ROOT/tests/task_data.py" data
-    rec-import "$ROOT/examples/reviews.tsv" | scrnn-train -o careful.safetensors
+    prepare_smoke_run
     smoke OUT=out table-1
     touch table-1-done
     smoke OUT=out table-2 table-3
