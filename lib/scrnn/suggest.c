@@ -186,7 +186,7 @@ static void try_last_slip(search *s, position p)
     const hg_ending *end = s->endings->items + s->typed.ending_ends[p.at];
     int room = room_after(s, p.cost), dearest = room_at(s, p, (hg_prospect){0});
     uint32_t firsts = firsts_at(p);
-    while (next < end) {
+    while (next < end && s->steps < MOST_STEPS) {
         size_t count = 0;
         for (const hg_ending *stop = next + HG_MIN(end - next, SIEVE); next < stop; next++) {
             fit[count] = next;
@@ -194,8 +194,11 @@ static void try_last_slip(search *s, position p)
                 (next->floor <= room) & (next->tenths <= dearest) & !!(next->first_bit & firsts);
         }
         for (size_t i = 0; i < count; i++)
-            if (fit[i]->tenths + hg_floor_of(words, hg_hash_after(p.stretch, fit[i]->hash)) <= room)
+            if (fit[i]->tenths + hg_floor_of(words, hg_hash_after(p.stretch, fit[i]->hash)) <=
+                room) {
+                s->steps++; /* a damaged file's floors may let every ending through */
                 try_ending(s, p, fit[i]);
+            }
     }
 }
 
