@@ -10,7 +10,7 @@
 #include "base/random.h"
 #include "nn/artefact.h"
 
-static const hg_artefact PACKED = {"headgate-packed-weights", 1, "headgate's cache"};
+static const hg_artefact PACKED = {"headgate-packed-weights", 2, "headgate's cache"};
 
 /* One cache file: what the forward pass needs, or what the backward pass needs beyond that. */
 typedef struct {

@@ -4,12 +4,15 @@
 #include "compute/blas.h"
 #include "compute/kernels.h"
 
-void hg_usable_kernels(const hg_kernels *usable[4])
+void hg_usable_kernels(const hg_kernels *usable[HG_KERNEL_TABLES + 1])
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
-        *usable++ = &hg_avx512_kernels;
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
+        bool zen = __builtin_cpu_is("amd");
+        *usable++ = zen ? &hg_zen_kernels : &hg_avx512_kernels;
+        *usable++ = zen ? &hg_avx512_kernels : &hg_zen_kernels;
+    }
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         *usable++ = &hg_avx2_kernels;
 #endif
@@ -20,7 +23,7 @@ void hg_usable_kernels(const hg_kernels *usable[4])
 /* Tables sum in different orders, so a mixed cluster names one for results equal to the bit. */
 static const hg_kernels *chosen_kernels(void)
 {
-    const hg_kernels *usable[4];
+    const hg_kernels *usable[HG_KERNEL_TABLES + 1];
     hg_usable_kernels(usable);
     const char *wanted = hg_environment("HEADGATE_KERNELS");
     for (size_t i = 0; wanted && usable[i]; i++)

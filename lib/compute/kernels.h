@@ -6,27 +6,39 @@
 #include "compute/product.h"
 #include "compute/rowwise.h"
 
-/* A panel holds 16 vectors as [depth / 2][16][2]. Panels come in fours, the widest tile. */
-enum { HG_PANEL = 16, HG_PANEL_GROUP = 64, HG_QUERY_BLOCK = 48 };
+/* A rounded vector is a run of 32-bit words, each a pair of int16s, followed by notes for
+ * winograd.h. A panel holds 16 vectors as [words][16]. Panels come in fours, the widest tile. */
+enum { HG_PANEL = 16, HG_PANEL_GROUP = 64, HG_ROW_NOTES = 16, HG_QUERY_BLOCK = 48 };
 
 /* What each of hg_compute's `operands` is for. */
 enum hg_operand { HG_ROUNDED_ROWS, HG_OUTER_LEFT, HG_OUTER_RIGHT, HG_ROW_PRODUCTS };
 
+static inline size_t hg_pair_count(size_t depth)
+{
+    return (depth + 1) / 2;
+}
+
+static inline size_t hg_panel_height(size_t depth)
+{
+    size_t pairs = hg_pair_count(depth);
+    return pairs + 1 + (pairs / 3 + 31) / 32;
+}
+
+/* These two count int16s. */
 static inline size_t hg_panel_size(size_t depth)
 {
-    return HG_PANEL * hg_round_up(depth, 2);
+    return 2 * hg_panel_height(depth) * HG_PANEL;
 }
 
 static inline size_t hg_rounded_stride(size_t depth)
 {
-    return hg_round_up(depth, 32);
+    return 2 * (hg_round_up(hg_pair_count(depth), HG_PANEL) + HG_ROW_NOTES);
 }
 
 /* out[rows][columns] = left · rightᵀ + bias + addend. */
 typedef struct {
-    const int16_t *left; /* rounded rows, or panels */
+    const int16_t *left; /* rounded rows */
     const float *left_scales;
-    bool left_in_panels;
     hg_packed right;
     size_t rows, columns, depth;
     const float *bias, *addend;
@@ -57,10 +69,15 @@ typedef struct hg_kernels {
     float (*round_row)(const float *x, size_t depth, int16_t *rounded);
     /* Up to 16 rows into one panel, by way of 16 rounded rows of scratch. */
     void (*pack_rows)(const float *x, size_t rows, size_t depth, int16_t *scratch, hg_packed into);
-    /* Columns [begin, end) of x[depth][columns]. Both are multiples of 16; end may pass the edge.
-     */
+    /* Columns [begin, end) of x[depth][columns], as the first vectors of `into`. Both are multiples
+     * of 16; end may pass the edge. */
     void (*pack_columns)(const float *x, size_t depth, size_t columns, size_t begin, size_t end,
                          hg_packed into);
+    /* One panel's vectors as 16 rounded rows. */
+    void (*unpack)(const int16_t *panel, size_t depth, int16_t *rounded);
+    /* Rounded rows go through this before `multiply`, and so do panels that were changed. */
+    void (*note_row)(int16_t *rounded, size_t depth); /* may be NULL */
+    void (*note_panel)(int16_t *panel, size_t depth);
     /* Columns [begin, end), with begin a multiple of 64. */
     void (*multiply)(const hg_product *product, size_t begin, size_t end);
 
@@ -83,9 +100,11 @@ typedef struct hg_kernels {
                          float *dvalues);
 } hg_kernels;
 
-extern const hg_kernels hg_plain_kernels, hg_avx2_kernels, hg_avx512_kernels;
+extern const hg_kernels hg_plain_kernels, hg_avx2_kernels, hg_avx512_kernels, hg_zen_kernels;
+
+enum { HG_KERNEL_TABLES = 4 };
 
 /* The tables that this CPU can run, best first, ending with NULL. */
-void hg_usable_kernels(const hg_kernels *usable[4]);
+void hg_usable_kernels(const hg_kernels *usable[HG_KERNEL_TABLES + 1]);
 
 #endif

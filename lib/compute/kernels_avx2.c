@@ -40,5 +40,5 @@ INLINE ints add_pair_products(ints sums, ints a, ints b)
 
 #include "compute/kernels/table.h"
 
-const hg_kernels hg_avx2_kernels = KERNEL_TABLE("avx2", true);
+const hg_kernels hg_avx2_kernels = KERNEL_TABLE("avx2", true, NULL, multiply);
 #endif

@@ -37,5 +37,8 @@ INLINE ints add_pair_products(ints sums, ints a, ints b)
 
 #include "compute/kernels/table.h"
 
-const hg_kernels hg_avx512_kernels = KERNEL_TABLE("avx512", true);
+#include "compute/kernels/winograd.h"
+
+const hg_kernels hg_avx512_kernels = KERNEL_TABLE("avx512", true, NULL, multiply);
+const hg_kernels hg_zen_kernels = KERNEL_TABLE("zen", true, note_row, multiply_by_sums);
 #endif

@@ -8,15 +8,13 @@
 INLINE floats load_first(const float *at, size_t count)
 {
     floats x = {0};
-    for (size_t i = 0; i < count; i++)
-        x[i] = at[i];
+    memcpy(&x, at, count * sizeof *at);
     return x;
 }
 
 INLINE void store_first(float *at, floats x, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        at[i] = x[i];
+    memcpy(at, &x, count * sizeof *at);
 }
 
 INLINE floats fused(floats a, floats b, floats c)
@@ -43,4 +41,4 @@ INLINE ints add_pair_products(ints sums, ints a, ints b)
 
 #include "compute/kernels/table.h"
 
-const hg_kernels hg_plain_kernels = KERNEL_TABLE("plain", false);
+const hg_kernels hg_plain_kernels = KERNEL_TABLE("plain", false, NULL, multiply);

@@ -50,23 +50,50 @@ void hg_pack_by_row(hg_compute *compute, const hg_matrix *matrix)
     hg_team_run(compute->team, hg_packed_count(p.rows), HG_PANEL_GROUP, pack_some_rows, &p);
 }
 
-void hg_pack_one_row(hg_compute *compute, size_t member, const hg_matrix *matrix, size_t row)
+typedef struct {
+    hg_compute *compute;
+    const hg_matrix *matrix;
+    const int32_t *rows;
+    size_t count;
+} repacking;
+
+/* The task that has a panel's first changed row does all of them, so no two share a panel. */
+static HG_TASK(pack_some_changed_rows)
 {
+    const repacking *r = context;
+    const hg_matrix *matrix = r->matrix;
     size_t depth = matrix->columns;
-    int16_t *rounded = hg_scratch_reserve(&compute->members.items[member], hg_rounded_stride(depth),
-                                          sizeof *rounded);
-    matrix->by_row.scales[row] =
-        compute->kernels->round_row(matrix->values + row * depth, depth, rounded);
-    int16_t *lane =
-        matrix->by_row.panels + row / HG_PANEL * hg_panel_size(depth) + row % HG_PANEL * 2;
-    for (size_t i = 0; i < depth; i += 2)
-        memcpy(lane + i * HG_PANEL, rounded + i, 2 * sizeof *rounded);
+    int16_t *rounded = hg_scratch_reserve(&r->compute->members.items[member],
+                                          hg_rounded_stride(depth), sizeof *rounded);
+    for (size_t first = begin; first < end; first++) {
+        int32_t number = r->rows[first] / HG_PANEL;
+        if (first && r->rows[first - 1] / HG_PANEL == number)
+            continue;
+        int16_t *panel = matrix->by_row.panels + (size_t)number * hg_panel_size(depth);
+        for (size_t i = first; i < r->count && r->rows[i] / HG_PANEL == number; i++) {
+            size_t row = (size_t)r->rows[i];
+            matrix->by_row.scales[row] =
+                r->compute->kernels->round_row(matrix->values + row * depth, depth, rounded);
+            for (size_t k = 0; k < depth; k += 2)
+                memcpy(panel + k * HG_PANEL + row % HG_PANEL * 2, rounded + k, 2 * sizeof *rounded);
+        }
+        r->compute->kernels->note_panel(panel, depth);
+    }
+}
+
+void hg_pack_changed_rows(hg_compute *compute, const hg_matrix *matrix, const int32_t *rows,
+                          size_t count)
+{
+    hg_team_run(compute->team, count, ROW_GRAIN, pack_some_changed_rows,
+                &(repacking){compute, matrix, rows, count});
 }
 
 static HG_TASK(pack_some_columns)
 {
     const packing *p = context;
-    p->compute->kernels->pack_columns(p->values, p->rows, p->columns, begin, end, p->into);
+    hg_packed from_begin = {p->into.panels + begin / HG_PANEL * hg_panel_size(p->rows),
+                            p->into.scales + begin};
+    p->compute->kernels->pack_columns(p->values, p->rows, p->columns, begin, end, from_begin);
 }
 
 static void pack_all_columns(packing p)
@@ -88,13 +115,21 @@ static hg_packed reserve_operand(hg_compute *compute, enum hg_operand operand, s
     return (hg_packed){(void *)(memory + head), memory};
 }
 
+static void note_rows(const hg_kernels *kernels, int16_t *rounded, size_t count, size_t depth)
+{
+    for (size_t row = 0; kernels->note_row && row < count; row++)
+        kernels->note_row(rounded + row * hg_rounded_stride(depth), depth);
+}
+
 static HG_TASK(round_some_rows)
 {
     const packing *p = context;
-    for (size_t row = begin; row < end; row++)
-        p->into.scales[row] =
-            p->compute->kernels->round_row(p->values + row * p->columns, p->columns,
-                                           p->into.panels + row * hg_rounded_stride(p->columns));
+    const hg_kernels *kernels = p->compute->kernels;
+    for (size_t row = begin; row < end; row++) {
+        int16_t *rounded = p->into.panels + row * hg_rounded_stride(p->columns);
+        p->into.scales[row] = kernels->round_row(p->values + row * p->columns, p->columns, rounded);
+        note_rows(kernels, rounded, 1, p->columns);
+    }
 }
 
 hg_left_rows hg_left_rows_of(hg_compute *compute, const float *values, size_t count, size_t width)
@@ -129,7 +164,7 @@ static void multiply_rows(hg_compute *compute, hg_left_rows x, const hg_matrix *
         hg_blas_multiply(compute, &(hg_blas_product){x.values, weights->values, false, !back,
                                                      x.count, columns, x.width, bias, addend, out});
     else
-        multiply_int16(compute, (hg_product){x.rounded, x.scales, false,
+        multiply_int16(compute, (hg_product){x.rounded, x.scales,
                                              back ? weights->by_column : weights->by_row, x.count,
                                              columns, x.width, bias, addend, out});
 }
@@ -146,13 +181,23 @@ void hg_multiply_back(hg_compute *compute, hg_left_rows dy, const hg_matrix *wei
     multiply_rows(compute, dy, weights, true, NULL, addend, out);
 }
 
-static hg_packed pack_operand(hg_compute *compute, enum hg_operand operand, const float *values,
-                              size_t rows, size_t columns)
+/* Columns as rounded rows, by way of a few panels at a time. */
+static HG_TASK(round_some_columns)
 {
-    hg_packed into =
-        reserve_operand(compute, operand, hg_packed_count(columns), hg_packed_size(columns, rows));
-    pack_all_columns((packing){compute, values, rows, columns, into});
-    return into;
+    const packing *p = context;
+    const hg_kernels *kernels = p->compute->kernels;
+    int16_t *panels = hg_scratch_reserve(&p->compute->members.items[member],
+                                         hg_packed_size(COLUMN_GRAIN, p->rows), sizeof *panels);
+    for (size_t first = begin; first < end; first += COLUMN_GRAIN) {
+        size_t count = HG_MIN(end - first, COLUMN_GRAIN);
+        kernels->pack_columns(p->values, p->rows, p->columns, first, first + count,
+                              (hg_packed){panels, p->into.scales + first});
+        for (size_t i = 0; i < count; i += HG_PANEL) {
+            int16_t *rounded = p->into.panels + (first + i) * hg_rounded_stride(p->rows);
+            kernels->unpack(panels + i / HG_PANEL * hg_panel_size(p->rows), p->rows, rounded);
+            note_rows(kernels, rounded, HG_PANEL, p->rows);
+        }
+    }
 }
 
 void hg_multiply_outer(hg_compute *compute, const float *dy, const float *x, size_t count,
@@ -164,8 +209,14 @@ void hg_multiply_outer(hg_compute *compute, const float *dy, const float *x, siz
                                             NULL, gradient, gradient});
         return;
     }
-    hg_packed left = pack_operand(compute, HG_OUTER_LEFT, dy, count, shape->rows);
-    hg_packed right = pack_operand(compute, HG_OUTER_RIGHT, x, count, shape->columns);
-    multiply_int16(compute, (hg_product){left.panels, left.scales, true, right, shape->rows,
+    size_t height = hg_round_up(shape->rows, HG_PANEL);
+    hg_packed left =
+        reserve_operand(compute, HG_OUTER_LEFT, height, height * hg_rounded_stride(count));
+    hg_packed right = reserve_operand(compute, HG_OUTER_RIGHT, hg_packed_count(shape->columns),
+                                      hg_packed_size(shape->columns, count));
+    hg_team_run(compute->team, height, COLUMN_GRAIN, round_some_columns,
+                &(packing){compute, dy, count, shape->rows, left});
+    pack_all_columns((packing){compute, x, count, shape->columns, right});
+    multiply_int16(compute, (hg_product){left.panels, left.scales, right, shape->rows,
                                          shape->columns, count, NULL, gradient, gradient});
 }

@@ -25,8 +25,9 @@ typedef struct {
 /* Fill memory that the caller has provided. */
 void hg_pack_by_row(hg_compute *compute, const hg_matrix *matrix);
 void hg_pack_by_column(hg_compute *compute, const hg_matrix *matrix);
-/* Brings `by_row` up to date with one changed row. `member` is the calling task's. */
-void hg_pack_one_row(hg_compute *compute, size_t member, const hg_matrix *matrix, size_t row);
+/* Brings `by_row` up to date with some rows, which are listed in ascending order. */
+void hg_pack_changed_rows(hg_compute *compute, const hg_matrix *matrix, const int32_t *rows,
+                          size_t count);
 
 /* The left side of products. It lasts until the next hg_left_rows_of on the same hg_compute. */
 typedef struct {

@@ -150,7 +150,6 @@ double hg_optimizer_step(hg_optimizer *optimizer, hg_compute *compute, double ra
 
 typedef struct {
     stepping whole;
-    hg_compute *compute;
     const int32_t *rows;
     const float *gradient;
 } row_stepping;
@@ -163,8 +162,6 @@ static HG_TASK(update_rows)
         size_t row = (size_t)s->rows[i], at = row * matrix->columns;
         update_floats(&s->whole.update, matrix->values + at, s->gradient + i * matrix->columns,
                       s->whole.moments->first + at, s->whole.moments->second + at, matrix->columns);
-        if (matrix->by_row.panels)
-            hg_pack_one_row(s->compute, member, matrix, row);
     }
 }
 
@@ -176,10 +173,12 @@ void hg_optimizer_step_rows(hg_optimizer *optimizer, hg_compute *compute, double
     row_stepping s = {{optimizer->set->list.items[place], moments,
                        update_for(&optimizer->adam, rate, ++moments->steps, optimizer->adam.decay),
                        NULL},
-                      compute,
                       rows,
                       gradient};
     hg_team_run(compute->team, count, ROW_GRAIN, update_rows, &s);
+    const hg_matrix *matrix = &s.whole.parameter->matrix;
+    if (matrix->by_row.panels)
+        hg_pack_changed_rows(compute, matrix, rows, count);
 }
 
 void hg_optimizer_free(hg_optimizer *optimizer)

@@ -40,7 +40,7 @@ double plain_activation(hg_activation kind, double x)
 
 void with_each_table(hg_precision precision, void (*check)(hg_compute *compute))
 {
-    const hg_kernels *usable[4];
+    const hg_kernels *usable[HG_KERNEL_TABLES + 1];
     hg_usable_kernels(usable);
     for (size_t i = 0; usable[i]; i++)
         for (size_t threads = 1; threads <= 3; threads += 2) {

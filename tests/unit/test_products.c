@@ -2,6 +2,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/random.h"
 #include "nn/parameters.h"
 #include "numbers.h"
 
@@ -197,18 +198,18 @@ static void check_rounding_of(hg_compute *compute, shape s, float *values)
 {
     hg_parameters set = {0};
     const hg_matrix *matrix = packed_matrix(&set, compute, s, values);
-    hg_left_rows rows = hg_left_rows_of(compute, values, s.outputs, s.inputs);
+    int16_t *rounded = hg_parameters_own(&set, hg_rounded_stride(s.inputs), sizeof *rounded);
     for (size_t r = 0; r < s.outputs; r++) {
         line row = {values + r * s.inputs, 1};
-        assert_rounded(row, s.inputs, rows.rounded + r * hg_rounded_stride(s.inputs), 1,
-                       rows.scales[r]);
+        float scale = compute->kernels->round_row(row.first, s.inputs, rounded);
+        assert_rounded(row, s.inputs, rounded, 1, scale);
         assert_packed(matrix->by_row, r, row, s.inputs);
     }
     for (size_t c = 0; c < s.inputs; c++)
         assert_packed(matrix->by_column, c, (line){values + c, s.inputs}, s.outputs);
 
     memcpy(values, random_floats(s.inputs, 1), s.inputs * sizeof *values);
-    hg_pack_one_row(compute, 0, matrix, 0);
+    hg_pack_changed_rows(compute, matrix, (int32_t[]){0}, 1);
     for (size_t r = 0; r < s.outputs; r++)
         assert_packed(matrix->by_row, r, (line){values + r * s.inputs, 1}, s.inputs);
     hg_parameters_free(&set);
@@ -230,6 +231,65 @@ static void rows_and_panels_hold_any_float_or_say_that_they_cannot(void **state)
 {
     (void)state;
     with_each_table(HG_INT16, check_rounding);
+}
+
+/* Vectors with none to eight spikes of either sign. Every other one has them in the first few
+ * places, where a row's meet a column's. */
+static float *with_spikes(size_t count, size_t depth, hg_random *random)
+{
+    float *x = random_floats(count * depth, 1);
+    for (size_t i = 0; i < count; i++)
+        for (size_t spike = 0; spike < i % 9; spike++)
+            x[i * depth + hg_random_below(random, i % 2 ? depth : HG_MIN(depth, 12))] =
+                hg_random_below(random, 2) ? 500 : -500;
+    return x;
+}
+
+static void check_same_sums(hg_compute *compute, const hg_matrix *weights, const float *x,
+                            size_t rows)
+{
+    size_t depth = weights->columns, stride = hg_rounded_stride(depth), size = rows * weights->rows;
+    float *fast = random_floats(size, 0), *plain = random_floats(size, 1),
+          *scales = random_floats(rows, 0);
+    hg_multiply(compute, hg_left_rows_of(compute, x, rows, depth), weights, NULL, NULL, fast);
+    int16_t *rounded = hg_alloc(rows * stride, sizeof *rounded);
+    for (size_t r = 0; r < rows; r++)
+        scales[r] = compute->kernels->round_row(x + r * depth, depth, rounded + r * stride);
+    hg_plain_kernels.multiply(&(hg_product){rounded, scales, weights->by_row, rows, weights->rows,
+                                            depth, NULL, NULL, plain},
+                              0, weights->rows);
+    free(rounded);
+    assert_memory_equal(fast, plain, size * sizeof *fast);
+}
+
+static void check_spikes(hg_compute *compute)
+{
+    static const size_t depths[] = {1, 4, 5, 6, 7, 9, 11, 12, 31, 191, 192, 198, 400};
+    hg_random random = {3};
+    for (size_t i = 0; i < HG_COUNT(depths); i++) {
+        const shape s = {9 + i, depths[i], 70};
+        hg_parameters set = {0};
+        float *x = with_spikes(s.rows, s.inputs, &random),
+              *w = with_spikes(s.outputs, s.inputs, &random);
+        const hg_matrix *weights = packed_matrix(&set, compute, s, w);
+        check_same_sums(compute, weights, x, s.rows);
+
+        int32_t changed[35];
+        for (size_t k = 0; k < HG_COUNT(changed); k++) {
+            changed[k] = (int32_t)(2 * k);
+            memcpy(w + 2 * k * s.inputs, x + k % s.rows * s.inputs, s.inputs * sizeof *w);
+        }
+        hg_pack_changed_rows(compute, weights, changed, HG_COUNT(changed));
+        check_same_sums(compute, weights, x, s.rows);
+        check_products(compute, s, x, w, with_spikes(s.rows, s.outputs, &random), 0);
+        hg_parameters_free(&set);
+    }
+}
+
+static void every_table_gives_the_plain_sums_to_the_bit_whatever_the_spikes(void **state)
+{
+    (void)state;
+    with_each_table(HG_INT16, check_spikes);
 }
 
 static void check_independence(hg_compute *compute)
@@ -267,6 +327,7 @@ int main(void)
         cmocka_unit_test(extreme_values_stay_accurate),
         cmocka_unit_test(the_largest_integers_do_not_overflow),
         cmocka_unit_test(rows_and_panels_hold_any_float_or_say_that_they_cannot),
+        cmocka_unit_test(every_table_gives_the_plain_sums_to_the_bit_whatever_the_spikes),
         cmocka_unit_test(a_row_does_not_depend_on_its_neighbours_even_if_they_are_not_finite),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -77,22 +77,8 @@ static void copy_rows(const hg_head_job *job, const float *x, size_t rows, float
 /* From [key_count][size] to [size][key_count]. */
 static void copy_transposed(const hg_head_job *job, const float *x, float *copy)
 {
-    size_t keys = job->key_count, size = job->size, stride = job->stride;
-    for (size_t key = 0; key < padded(keys); key += LANES)
-        for (size_t first = 0; first < size; first += LANES) {
-            ints square[LANES];
-            UNROLLED for (size_t i = 0; i < LANES; i++)
-            {
-                square[i] =
-                    (ints)(key + i < keys ? load_some(x + (key + i) * stride + first, size - first)
-                                          : splat(0));
-            }
-            transpose(square);
-            UNROLLED for (size_t i = 0; i < LANES; i++)
-            {
-                store(copy + (first + i) * padded(keys) + key, (floats)square[i]);
-            }
-        }
+    size_t keys = padded(job->key_count);
+    transpose_words(x, job->stride, job->key_count, job->size, copy, keys, keys);
 }
 
 /* by_key[rows][key_count] = x[rows][size] · transposed. */

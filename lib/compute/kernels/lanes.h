@@ -5,7 +5,7 @@
 #include "compute/kernels.h"
 
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED _Pragma("GCC unroll 24")
 
 typedef float floats __attribute__((vector_size(4 * LANES)));
 typedef int32_t ints __attribute__((vector_size(4 * LANES)));
@@ -22,6 +22,20 @@ INLINE floats load(const float *at)
 INLINE void store(float *at, floats x)
 {
     memcpy(at, &x, sizeof x);
+}
+
+INLINE ints load_pairs(const void *at)
+{
+    ints pairs;
+    memcpy(&pairs, at, sizeof pairs);
+    return pairs;
+}
+
+INLINE int32_t word_at(const void *at)
+{
+    int32_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
 }
 
 INLINE floats splat(float x)

@@ -95,3 +95,27 @@ INLINE void transpose(ints rows[LANES])
         UNROLLED for (size_t i = 0; i < LANES; i++) rows[i] = mixed[i];
     }
 }
+
+/* to[column][row] = from[row][column], over words of 32 bits. Each row of `to` is filled with zeros
+ * up to `height`, a multiple of LANES. */
+static void transpose_words(const void *from, size_t from_stride, size_t rows, size_t columns,
+                            void *to, size_t to_stride, size_t height)
+{
+    for (size_t row = 0; row < height; row += LANES)
+        for (size_t column = 0; column < columns; column += LANES) {
+            const float *corner = (const float *)from + column;
+            ints square[LANES];
+            UNROLLED for (size_t i = 0; i < LANES; i++)
+            {
+                square[i] = (ints)(row + i < rows ? load_some(corner + (row + i) * from_stride,
+                                                              columns - column)
+                                                  : splat(0));
+            }
+            transpose(square);
+            UNROLLED for (size_t i = 0; i < LANES; i++)
+            {
+                if (column + i < columns)
+                    store((float *)to + (column + i) * to_stride + row, (floats)square[i]);
+            }
+        }
+}

@@ -21,101 +21,153 @@ enum { TILE_ROWS = 6, TILE_COLUMNS = TILE_VECTORS * LANES };
         break;                                                                                     \
     }
 
-/* The weights that the next column of tiles will need, fetched from memory a little each step. */
+/* Rows from `row` on, by one tile's width of columns. */
 typedef struct {
-    uintptr_t at, step;
-} lookahead;
+    size_t row, rows, column;
+    /* The weights that the next column of tiles will need, fetched from memory a little each step.
+     */
+    uintptr_t ahead, ahead_step;
+} tile;
 
-INLINE const int16_t *in_panels(const int16_t *panels, size_t depth, size_t vector)
+INLINE const int16_t *right_column(const hg_product *p, size_t column)
 {
-    return panels + vector / HG_PANEL * hg_panel_size(depth) + vector % HG_PANEL * 2;
+    return p->right.panels + column / HG_PANEL * hg_panel_size(p->depth) + column % HG_PANEL * 2;
 }
 
-INLINE void store_tile(const hg_product *p, size_t row, size_t column, size_t rows,
-                       ints sums[TILE_ROWS][TILE_VECTORS])
+INLINE void fetch_ahead(tile *t)
 {
-    const float *bias = p->bias, *addend = p->addend, *left_scales = p->left_scales + row;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the weights' end */
+    __builtin_prefetch((const void *)t->ahead, 0, 2);
+    t->ahead += t->ahead_step;
+}
+
+INLINE void fetch_output(const hg_product *p, tile t, size_t width)
+{
+    const float *corner = (p->addend ? p->addend : p->out) + t.row * p->columns + t.column;
+    for (size_t r = 0; r < t.rows; r++)
+        UNROLLED for (size_t i = 0; i < width; i += HG_PANEL)
+        {
+            __builtin_prefetch(corner + r * p->columns + i, 0, 2);
+        }
+}
+
+/* From sums[t.rows][vectors]. */
+INLINE void store_tile(const hg_product *p, tile t, size_t vectors, const ints *sums)
+{
+    const float *bias = p->bias, *addend = p->addend, *left_scales = p->left_scales + t.row;
     float *out = p->out;
     size_t columns = p->columns;
-    UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++)
+    UNROLLED for (size_t v = 0; v < vectors; v++)
     {
-        size_t first = column + v * LANES, count = columns - first;
+        size_t first = t.column + v * LANES, count = columns - first;
         if (first >= columns)
             break;
         floats scales = load(p->right.scales + first);
         floats offset = bias ? load_some(bias + first, count) : splat(0);
-        UNROLLED for (size_t r = 0; r < rows; r++)
-        {
-            size_t at = (row + r) * columns + first;
-            floats y = fused(__builtin_convertvector(sums[r][v], floats) * scales,
+        for (size_t r = 0; r < t.rows; r++) {
+            size_t at = (t.row + r) * columns + first;
+            floats y = fused(__builtin_convertvector(sums[r * vectors + v], floats) * scales,
                              splat(left_scales[r]), offset);
             store_some(out + at, addend ? y + load_some(addend + at, count) : y, count);
         }
     }
 }
 
-INLINE void multiply_tile(const hg_product *p, size_t row, size_t column, size_t rows,
-                          lookahead ahead)
+enum { UPPER_ROWS = 5 };
+
+/* A tile's place in the depth. Rows are reached from two bases, since ten pointers would spill. */
+typedef struct {
+    const char *upper, *lower, *right;
+    size_t row_offsets[UPPER_ROWS], vector_offset;
+} cursor;
+
+INLINE cursor cursor_for(const hg_product *p, tile t, size_t rows, size_t vectors)
 {
-    const int16_t *left[TILE_ROWS], *right[TILE_VECTORS];
-    ints sums[TILE_ROWS][TILE_VECTORS];
-    const float *touched = p->addend ? p->addend : p->out;
+    size_t stride = 2 * hg_rounded_stride(p->depth);
+    const char *upper = (const char *)p->left + t.row * stride;
+    return (cursor){upper,
+                    rows > UPPER_ROWS ? upper + UPPER_ROWS * stride : upper,
+                    (const char *)right_column(p, t.column),
+                    {0, stride, 2 * stride, 3 * stride, 4 * stride},
+                    vectors * LANES <= HG_PANEL ? sizeof(ints) : 2 * hg_panel_size(p->depth)};
+}
+
+INLINE void advance(cursor *at, size_t steps)
+{
+    at->upper += 4 * steps;
+    at->lower += 4 * steps;
+    at->right += 4 * steps * HG_PANEL;
+}
+
+INLINE ints left_at(cursor *at, size_t row, size_t step)
+{
+    size_t *offset = &at->row_offsets[row % UPPER_ROWS];
+    if (row % UPPER_ROWS)
+        __asm__("" : "+r"(*offset)); /* or gcc works out each address ahead, and spills them */
+    return word_at((row < UPPER_ROWS ? at->upper : at->lower) + *offset + 4 * step) + (ints){0};
+}
+
+INLINE ints right_at(const cursor *at, size_t vector, size_t step)
+{
+    return load_pairs(at->right + vector * at->vector_offset + 4 * step * HG_PANEL);
+}
+
+/* One step of the depth, for sums[rows][vectors]. */
+INLINE void add_step(ints *sums, size_t rows, size_t vectors, cursor *at, size_t step)
+{
+    ints weights[TILE_VECTORS];
+    UNROLLED for (size_t v = 0; v < vectors; v++) weights[v] = right_at(at, v, step);
     UNROLLED for (size_t r = 0; r < rows; r++)
     {
-        left[r] = p->left_in_panels ? in_panels(p->left, p->depth, row + r)
-                                    : p->left + (row + r) * hg_rounded_stride(p->depth);
-        UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++)
+        ints pair = left_at(at, r, step);
+        UNROLLED for (size_t v = 0; v < vectors; v++)
         {
-            sums[r][v] = (ints){0};
-            __builtin_prefetch(touched + (row + r) * p->columns + column + v * LANES, 0, 2);
+            sums[r * vectors + v] = add_pair_products(sums[r * vectors + v], pair, weights[v]);
         }
     }
-    UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++)
-    {
-        right[v] = TILE_VECTORS * LANES <= HG_PANEL
-                       ? in_panels(p->right.panels, p->depth, column) + 2 * v * LANES
-                       : in_panels(p->right.panels, p->depth, column + v * LANES);
-    }
+}
 
-    size_t left_step = p->left_in_panels ? 2 * HG_PANEL : 2, end = hg_panel_size(p->depth);
-    for (size_t at = 0, left_at = 0; at < end; at += 2 * (size_t)HG_PANEL, left_at += left_step) {
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the weights' end */
-        __builtin_prefetch((const void *)ahead.at, 0, 2);
-        ahead.at += ahead.step;
-        ints weights[TILE_VECTORS];
-        UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++)
-        {
-            memcpy(&weights[v], right[v] + at, sizeof *weights);
-        }
-        UNROLLED for (size_t r = 0; r < rows; r++)
-        {
-            int32_t pair;
-            memcpy(&pair, left[r] + left_at, sizeof pair);
-            UNROLLED for (size_t v = 0; v < TILE_VECTORS; v++)
-            {
-                sums[r][v] = add_pair_products(sums[r][v], pair + (ints){0}, weights[v]);
-            }
+INLINE void sum_tile(const hg_product *p, tile t, size_t rows, ints *result)
+{
+    cursor at = cursor_for(p, t, rows, TILE_VECTORS);
+    ints sums[TILE_ROWS * TILE_VECTORS];
+    UNROLLED for (size_t i = 0; i < rows * TILE_VECTORS; i++) sums[i] = (ints){0};
+    for (size_t steps = hg_pair_count(p->depth); steps; steps--, advance(&at, 1)) {
+        fetch_ahead(&t);
+        add_step(sums, rows, TILE_VECTORS, &at, 0);
+    }
+    UNROLLED for (size_t i = 0; i < rows * TILE_VECTORS; i++) result[i] = sums[i];
+}
+
+static void multiply_tile(const hg_product *p, tile t)
+{
+    ints sums[TILE_ROWS * TILE_VECTORS];
+    WITH_CONSTANT_ROWS(t.rows, sum_tile(p, t, ROWS, sums))
+    store_tile(p, t, TILE_VECTORS, sums);
+}
+
+INLINE void over_tiles(const hg_product *p, size_t begin, size_t end, size_t height, size_t width,
+                       void (*multiply_one)(const hg_product *p, tile t))
+{
+    enum { CACHE_LINE = 64 };
+    size_t tiles = (p->rows + height - 1) / height, bytes_a_step = 4 * width;
+    size_t steps = hg_panel_height(p->depth);
+    for (size_t column = begin; tiles && column < end; column += width) {
+        tile t = {.column = column,
+                  .ahead = (uintptr_t)right_column(p, column) + bytes_a_step * steps,
+                  .ahead_step = HG_MIN(CACHE_LINE, (bytes_a_step + tiles - 1) / tiles)};
+        /* Tiles of even height: a last one of a row or two would leave the multipliers idle. */
+        for (size_t left = tiles; left; left--) {
+            t.rows = (p->rows - t.row + left - 1) / left;
+            fetch_output(p, t, width);
+            multiply_one(p, t);
+            t.row += t.rows;
+            t.ahead += t.ahead_step * hg_pair_count(p->depth);
         }
     }
-    store_tile(p, row, column, rows, sums);
 }
 
 static void multiply(const hg_product *p, size_t begin, size_t end)
 {
-    enum { CACHE_LINE = 64, BYTES_PER_STEP = TILE_COLUMNS * 4 };
-    size_t tiles = (p->rows + TILE_ROWS - 1) / TILE_ROWS, steps = (p->depth + 1) / 2;
-    if (!tiles)
-        return;
-    for (size_t column = begin; column < end; column += TILE_COLUMNS) {
-        lookahead ahead = {(uintptr_t)in_panels(p->right.panels, p->depth, column) +
-                               BYTES_PER_STEP * steps,
-                           HG_MIN(CACHE_LINE, (BYTES_PER_STEP + tiles - 1) / tiles)};
-        /* Tiles of even height: a last one of a row or two would leave the multipliers idle. */
-        for (size_t row = 0, left = tiles; left; left--) {
-            size_t rows = (p->rows - row + left - 1) / left;
-            WITH_CONSTANT_ROWS(rows, multiply_tile(p, row, column, ROWS, ahead))
-            row += rows;
-            ahead.at += ahead.step * steps;
-        }
-    }
+    over_tiles(p, begin, end, TILE_ROWS, TILE_COLUMNS, multiply_tile);
 }

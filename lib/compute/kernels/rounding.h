@@ -37,29 +37,49 @@ static float round_row(const float *x, size_t depth, int16_t *rounded)
     return scale;
 }
 
+/* Not zero in the lanes where either pair has an element outside ±16,384. */
+INLINE ints large_in(ints first, ints second)
+{
+    words a = (words)first, b = (words)second;
+    return (ints)(((a ^ a << 1) | (b ^ b << 1)) & 0x80008000);
+}
+
+/* Every table notes its panels for winograd.h, since all share one cache of packed weights. */
+static void note_panel(int16_t *panel, size_t depth)
+{
+    const size_t step = 2 * (size_t)HG_PANEL, pairs = hg_pair_count(depth), triples = pairs / 3;
+    for (int16_t *lanes = panel; lanes < panel + step; lanes += 2 * (size_t)LANES) {
+        ints own = {0};
+        for (size_t first = 0; first < triples; first += 32) {
+            words large = {0};
+            for (size_t i = first; i < HG_MIN(first + 32, triples); i++) {
+                ints a = load_pairs(lanes + 3 * i * step),
+                     b = load_pairs(lanes + (3 * i + 1) * step);
+                own = add_pair_products(own, a, b);
+                large |= (words)(large_in(a, b) != 0) & 1U << i % 32;
+            }
+            memcpy(lanes + (pairs + 1 + first / 32) * step, &large, sizeof large);
+        }
+        memcpy(lanes + pairs * step, &own, sizeof own);
+    }
+}
+
 static void pack_rows(const float *x, size_t rows, size_t depth, int16_t *scratch, hg_packed into)
 {
-    size_t stride = hg_rounded_stride(depth), pairs = (depth + 1) / 2;
-    memset(scratch + rows * stride, 0, (HG_PANEL - rows) * stride * sizeof *scratch);
+    size_t stride = hg_rounded_stride(depth);
     for (size_t row = 0; row < HG_PANEL; row++)
         into.scales[row] =
             row < rows ? round_row(x + row * depth, depth, scratch + row * stride) : 0;
+    transpose_words(scratch, stride / 2, rows, hg_pair_count(depth), into.panels, HG_PANEL,
+                    HG_PANEL);
+    note_panel(into.panels, depth);
+}
 
-    for (size_t pair = 0; pair < pairs; pair += LANES)
-        for (size_t row = 0; row < HG_PANEL; row += LANES) {
-            ints square[LANES];
-            UNROLLED for (size_t i = 0; i < LANES; i++)
-            {
-                memcpy(&square[i], scratch + (row + i) * stride + 2 * pair, sizeof *square);
-            }
-            transpose(square);
-            UNROLLED for (size_t i = 0; i < LANES; i++)
-            {
-                if (pair + i < pairs)
-                    memcpy(into.panels + 2 * ((pair + i) * HG_PANEL + row), &square[i],
-                           sizeof *square);
-            }
-        }
+static void unpack(const int16_t *panel, size_t depth, int16_t *rounded)
+{
+    size_t pairs = hg_pair_count(depth);
+    transpose_words(panel, HG_PANEL, pairs, HG_PANEL, rounded, hg_rounded_stride(depth) / 2,
+                    hg_round_up(pairs, HG_PANEL));
 }
 
 /* Wide enough for the prefetcher to follow each row, narrow enough to stay in cache. */
@@ -84,7 +104,7 @@ static void pack_strip(const float *x, size_t depth, size_t columns, size_t begi
     for (size_t v = 0; v < vectors; v++)
         for (size_t lane = 0; lane < LANES; lane++)
             stretch[v][lane] = stretch_for(largest[v][lane], squares[v][lane], depth,
-                                           &into.scales[begin + v * LANES + lane]);
+                                           &into.scales[v * LANES + lane]);
 
     for (size_t row = 0; row < depth; row += 2)
         for (size_t v = 0; v < vectors; v++) {
@@ -96,15 +116,19 @@ static void pack_strip(const float *x, size_t depth, size_t columns, size_t begi
                 load_columns(x + (row + 1) * columns, column, row + 1 < depth ? columns : 0);
             words pairs = ((words)nearest_ints(even * stretch[v]) & 0xffff) |
                           (words)nearest_ints(odd * stretch[v]) << 16;
-            memcpy(into.panels + column / HG_PANEL * hg_panel_size(depth) + row * HG_PANEL +
-                       column % HG_PANEL * 2,
+            memcpy(into.panels + v * LANES / HG_PANEL * hg_panel_size(depth) + row * HG_PANEL +
+                       v * LANES % HG_PANEL * 2,
                    &pairs, sizeof pairs);
         }
+    for (size_t panel = 0; panel < vectors * LANES / HG_PANEL; panel++)
+        note_panel(into.panels + panel * hg_panel_size(depth), depth);
 }
 
 static void pack_columns(const float *x, size_t depth, size_t columns, size_t begin, size_t end,
                          hg_packed into)
 {
-    for (; begin < end; begin += STRIP)
-        pack_strip(x, depth, columns, begin, HG_MIN(end - begin, STRIP) / LANES, into);
+    for (size_t done = 0; begin + done < end; done += STRIP)
+        pack_strip(
+            x, depth, columns, begin + done, HG_MIN(end - begin - done, STRIP) / LANES,
+            (hg_packed){into.panels + done / HG_PANEL * hg_panel_size(depth), into.scales + done});
 }
