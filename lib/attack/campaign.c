@@ -234,6 +234,6 @@ int hg_campaign_run(const hg_campaign *campaign, const hg_cli *cli, hg_error *er
                         .free_worker = free_attacker,
                         .each = attack_record,
                         .finish = finish,
-                        .batch_weight = campaign->victim ? 2 : 0};
+                        .batch_weight = campaign->victim ? 1 : 0};
     return hg_filter_run(&filter, cli, err);
 }

@@ -1,6 +1,7 @@
 #include "base/workers.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "base/memory.h"
 
@@ -20,13 +21,31 @@ typedef struct {
     pthread_mutex_t taking; /* held while `take` waits, so it guards nothing else */
     pthread_mutex_t lock;
     pthread_cond_t slot_freed;
-    size_t taken, given, started_threads;
-    bool exhausted, failed, giving;
+    size_t taken, given, working, started_threads;
+    bool none_at_hand, exhausted, failed, giving;
+    atomic_size_t share;
     hg_error *err;
 } pool;
 
+static _Thread_local const pool *own_pool;
+
+size_t hg_workers_share(void)
+{
+    return own_pool ? own_pool->share : 0;
+}
+
+/* By halves, so that a job's team is seldom of a new size. Call it under the lock. */
+static void share_out(pool *p)
+{
+    bool idle = p->none_at_hand || p->taken - p->given == p->slot_count;
+    size_t share = idle ? p->workers->threads : 1;
+    for (size_t served = 1; served < p->working; served *= 2)
+        share /= 2;
+    p->share = HG_MAX(share, 1);
+}
+
 /* NULL when there is no more to do. */
-static slot *take_next(pool *p, bool *alone)
+static slot *take_next(pool *p)
 {
     pthread_mutex_lock(&p->taking);
     pthread_mutex_lock(&p->lock);
@@ -41,7 +60,10 @@ static slot *take_next(pool *p, bool *alone)
         next->empty = got <= 0;
         next->failed = got < 0;
         p->exhausted = next->empty;
-        *alone = p->taken++ == p->given;
+        p->none_at_hand = next->empty || got == HG_LAST_AT_HAND;
+        p->taken++;
+        p->working++;
+        share_out(p);
         pthread_mutex_unlock(&p->lock);
     }
     pthread_mutex_unlock(&p->taking);
@@ -54,6 +76,7 @@ static void finish(pool *p, slot *done)
     const hg_workers *workers = p->workers;
     pthread_mutex_lock(&p->lock);
     done->finished = true;
+    p->working--;
     slot *oldest;
     while (!p->giving && !p->failed && (oldest = &p->slots[p->given % p->slot_count])->finished) {
         p->giving = true;
@@ -70,6 +93,7 @@ static void finish(pool *p, slot *done)
         }
         pthread_cond_broadcast(&p->slot_freed);
     }
+    share_out(p);
     pthread_mutex_unlock(&p->lock);
 }
 
@@ -80,11 +104,11 @@ static void *work_until_done(void *argument)
     size_t thread = p->started_threads++;
     pthread_mutex_unlock(&p->lock);
 
-    bool alone;
-    for (slot *next; (next = take_next(p, &alone)); finish(p, next))
+    own_pool = p;
+    for (slot *next; (next = take_next(p)); finish(p, next))
         if (!next->empty)
-            next->failed =
-                p->workers->work(p->workers->context, next->job, thread, alone, &next->err) < 0;
+            next->failed = p->workers->work(p->workers->context, next->job, thread, &next->err) < 0;
+    own_pool = NULL;
     return NULL;
 }
 

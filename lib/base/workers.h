@@ -6,15 +6,18 @@
 
 #include "base/error.h"
 
+enum { HG_LAST_AT_HAND = 2 };
+
 typedef struct {
     void *context;
     size_t threads;
     size_t job_size; /* jobs start zeroed and are reused */
 
-    /* One thread at a time. 1 with a job, 0 at the end, or -1. */
+    /* One thread at a time. 1 with a job, HG_LAST_AT_HAND with one that the next will be slow to
+     * follow, 0 at the end, or -1. */
     int (*take)(void *context, void *job, hg_error *err);
-    /* In parallel; `thread` counts from 0. `alone` says that no other job is under way. */
-    int (*work)(void *context, void *job, size_t thread, bool alone, hg_error *err);
+    /* In parallel; `thread` counts from 0. */
+    int (*work)(void *context, void *job, size_t thread, hg_error *err);
     /* One thread at a time, in order. A job whose work failed is still given, for what it
      * finished, and is the last. */
     int (*give)(void *context, void *job, hg_error *err);
@@ -25,5 +28,8 @@ typedef struct {
 
 /* Returns when all is given, or with the first failure in the jobs' order. */
 HG_MUST_USE int hg_workers_run(const hg_workers *workers, hg_error *err);
+/* How many threads the caller's job may use just now: more than 1 while other workers can get no
+ * job. 0 if the caller is no worker. */
+size_t hg_workers_share(void);
 
 #endif

@@ -61,6 +61,7 @@ static float *layer_back(hg_encoder_run *run, size_t number, float *d, float *dg
     hg_compute *compute = run->compute;
     size_t rows = memory->rows, tokens = run->tokens.count;
     float *dmixed = hg_shared_rows(run, HG_D_MIXED, rows);
+    hg_compute_use_idle_threads(compute);
     feed_forward_back(run, number, d, dmixed);
 
     const float *gates = hg_layer_gates(run, number, HG_GATE_OUTPUTS);

@@ -172,6 +172,7 @@ const float *hg_encoder_forward(hg_encoder_run *run, const hg_pass *pass, hg_rea
     for (size_t number = 0; number < run->encoder->config->shape.layers; number++) {
         /* With nothing to keep, the later layers share one set of buffers, which stays in cache. */
         hg_layer_run *memory = &run->layers[pass->backward_follows ? number : HG_MIN(number, 1)];
+        hg_compute_use_idle_threads(run->compute);
         if (number > 0 || !reuse)
             attend(run, number, memory, states);
         states = feed_forward(run, number, memory);

@@ -122,7 +122,6 @@ static int step_batch(void *state, const hg_batch *batch, hg_error *err)
 {
     worker *w = state;
     hg_arena_reset(&w->arena);
-    hg_compute_use_threads(hg_session_compute(w->session), batch->threads);
     w->sequences.count = 0;
     return w->stage.filter->step(&(hg_model_batch){w->stage.model, w->session, batch->records,
                                                    w->sequences.items, batch->count, &w->arena},

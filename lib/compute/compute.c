@@ -1,6 +1,7 @@
 #include "compute/compute.h"
 
 #include "base/file.h"
+#include "base/workers.h"
 #include "compute/blas.h"
 #include "compute/kernels.h"
 
@@ -76,6 +77,13 @@ void hg_compute_use_threads(hg_compute *compute, size_t threads)
     compute->team = threads > 1 ? compute->idle_team : NULL;
     while (compute->members.count < threads)
         hg_push(&compute->members, (hg_scratch){0});
+}
+
+void hg_compute_use_idle_threads(hg_compute *compute)
+{
+    size_t share = hg_workers_share();
+    if (share)
+        hg_compute_use_threads(compute, share);
 }
 
 void hg_compute_free(hg_compute *compute)

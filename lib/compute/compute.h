@@ -54,6 +54,8 @@ hg_precision hg_precision_resolve(hg_precision precision);
 hg_compute *hg_compute_new(hg_precision precision);
 /* Splits later operations over this many threads. */
 void hg_compute_use_threads(hg_compute *compute, size_t threads);
+/* On a filter's worker: over its share of the threads that have no batch just now. */
+void hg_compute_use_idle_threads(hg_compute *compute);
 /* Accepts NULL. */
 void hg_compute_free(hg_compute *compute);
 

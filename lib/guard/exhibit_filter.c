@@ -45,10 +45,10 @@ static int accept_record(void *state, hg_record *rec, hg_error *err)
 
 static int step_batch(void *state, const hg_batch *batch, hg_error *err)
 {
+    (void)batch;
     worker *w = state;
     hg_exhibits all = {w->exhibits.items, w->exhibits.count};
     w->exhibits.count = 0;
-    hg_examiner_use_threads(w->examiner, batch->threads);
     return w->filter->step(w->filter->context, w->examiner, all, err);
 }
 

@@ -13,7 +13,6 @@ enum { MAX_BATCH_RECORDS = 256, MAX_BATCH_BYTES = 1 << 18 };
 typedef struct {
     hg_arena arena;
     HG_VECTOR(hg_record *) records, accepted;
-    bool starved; /* the input had no more to give for now */
     hg_buffer frames;
     uint64_t written, rejected;
 } job;
@@ -52,9 +51,9 @@ static int take_batch(void *context, void *slot, hg_error *err)
     job *j = slot;
     hg_arena_reset(&j->arena);
     j->records.count = 0;
-    j->starved = false;
+    bool starved = false;
     size_t limit = filter->batch_weight ? filter->batch_weight : SIZE_MAX;
-    for (size_t weight = 0, bytes = 0; !d->read_failed && !j->starved && weight < limit &&
+    for (size_t weight = 0, bytes = 0; !d->read_failed && !starved && weight < limit &&
                                        bytes < MAX_BATCH_BYTES &&
                                        j->records.count < MAX_BATCH_RECORDS;) {
         hg_record *rec;
@@ -67,10 +66,10 @@ static int take_batch(void *context, void *slot, hg_error *err)
         d->saw_condition |= d->cli->only_if && hg_record_find(rec, d->cli->only_if);
         if (!passes_by(d, rec))
             weight += filter->weigh ? filter->weigh(rec) : 1;
-        j->starved = hg_reader_paused(d->reader) || hg_reader_at_end(d->reader);
+        starved = hg_reader_paused(d->reader) || hg_reader_at_end(d->reader);
     }
     if (j->records.count)
-        return 1;
+        return starved ? HG_LAST_AT_HAND : 1;
     *err = d->read_error;
     return d->read_failed ? -1 : 0;
 }
@@ -106,7 +105,7 @@ static int step_each(const driver *d, job *j, void *worker, hg_error *err)
     return 0;
 }
 
-static int work_on_batch(void *context, void *slot, size_t thread, bool alone, hg_error *err)
+static int work_on_batch(void *context, void *slot, size_t thread, hg_error *err)
 {
     driver *d = context;
     const hg_filter *filter = d->filter;
@@ -117,8 +116,7 @@ static int work_on_batch(void *context, void *slot, size_t thread, bool alone, h
     j->accepted.count = j->frames.size = j->written = j->rejected = 0;
 
     int rc = step_each(d, j, worker, err);
-    hg_batch batch = {j->accepted.items, j->accepted.count,
-                      alone && j->starved ? d->cli->threads : 1};
+    hg_batch batch = {j->accepted.items, j->accepted.count};
     if (filter->batch && batch.count && filter->batch(worker, &batch, err) < 0)
         return -1;
     for (size_t i = 0; i < j->records.count; i++)

@@ -8,7 +8,6 @@
 typedef struct {
     hg_record **records;
     size_t count;
-    size_t threads; /* more than 1 only for a small batch that has the machine to itself */
 } hg_batch;
 
 /* Every member is optional. Steps change records in place, and may fork or drop them. They never

@@ -32,9 +32,9 @@ static int take(void *context, void *slot, hg_error *err)
     return s->taken++ < JOBS;
 }
 
-static int work(void *context, void *slot, size_t thread, bool alone, hg_error *err)
+static int work(void *context, void *slot, size_t thread, hg_error *err)
 {
-    (void)thread, (void)alone;
+    (void)thread;
     const script *s = context;
     job *j = slot;
     if (hg_seed_for(1, (uint64_t)j->number) % 8 == 0 || j->number == s->work_fails_from)
@@ -93,6 +93,59 @@ static void the_first_failure_in_order_is_reported(void **state)
     check_run(NEVER, NEVER, 70, 71, "give 70");
 }
 
+/* Job 0 outlasts the others, and notes its share of the threads before and after they end. */
+typedef struct {
+    int jobs, taken;
+    atomic_bool measured;
+    size_t early_share, late_share;
+} straggling;
+
+static int take_straggling(void *context, void *slot, hg_error *err)
+{
+    (void)err;
+    straggling *s = context;
+    *(job *)slot = (job){.number = s->taken};
+    return s->taken++ < s->jobs;
+}
+
+static int straggle(void *context, void *slot, size_t thread, hg_error *err)
+{
+    (void)thread, (void)err;
+    straggling *s = context;
+    if (((const job *)slot)->number) {
+        while (!s->measured)
+            usleep(100);
+        return 0;
+    }
+    s->early_share = hg_workers_share();
+    s->measured = true;
+    for (int waits = 0; waits < 50000 && (s->late_share = hg_workers_share()) < 4; waits++)
+        usleep(100);
+    return 0;
+}
+
+static int give_nothing(void *context, void *slot, hg_error *err)
+{
+    (void)context, (void)slot, (void)err;
+    return 0;
+}
+
+/* With few jobs the input ends, and with many the room to run ahead does. */
+static void a_slow_job_gets_the_threads_that_have_nothing_left(void **state)
+{
+    (void)state;
+    for (int jobs = 10; jobs <= 100; jobs *= 10) {
+        straggling s = {.jobs = jobs};
+        hg_workers workers = {&s,           4,    sizeof(job), take_straggling, straggle,
+                              give_nothing, NULL, release};
+        hg_error err = {0};
+        assert_int_equal(hg_workers_run(&workers, &err), 0);
+        assert_int_equal(s.early_share, 1);
+        assert_int_equal(s.late_share, 4);
+        assert_int_equal(hg_workers_share(), 0);
+    }
+}
+
 typedef struct {
     unsigned char visits[1000];
     size_t grain, members;
@@ -130,6 +183,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(jobs_are_given_in_order),
+        cmocka_unit_test(a_slow_job_gets_the_threads_that_have_nothing_left),
         cmocka_unit_test(the_first_failure_in_order_is_reported),
         cmocka_unit_test(a_team_visits_each_item_once),
     };
