@@ -11,28 +11,37 @@
  * while they do, which leaves the core to any other stage of a pipe. */
 enum { YIELDS_BEFORE_SLEEP = 400 };
 
+/* A run of the loop's items that one member starts on. */
+typedef struct {
+    _Alignas(64) atomic_size_t next;
+    size_t end;
+} stretch;
+
 struct hg_team {
     pthread_t *threads;
     size_t size;
     pthread_mutex_t lock;
     pthread_cond_t round_begun, member_left;
-    atomic_size_t numbered, round, next, inside;
+    atomic_size_t numbered, round, inside;
     bool open, disbanded; /* a member that wakes after the round has closed stays out of it */
     hg_task *task;
     void *context;
-    size_t count, grain;
+    size_t grain;
+    stretch *stretches;
 };
 
-/* Shares shrink as the work runs out, so that members finish together. */
+/* A member does its own stretch first: what it fetches ahead is then what it needs next, and the
+ * next loop finds its rows in the same cache. Shares shrink, so that all finish together. */
 static void take_shares(hg_team *team, size_t member)
 {
-    size_t begin = team->next;
-    while (begin < team->count) {
-        size_t share = hg_round_up((team->count - begin) / (2 * team->size) + 1, team->grain);
-        size_t end = HG_MIN(begin + share, team->count);
-        if (atomic_compare_exchange_weak(&team->next, &begin, end)) {
-            team->task(team->context, begin, end, member);
-            begin = team->next;
+    for (size_t i = 0; i < team->size; i++) {
+        stretch *s = &team->stretches[(member + i) % team->size];
+        for (size_t begin = s->next; begin < s->end;) {
+            size_t end = HG_MIN(begin + hg_round_up((s->end - begin) / 3 + 1, team->grain), s->end);
+            if (atomic_compare_exchange_weak(&s->next, &begin, end)) {
+                team->task(team->context, begin, end, member);
+                begin = s->next;
+            }
         }
     }
 }
@@ -80,6 +89,7 @@ hg_team *hg_team_new(size_t threads)
         return NULL;
     hg_team *team = hg_alloc(1, sizeof *team);
     team->threads = hg_alloc(threads, sizeof *team->threads);
+    team->stretches = hg_alloc_aligned(threads, sizeof *team->stretches);
     pthread_mutex_init(&team->lock, NULL);
     pthread_cond_init(&team->round_begun, NULL);
     pthread_cond_init(&team->member_left, NULL);
@@ -103,9 +113,12 @@ void hg_team_run(hg_team *team, size_t count, size_t grain, hg_task *task, void 
     }
     team->task = task;
     team->context = context;
-    team->count = count;
     team->grain = grain;
-    team->next = 0;
+    size_t grains = (count + grain - 1) / grain;
+    for (size_t i = 0; i < team->size; i++) {
+        team->stretches[i].next = grains * i / team->size * grain;
+        team->stretches[i].end = HG_MIN(grains * (i + 1) / team->size * grain, count);
+    }
     begin_round(team, &team->open);
     take_shares(team, 0);
 
@@ -126,5 +139,6 @@ void hg_team_free(hg_team *team)
     for (size_t i = 1; i < team->size; i++)
         pthread_join(team->threads[i], NULL);
     free(team->threads);
+    free(team->stretches);
     free(team);
 }

@@ -73,14 +73,15 @@ static void attend(hg_encoder_run *run, size_t number, hg_layer_run *memory, con
 
     float *queries = layer_rows(run, memory, HG_QUERIES), *keys = layer_rows(run, memory, HG_KEYS);
     float *values = layer_rows(run, memory, HG_VALUES);
-    hg_left_rows rows = hg_left_rows_of(compute, input, run->tokens.count, shape->width);
+    if (memory->narrowed)
+        memory->query_input = gather_read_rows(run, input, layer_rows(run, memory, HG_QUERY_INPUT));
+    /* In the order of the packed weights, so that each product fetches the next one's first. */
+    hg_left_rows rows = hg_left_rows_of(compute, memory->query_input, memory->rows, shape->width);
+    hg_linear_forward_rows(compute, layer->query, rows, NULL, queries);
+    if (memory->narrowed)
+        rows = hg_left_rows_of(compute, input, run->tokens.count, shape->width);
     hg_linear_forward_rows(compute, layer->key, rows, NULL, keys);
     hg_linear_forward_rows(compute, layer->value, rows, NULL, values);
-    if (memory->narrowed) {
-        memory->query_input = gather_read_rows(run, input, layer_rows(run, memory, HG_QUERY_INPUT));
-        rows = hg_left_rows_of(compute, memory->query_input, memory->rows, shape->width);
-    }
-    hg_linear_forward_rows(compute, layer->query, rows, NULL, queries);
 
     /* A closed gate's gradient needs its head, and so may a pass that reuses the first layer. */
     bool all_needed = pass->backward_follows || pass->skip_nothing || number == 0;
