@@ -1,5 +1,5 @@
 /* One thread's means to compute: its kernels, precision, helpers and scratch memory. Models touch
- * their activations only through the operations in product.h, rowwise.h and attention.h.
+ * their activations only through the operations that this folder declares.
  *
  * With int16, each row's result depends on that row alone: not on the batch or the threads. */
 #ifndef HG_COMPUTE_COMPUTE_H
@@ -45,7 +45,7 @@ typedef struct {
     hg_precision precision;
     hg_team *team;          /* NULL while this thread works alone */
     hg_team *idle_team;     /* kept, so that turning helpers on and off costs nothing */
-    hg_scratch operands[4]; /* see hg_operand */
+    hg_scratch operands[5]; /* see hg_operand */
     HG_VECTOR(hg_scratch) members;
 } hg_compute;
 

@@ -11,7 +11,7 @@
 enum { HG_PANEL = 16, HG_PANEL_GROUP = 64, HG_ROW_NOTES = 16, HG_QUERY_BLOCK = 48 };
 
 /* What each of hg_compute's `operands` is for. */
-enum hg_operand { HG_ROUNDED_ROWS, HG_OUTER_LEFT, HG_OUTER_RIGHT, HG_ROW_PRODUCTS };
+enum hg_operand { HG_ROUNDED_ROWS, HG_OUTER_LEFT, HG_OUTER_RIGHT, HG_ROW_PRODUCTS, HG_FILTERS };
 
 static inline size_t hg_pair_count(size_t depth)
 {
@@ -44,6 +44,20 @@ typedef struct {
     const float *bias, *addend;
     float *out;
 } hg_product;
+
+/* out[rows][columns] = left · right + addend, in floats. Through its two steps the left may be read
+ * transposed, or as windows that overlap. Rows of the right are read to a multiple of 16. */
+typedef struct {
+    size_t rows, columns, depth;
+    const float *left;
+    size_t row_step, depth_step;
+    const float *right;
+    size_t right_stride;
+    const float *addend; /* may be NULL, or out */
+    size_t addend_stride;
+    float *out;
+    size_t out_stride;
+} hg_small_product;
 
 /* One head of one sequence. Rows of every matrix are `stride` apart. */
 typedef struct {
@@ -80,6 +94,7 @@ typedef struct hg_kernels {
     void (*note_panel)(int16_t *panel, size_t depth);
     /* Columns [begin, end), with begin a multiple of 64. */
     void (*multiply)(const hg_product *product, size_t begin, size_t end);
+    void (*multiply_small)(const hg_small_product *product);
 
     void (*activate)(hg_activation kind, const float *x, float *y, size_t count);
     void (*activate_back)(hg_activation kind, const float *x, float *dy, size_t count);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/random.h"
+#include "compute/convolution.h"
 #include "compute/rowwise.h"
 #include "nn/loss.h"
 
@@ -23,7 +24,6 @@ struct hg_advnet_pass {
     size_t count;
     uint64_t dropout_seed;
     hg_scratch inputs[HG_ADVNET_LAYERS], sums[HG_ADVNET_LAYERS];
-    hg_scratch maps, windows; /* a convolution's input before and after unfolding, or gradients */
     hg_scratch gradients[2];
 };
 
@@ -96,14 +96,9 @@ void hg_advnet_pass_free(hg_advnet_pass *pass)
 {
     if (!pass)
         return;
-    for (size_t i = 0; i < HG_ADVNET_LAYERS; i++) {
-        free(pass->inputs[i].data);
-        free(pass->sums[i].data);
-    }
-    free(pass->maps.data);
-    free(pass->windows.data);
-    free(pass->gradients[0].data);
-    free(pass->gradients[1].data);
+    hg_scratch_free(pass->inputs, HG_COUNT(pass->inputs));
+    hg_scratch_free(pass->sums, HG_COUNT(pass->sums));
+    hg_scratch_free(pass->gradients, HG_COUNT(pass->gradients));
     hg_compute_free(pass->compute);
     free(pass);
 }
@@ -113,7 +108,7 @@ static void scale_inputs(hg_advnet_pass *pass, const float *x)
     const hg_advnet *net = pass->net;
     const float *mean = net->mean->matrix.values, *scale = net->scale->matrix.values;
     size_t padded = padded_width(net);
-    float *scaled = hg_scratch_floats(&pass->maps, pass->count * padded);
+    float *scaled = hg_scratch_floats(&pass->inputs[0], pass->count * padded);
     for (size_t i = 0; i < pass->count; i++, x += net->width)
         for (size_t j = 0; j < padded; j++) {
             float value = j < net->width ? (x[j] - mean[j]) * scale[j] : 0;
@@ -121,32 +116,22 @@ static void scale_inputs(hg_advnet_pass *pass, const float *x)
         }
 }
 
-/* Where a convolution's window number `row` starts in the maps that it reads. */
-static size_t window_start(size_t row, size_t windows_each, size_t channels)
+static hg_convolution convolution_of(const hg_advnet_pass *pass, size_t layer)
 {
-    return (row + row / windows_each * (TAPS - 1)) * channels;
+    hg_linear filters = pass->net->layers[layer];
+    return (hg_convolution){pass->count,
+                            positions(pass->net, layer) + TAPS - 1,
+                            channels_into(layer),
+                            PLAN[layer].outputs,
+                            TAPS,
+                            filters.weight->matrix.values,
+                            filters.bias->matrix.values};
 }
 
-static void unfold(hg_advnet_pass *pass, size_t layer)
+/* ReLU's output tells its slope as well as its input does, so it takes the input's place. */
+static hg_scratch *sums_of(hg_advnet_pass *pass, size_t layer)
 {
-    size_t each = positions(pass->net, layer), rows = pass->count * each;
-    size_t channels = channels_into(layer), size = TAPS * channels;
-    const float *maps = pass->maps.data;
-    float *windows = hg_scratch_floats(&pass->inputs[layer], rows * size);
-    for (size_t row = 0; row < rows; row++)
-        memcpy(windows + row * size, maps + window_start(row, each, channels), size * sizeof *maps);
-}
-
-static void fold(hg_advnet_pass *pass, size_t layer, const float *dwindows, float *dmaps)
-{
-    size_t each = positions(pass->net, layer), rows = pass->count * each;
-    size_t channels = channels_into(layer), size = TAPS * channels;
-    memset(dmaps, 0, window_start(rows, each, channels) * sizeof *dmaps);
-    for (size_t row = 0; row < rows; row++) {
-        float *window = dmaps + window_start(row, each, channels);
-        for (size_t i = 0; i < size; i++)
-            window[i] += dwindows[row * size + i];
-    }
+    return activation_of(layer) == HG_RELU ? &pass->inputs[layer + 1] : &pass->sums[layer];
 }
 
 static void drop(hg_advnet_pass *pass, size_t layer, float *values, size_t size)
@@ -163,33 +148,41 @@ const float *hg_advnet_forward(hg_advnet_pass *pass, const float *x, size_t coun
     pass->dropout_seed = dropout_seed;
     scale_inputs(pass, x);
     for (size_t i = 0;; i++) {
-        size_t rows = count * positions(pass->net, i), size = rows * PLAN[i].outputs;
+        size_t size = count * positions(pass->net, i) * PLAN[i].outputs;
+        float *sums = hg_scratch_floats(sums_of(pass, i), size);
         if (i < CONVOLUTIONS)
-            unfold(pass, i);
-        float *sums = hg_scratch_floats(&pass->sums[i], size);
-        hg_linear_forward(pass->compute, pass->net->layers[i], pass->inputs[i].data, rows, NULL,
-                          sums);
+            hg_convolve(pass->compute, convolution_of(pass, i), pass->inputs[i].data, sums);
+        else
+            hg_linear_forward(pass->compute, pass->net->layers[i], pass->inputs[i].data, count,
+                              NULL, sums);
         if (i == LAST)
             return sums;
-        hg_scratch *next = i + 1 < CONVOLUTIONS ? &pass->maps : &pass->inputs[i + 1];
-        hg_activate(pass->compute, activation_of(i), sums, hg_scratch_floats(next, size), size);
-        drop(pass, i, next->data, size);
+        float *next = hg_scratch_floats(&pass->inputs[i + 1], size);
+        hg_activate(pass->compute, activation_of(i), sums, next, size);
+        drop(pass, i, next, size);
     }
+}
+
+static void learn_filters(hg_advnet_pass *pass, size_t layer, const float *dsums)
+{
+    hg_linear filters = pass->net->layers[layer];
+    hg_convolve_learn(pass->compute, convolution_of(pass, layer), pass->inputs[layer].data, dsums,
+                      filters.weight->gradient, filters.bias->gradient);
 }
 
 /* From the gradient of a layer's sums to that of the activations below it. */
 static float *back_through_layer(hg_advnet_pass *pass, size_t layer, const float *dsums)
 {
     const hg_advnet *net = pass->net;
-    size_t rows = pass->count * positions(net, layer);
     size_t size = pass->count * positions(net, layer - 1) * channels_into(layer);
-    float *below = hg_scratch_floats(&pass->gradients[layer % 2], size), *dinputs = below;
-    if (layer < CONVOLUTIONS)
-        dinputs = hg_scratch_floats(&pass->windows, rows * TAPS * channels_into(layer));
-    hg_linear_backward(pass->compute, net->layers[layer], pass->inputs[layer].data, dsums, rows,
-                       NULL, dinputs);
-    if (layer < CONVOLUTIONS)
-        fold(pass, layer, dinputs, below);
+    float *below = hg_scratch_floats(&pass->gradients[layer % 2], size);
+    if (layer < CONVOLUTIONS) {
+        learn_filters(pass, layer, dsums);
+        hg_convolve_back(pass->compute, convolution_of(pass, layer), dsums, below);
+    } else {
+        hg_linear_backward(pass->compute, net->layers[layer], pass->inputs[layer].data, dsums,
+                           pass->count, NULL, below);
+    }
     return below;
 }
 
@@ -201,7 +194,8 @@ static const float *back_to_sums(hg_advnet_pass *pass, const float *dlogits, siz
         size_t size = pass->count * positions(pass->net, i - 1) * channels_into(i);
         float *below = back_through_layer(pass, i, dsums);
         drop(pass, i - 1, below, size);
-        hg_activate_back(pass->compute, activation_of(i - 1), pass->sums[i - 1].data, below, size);
+        hg_activate_back(pass->compute, activation_of(i - 1), sums_of(pass, i - 1)->data, below,
+                         size);
         dsums = below;
     }
     return dsums;
@@ -209,9 +203,7 @@ static const float *back_to_sums(hg_advnet_pass *pass, const float *dlogits, siz
 
 void hg_advnet_backward(hg_advnet_pass *pass, const float *dlogits)
 {
-    hg_linear_backward(pass->compute, pass->net->layers[0], pass->inputs[0].data,
-                       back_to_sums(pass, dlogits, 0), pass->count * positions(pass->net, 0), NULL,
-                       NULL);
+    learn_filters(pass, 0, back_to_sums(pass, dlogits, 0));
 }
 
 void hg_advnet_relevance(hg_advnet_pass *pass, float *relevance)

@@ -1,6 +1,6 @@
 /* AdvNet: two convolutions of width 3 with ReLU, two dense layers with sigmoids and dropout, and
- * logits for "authentic" and "adversarial". Maps are held as [position][channel], so a convolution
- * is a linear layer over windows, with weights [output][tap][channel]. */
+ * logits for "authentic" and "adversarial". Maps are held as [position][channel], and a
+ * convolution's weights as [output][tap][channel]. */
 #ifndef HG_DETECT_ADVNET_H
 #define HG_DETECT_ADVNET_H
 

@@ -1,68 +1,8 @@
 /* One attention head, in float, a block of queries at a time so that the scores stay in cache. */
 
-/* out[rows][columns] (+)= left · right. The left may be read transposed, through its two steps.
- * The right is a private copy whose rows are padded to whole vectors. */
-typedef struct {
-    const float *left;
-    size_t row_step, depth_step;
-    const float *right;
-    size_t rows, columns, depth;
-    float *out;
-    size_t out_stride;
-    bool adds;
-} small_product;
-
 INLINE size_t padded(size_t count)
 {
     return hg_round_up(count, HG_PANEL);
-}
-
-INLINE void small_tile(const small_product *p, size_t row, size_t column, size_t rows,
-                       size_t vectors)
-{
-    floats sums[TILE_ROWS][TILE_VECTORS];
-    UNROLLED for (size_t r = 0; r < rows; r++)
-    {
-        UNROLLED for (size_t v = 0; v < vectors; v++) sums[r][v] = splat(0);
-    }
-    const float *left = p->left + row * p->row_step, *right = p->right + column;
-    for (size_t k = 0, stride = padded(p->columns); k < p->depth; k++) {
-        UNROLLED for (size_t r = 0; r < rows; r++)
-        {
-            floats factor = splat(left[r * p->row_step + k * p->depth_step]);
-            UNROLLED for (size_t v = 0; v < vectors; v++)
-            {
-                sums[r][v] = fused(factor, load(right + k * stride + v * LANES), sums[r][v]);
-            }
-        }
-    }
-    small_product q = *p; /* the stores below cannot be known to leave *p alone */
-    UNROLLED for (size_t r = 0; r < rows; r++)
-    {
-        UNROLLED for (size_t v = 0; v < vectors; v++)
-        {
-            size_t first = column + v * LANES, count = q.columns - first;
-            float *out = q.out + (row + r) * q.out_stride + first;
-            store_some(out, q.adds ? sums[r][v] + load_some(out, count) : sums[r][v], count);
-        }
-    }
-}
-
-static void multiply_small(const small_product *p)
-{
-    for (size_t column = 0, vectors; column < p->columns; column += vectors * LANES) {
-        size_t wanted = (p->columns - column + LANES - 1) / LANES;
-        vectors = wanted >= TILE_VECTORS ? TILE_VECTORS : HG_MIN(wanted, 2);
-        for (size_t row = 0; row < p->rows; row += TILE_ROWS) {
-            size_t rows = HG_MIN(p->rows - row, TILE_ROWS);
-            if (vectors == 1)
-                WITH_CONSTANT_ROWS(rows, small_tile(p, row, column, ROWS, 1))
-            else if (TILE_VECTORS > 2 && vectors > 2)
-                WITH_CONSTANT_ROWS(rows, small_tile(p, row, column, ROWS, TILE_VECTORS))
-            else
-                WITH_CONSTANT_ROWS(rows, small_tile(p, row, column, ROWS, 2))
-        }
-    }
 }
 
 /* In the batch a head's rows lie a whole width apart, where they would evict each other. */
@@ -86,16 +26,17 @@ static void against_keys(const hg_head_job *job, const float *x, size_t rows,
                          const float *transposed, float *by_key)
 {
     size_t keys = padded(job->key_count);
-    multiply_small(&(small_product){x, job->stride, 1, transposed, rows, keys, job->size, by_key,
-                                    keys, false});
+    multiply_small(&(hg_small_product){rows, keys, job->size, x, job->stride, 1, transposed, keys,
+                                       NULL, 0, by_key, keys});
 }
 
 /* out[rows][size] = by_key · copy[key_count][size]. */
 static void sum_over_keys(const hg_head_job *job, const float *by_key, size_t rows,
                           const float *copy, float *out)
 {
-    multiply_small(&(small_product){by_key, padded(job->key_count), 1, copy, rows, job->size,
-                                    job->key_count, out, job->stride, false});
+    multiply_small(&(hg_small_product){rows, job->size, job->key_count, by_key,
+                                       padded(job->key_count), 1, copy, padded(job->size), NULL, 0,
+                                       out, job->stride});
 }
 
 /* out[key_count][size] (+)= by_keyᵀ · x[rows][size], by way of a copy of x. */
@@ -103,8 +44,9 @@ static void sum_over_queries(const hg_head_job *job, const float *by_key, const 
                              size_t rows, float *copy, float *out, bool adds)
 {
     copy_rows(job, x, rows, copy);
-    multiply_small(&(small_product){by_key, 1, padded(job->key_count), copy, job->key_count,
-                                    job->size, rows, out, job->stride, adds});
+    multiply_small(&(hg_small_product){job->key_count, job->size, rows, by_key, 1,
+                                       padded(job->key_count), copy, padded(job->size),
+                                       adds ? out : NULL, job->stride, out, job->stride});
 }
 
 static void drop_scores(const hg_head_job *job, size_t first_query, size_t rows, float *by_key)

@@ -4,12 +4,13 @@
 #include "compute/kernels/elementwise.h"
 #include "compute/kernels/multiply.h"
 #include "compute/kernels/rounding.h"
+#include "compute/kernels/small_product.h"
 
 #include "compute/kernels/head.h"
 
 #define KERNEL_TABLE(name, fast_int16, note_row, multiply)                                         \
     {                                                                                              \
         name, fast_int16, round_row, pack_rows, pack_columns, unpack, note_row, note_panel,        \
-            multiply, activate, activate_back, normalise, normalise_back, drop, softmax,           \
-            scale_add, dot, attend, attend_back                                                    \
+            multiply, multiply_small, activate, activate_back, normalise, normalise_back, drop,    \
+            softmax, scale_add, dot, attend, attend_back                                           \
     }
