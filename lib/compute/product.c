@@ -4,7 +4,7 @@
 #include "compute/kernels.h"
 
 /* Below this many multiplications, waking another thread costs more than it saves. */
-enum { SHARED_PRODUCT = 1 << 21, ROW_GRAIN = 16, COLUMN_GRAIN = 128 };
+enum { SHARED_PRODUCT = 1 << 21, ROW_GRAIN = 16, COLUMN_GRAIN = 128, OUTER_BAND = 60 };
 
 typedef struct {
     hg_compute *compute;
@@ -28,26 +28,40 @@ size_t hg_packed_size(size_t count, size_t depth)
     return hg_packed_count(count) / HG_PANEL * hg_panel_size(depth);
 }
 
+typedef struct {
+    hg_compute *compute;
+    const hg_matrix *matrix;
+    hg_task *change;
+    void *context;
+} row_packing;
+
 static HG_TASK(pack_some_rows)
 {
-    const packing *p = context;
-    int16_t *scratch =
-        hg_scratch_reserve(&p->compute->members.items[member],
-                           HG_PANEL * hg_rounded_stride(p->columns), sizeof *scratch);
+    const row_packing *p = context;
+    const hg_matrix *matrix = p->matrix;
+    size_t depth = matrix->columns;
+    int16_t *scratch = hg_scratch_reserve(&p->compute->members.items[member],
+                                          HG_PANEL * hg_rounded_stride(depth), sizeof *scratch);
     for (size_t row = begin; row < end; row += HG_PANEL) {
-        size_t first = HG_MIN(row, p->rows);
-        hg_packed panel = {p->into.panels + row / HG_PANEL * hg_panel_size(p->columns),
-                           p->into.scales + row};
-        p->compute->kernels->pack_rows(p->values + first * p->columns,
-                                       HG_MIN(p->rows - first, HG_PANEL), p->columns, scratch,
-                                       panel);
+        size_t first = HG_MIN(row, matrix->rows), rows = HG_MIN(matrix->rows - first, HG_PANEL);
+        if (p->change)
+            p->change(p->context, first * depth, (first + rows) * depth, member);
+        hg_packed panel = {matrix->by_row.panels + row / HG_PANEL * hg_panel_size(depth),
+                           matrix->by_row.scales + row};
+        p->compute->kernels->pack_rows(matrix->values + first * depth, rows, depth, scratch, panel);
     }
 }
 
 void hg_pack_by_row(hg_compute *compute, const hg_matrix *matrix)
 {
-    packing p = {compute, matrix->values, matrix->rows, matrix->columns, matrix->by_row};
-    hg_team_run(compute->team, hg_packed_count(p.rows), HG_PANEL_GROUP, pack_some_rows, &p);
+    hg_change_and_pack_by_row(compute, matrix, NULL, NULL);
+}
+
+void hg_change_and_pack_by_row(hg_compute *compute, const hg_matrix *matrix, hg_task *change,
+                               void *context)
+{
+    hg_team_run(compute->team, hg_packed_count(matrix->rows), HG_PANEL_GROUP, pack_some_rows,
+                &(row_packing){compute, matrix, change, context});
 }
 
 typedef struct {
@@ -148,12 +162,26 @@ static HG_TASK(multiply_some_columns)
     m->kernels->multiply(&m->product, begin, end);
 }
 
-static void multiply_int16(hg_compute *compute, hg_product product)
+/* A gradient is too large for the cache, so it is walked in the order in which it lies. */
+static HG_TASK(add_some_bands)
 {
-    multiplying m = {compute->kernels, product};
+    const multiplying *m = context;
+    for (size_t row = begin; row < end; row += OUTER_BAND) {
+        hg_product band = m->product;
+        band.rows = HG_MIN(end - row, OUTER_BAND);
+        band.left += row * hg_rounded_stride(band.depth);
+        band.left_scales += row;
+        band.addend = band.out += row * band.columns;
+        m->kernels->multiply(&band, 0, band.columns);
+    }
+}
+
+static void multiply_int16(hg_compute *compute, hg_product product, size_t count, size_t grain,
+                           hg_task *task)
+{
     bool shared = HG_MAX(product.rows, 8) * product.columns * product.depth >= SHARED_PRODUCT;
-    hg_team_run(shared ? compute->team : NULL, product.columns, HG_PANEL_GROUP,
-                multiply_some_columns, &m);
+    hg_team_run(shared ? compute->team : NULL, count, grain, task,
+                &(multiplying){compute->kernels, product});
 }
 
 static void multiply_rows(hg_compute *compute, hg_left_rows x, const hg_matrix *weights, bool back,
@@ -164,9 +192,11 @@ static void multiply_rows(hg_compute *compute, hg_left_rows x, const hg_matrix *
         hg_blas_multiply(compute, &(hg_blas_product){x.values, weights->values, false, !back,
                                                      x.count, columns, x.width, bias, addend, out});
     else
-        multiply_int16(compute, (hg_product){x.rounded, x.scales,
-                                             back ? weights->by_column : weights->by_row, x.count,
-                                             columns, x.width, bias, addend, out});
+        multiply_int16(compute,
+                       (hg_product){x.rounded, x.scales,
+                                    back ? weights->by_column : weights->by_row, x.count, columns,
+                                    x.width, bias, addend, out},
+                       columns, HG_PANEL_GROUP, multiply_some_columns);
 }
 
 void hg_multiply(hg_compute *compute, hg_left_rows x, const hg_matrix *weights, const float *bias,
@@ -217,6 +247,8 @@ void hg_multiply_outer(hg_compute *compute, const float *dy, const float *x, siz
     hg_team_run(compute->team, height, COLUMN_GRAIN, round_some_columns,
                 &(packing){compute, dy, count, shape->rows, left});
     pack_all_columns((packing){compute, x, count, shape->columns, right});
-    multiply_int16(compute, (hg_product){left.panels, left.scales, right, shape->rows,
-                                         shape->columns, count, NULL, gradient, gradient});
+    multiply_int16(compute,
+                   (hg_product){left.panels, left.scales, right, shape->rows, shape->columns, count,
+                                NULL, gradient, gradient},
+                   shape->rows, OUTER_BAND, add_some_bands);
 }

@@ -25,6 +25,9 @@ typedef struct {
 /* Fill memory that the caller has provided. */
 void hg_pack_by_row(hg_compute *compute, const hg_matrix *matrix);
 void hg_pack_by_column(hg_compute *compute, const hg_matrix *matrix);
+/* Runs `change` over the matrix's elements, and packs each few rows while they are in cache. */
+void hg_change_and_pack_by_row(hg_compute *compute, const hg_matrix *matrix, hg_task *change,
+                               void *context);
 /* Brings `by_row` up to date with some rows, which are listed in ascending order. */
 void hg_pack_changed_rows(hg_compute *compute, const hg_matrix *matrix, const int32_t *rows,
                           size_t count);

@@ -44,8 +44,8 @@ static bool run_epoch(trainer *t, const hg_examples *train)
             hg_advnet_loss(logits + i * HG_ADVNET_CLASSES, train->list.items[chosen[i]].label,
                            weights, t->dlogits + i * HG_ADVNET_CLASSES);
         hg_advnet_backward(t->pass, t->dlogits);
-        if (!isfinite(hg_optimizer_step(t->optimizer, hg_advnet_compute(t->pass),
-                                        t->settings->learning_rate)))
+        if (!hg_optimizer_step(t->optimizer, hg_advnet_compute(t->pass),
+                               t->settings->learning_rate))
             return false;
     }
     return true;

@@ -1,5 +1,6 @@
 #include "nn/optimizer.h"
 
+#include <stdatomic.h>
 #include <tgmath.h>
 
 /* Sums are taken block by block, so that their order does not depend on the threads. */
@@ -24,10 +25,11 @@ static update update_for(const hg_adam *adam, double rate, uint64_t step, double
 }
 
 /* The rule is chosen by weights of 0 and 1, because a branch would keep the loop from vectorising.
- * Moments that would decay into subnormal numbers, which are slow, become zero instead. */
-#define DEFINE_UPDATE(name, real)                                                                  \
+ * Moments that would decay into subnormal numbers, which are slow, become zero instead. Returns
+ * whether the gradient was finite. */
+#define DEFINE_UPDATE(name, real, momentum)                                                        \
     typedef real name##_real;                                                                      \
-    HG_VECTORISED static void name(                                                                \
+    HG_VECTORISED static bool name(                                                                \
         const update *u, name##_real *restrict values, const name##_real *restrict gradient,       \
         name##_real *restrict first, name##_real *restrict second, size_t count)                   \
     {                                                                                              \
@@ -36,19 +38,25 @@ static update update_for(const hg_adam *adam, double rate, uint64_t step, double
         const real scale = (real)u->gradient_scale, step_size = (real)u->step_size;                \
         const real root_correction = (real)u->root_correction, negligible = (real)1e-30;           \
         const real adamax = u->adamax, adam = 1 - adamax;                                          \
+        int wild = 0;                                                                              \
         for (size_t i = 0; i < count; i++) {                                                       \
-            real g = gradient[i] * scale, mean = first[i] + rest1 * (g - first[i]);                \
+            real g = gradient[i] * scale,                                                          \
+                 mean = (momentum) ? first[i] + rest1 * (g - first[i]) : g;                        \
             real decayed = beta2 * second[i] + adam * rest2 * g * g;                               \
             real least = adamax * (fabs(g) + epsilon), spread = HG_MAX(decayed, least);            \
             real divisor = adamax * spread + adam * (sqrt(spread) * root_correction + epsilon);    \
-            first[i] = fabs(mean) < negligible ? 0 : mean;                                         \
+            if (momentum)                                                                          \
+                first[i] = fabs(mean) < negligible ? 0 : mean;                                     \
             second[i] = spread < negligible ? 0 : spread;                                          \
+            wild |= !(g * 0 == 0);                                                                 \
             values[i] = values[i] * kept - step_size * mean / divisor;                             \
         }                                                                                          \
+        return !wild;                                                                              \
     }
 
-DEFINE_UPDATE(update_doubles, double)
-DEFINE_UPDATE(update_floats, float)
+DEFINE_UPDATE(update_doubles, double, true)
+DEFINE_UPDATE(update_with_momentum, float, true)
+DEFINE_UPDATE(update_without_momentum, float, false)
 
 void hg_adam_step(const hg_adam *adam, double rate, uint64_t step, double *values,
                   const double *gradient, double *first, double *second, size_t count)
@@ -76,7 +84,18 @@ typedef struct {
     hg_moments *moments;
     update update;
     double *block_sums;
+    atomic_bool diverged;
 } stepping;
+
+/* A step is bound by memory, so a first moment that would only copy the gradient is left alone. */
+static void update_floats(stepping *s, size_t at, const float *gradient, size_t count)
+{
+    bool finite = (s->update.beta1 > 0 ? update_with_momentum : update_without_momentum)(
+        &s->update, s->parameter->matrix.values + at, gradient, s->moments->first + at,
+        s->moments->second + at, count);
+    if (!finite)
+        s->diverged = true;
+}
 
 HG_VECTORISED double hg_sum_of_squares(const float *x, size_t count)
 {
@@ -119,21 +138,21 @@ static double gradient_norm(const hg_optimizer *optimizer, hg_compute *compute)
 
 static HG_TASK(update_blocks)
 {
-    const stepping *s = context;
+    stepping *s = context;
     for (size_t at = begin; at < end; at += BLOCK) {
         size_t count = HG_MIN(end - at, BLOCK);
         float *gradient = s->parameter->gradient + at;
-        update_floats(&s->update, s->parameter->matrix.values + at, gradient,
-                      s->moments->first + at, s->moments->second + at, count);
+        update_floats(s, at, gradient, count);
         memset(gradient, 0, count * sizeof *gradient);
     }
 }
 
-double hg_optimizer_step(hg_optimizer *optimizer, hg_compute *compute, double rate)
+bool hg_optimizer_step(hg_optimizer *optimizer, hg_compute *compute, double rate)
 {
     const hg_adam *adam = &optimizer->adam;
-    double norm = gradient_norm(optimizer, compute);
-    for (size_t i = 0; isfinite(norm) && i < optimizer->set->list.count; i++) {
+    double norm = adam->clip > 0 ? gradient_norm(optimizer, compute) : 0;
+    bool finite = isfinite(norm);
+    for (size_t i = 0; finite && i < optimizer->set->list.count; i++) {
         if (optimizer->resting[i])
             continue;
         stepping s = {.parameter = optimizer->set->list.items[i],
@@ -142,10 +161,16 @@ double hg_optimizer_step(hg_optimizer *optimizer, hg_compute *compute, double ra
         s.update = update_for(adam, rate, ++s.moments->steps, decay);
         if (adam->clip > 0)
             s.update.gradient_scale = fmin(1, adam->clip / (norm + 1e-6));
-        hg_team_run(compute->team, hg_parameter_size(s.parameter), BLOCK, update_blocks, &s);
-        hg_parameter_pack(optimizer->set, s.parameter, compute, true); /* while it is in cache */
+        const hg_matrix *matrix = &s.parameter->matrix;
+        if (matrix->by_row.panels)
+            hg_change_and_pack_by_row(compute, matrix, update_blocks, &s);
+        else
+            hg_team_run(compute->team, hg_parameter_size(s.parameter), BLOCK, update_blocks, &s);
+        if (matrix->by_column.panels)
+            hg_pack_by_column(compute, matrix);
+        finite = !s.diverged;
     }
-    return norm;
+    return finite;
 }
 
 typedef struct {
@@ -156,13 +181,10 @@ typedef struct {
 
 static HG_TASK(update_rows)
 {
-    const row_stepping *s = context;
-    const hg_matrix *matrix = &s->whole.parameter->matrix;
-    for (size_t i = begin; i < end; i++) {
-        size_t row = (size_t)s->rows[i], at = row * matrix->columns;
-        update_floats(&s->whole.update, matrix->values + at, s->gradient + i * matrix->columns,
-                      s->whole.moments->first + at, s->whole.moments->second + at, matrix->columns);
-    }
+    row_stepping *s = context;
+    size_t width = s->whole.parameter->matrix.columns;
+    for (size_t i = begin; i < end; i++)
+        update_floats(&s->whole, (size_t)s->rows[i] * width, s->gradient + i * width, width);
 }
 
 void hg_optimizer_step_rows(hg_optimizer *optimizer, hg_compute *compute, double rate, size_t place,
@@ -172,7 +194,7 @@ void hg_optimizer_step_rows(hg_optimizer *optimizer, hg_compute *compute, double
     hg_moments *moments = &optimizer->moments[place];
     row_stepping s = {{optimizer->set->list.items[place], moments,
                        update_for(&optimizer->adam, rate, ++moments->steps, optimizer->adam.decay),
-                       NULL},
+                       NULL, false},
                       rows,
                       gradient};
     hg_team_run(compute->team, count, ROW_GRAIN, update_rows, &s);

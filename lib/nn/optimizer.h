@@ -35,9 +35,9 @@ typedef struct {
 
 /* Unfreezes the set, which it borrows. */
 hg_optimizer *hg_optimizer_new(hg_parameters *set, hg_adam adam);
-/* Clips, updates, zeroes the gradients and repacks. Returns the gradient's norm before clipping;
- * if that is not finite, nothing has changed. The result is the same for any thread count. */
-double hg_optimizer_step(hg_optimizer *optimizer, hg_compute *compute, double rate);
+/* Clips, updates, zeroes the gradients and repacks what was packed. False if a gradient was not
+ * finite, after which the weights are of no use. The result is the same for any thread count. */
+HG_MUST_USE bool hg_optimizer_step(hg_optimizer *optimizer, hg_compute *compute, double rate);
 /* Steps only these rows, in ascending order, of the resting parameter at `place`, given
  * gradient[count][columns] and without clipping. The others keep their values and moments. Repacks
  * for hg_multiply alone. */

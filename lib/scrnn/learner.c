@@ -20,7 +20,12 @@ hg_scrnn_learner *hg_scrnn_learner_new(hg_scrnn *network, hg_compute *compute, h
                                   .optimizer = hg_optimizer_new(&network->parameters, adam),
                                   .negligible = (float)negligible};
     learner->optimizer->resting[output_place(learner)] = negligible > 0;
-    hg_parameters_pack(&network->parameters, compute, true);
+    /* Each step repacks what is packed here, and no gradient goes back to the inputs. */
+    hg_parameters *set = &network->parameters;
+    hg_parameters_pack(set, compute, false);
+    for (size_t i = 0; i < network->directions; i++)
+        hg_parameter_pack(set, network->lstm[i].recurrent.weight, compute, true);
+    hg_parameter_pack(set, network->output.weight, compute, negligible <= 0);
     return learner;
 }
 
@@ -120,7 +125,7 @@ double hg_scrnn_learner_gradient(hg_scrnn_learner *learner, const int32_t *targe
 bool hg_scrnn_learner_update(hg_scrnn_learner *learner, double rate)
 {
     hg_compute *compute = learner->batch.compute;
-    if (!isfinite(hg_optimizer_step(learner->optimizer, compute, rate)))
+    if (!hg_optimizer_step(learner->optimizer, compute, rate))
         return false;
     if (learner->negligible > 0)
         hg_optimizer_step_rows(learner->optimizer, compute, rate, output_place(learner),

@@ -144,7 +144,7 @@ static int take_step(trainer *t, size_t step, hg_error *err)
     }
     rest_other_heads(t, task->head);
     double rate = settings->rate * hg_rate_share(step, t->state.total_steps, settings->warmup);
-    if (!isfinite(hg_optimizer_step(t->optimizer, hg_session_compute(t->learner.session), rate)))
+    if (!hg_optimizer_step(t->optimizer, hg_session_compute(t->learner.session), rate))
         return diverged(t, "the gradient", err);
     t->state.losses[step] = loss;
     t->state.standing.steps++;

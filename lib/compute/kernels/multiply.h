@@ -41,9 +41,10 @@ INLINE void fetch_ahead(tile *t)
     t->ahead += t->ahead_step;
 }
 
+/* The tile to the right of this one, whose turn is in the next column of tiles. */
 INLINE void fetch_output(const hg_product *p, tile t, size_t width)
 {
-    const float *corner = (p->addend ? p->addend : p->out) + t.row * p->columns + t.column;
+    const float *corner = (p->addend ? p->addend : p->out) + t.row * p->columns + t.column + width;
     for (size_t r = 0; r < t.rows; r++)
         UNROLLED for (size_t i = 0; i < width; i += HG_PANEL)
         {

@@ -44,9 +44,14 @@ INLINE ints large_in(ints first, ints second)
     return (ints)(((a ^ a << 1) | (b ^ b << 1)) & 0x80008000);
 }
 
+/* Below this depth winograd.h gains less than its notes cost, so there are none. */
+enum { LEAST_NOTED_DEPTH = 128 };
+
 /* Every table notes its panels for winograd.h, since all share one cache of packed weights. */
 static void note_panel(int16_t *panel, size_t depth)
 {
+    if (depth < LEAST_NOTED_DEPTH)
+        return;
     const size_t step = 2 * (size_t)HG_PANEL, pairs = hg_pair_count(depth), triples = pairs / 3;
     for (int16_t *lanes = panel; lanes < panel + step; lanes += 2 * (size_t)LANES) {
         ints own = {0};

@@ -44,6 +44,8 @@ static void clip_row(int16_t *rounded, size_t pairs, row_notes *notes)
 static void note_row(int16_t *rounded, size_t depth)
 {
     enum { AT_ONCE = LANES / 3, FIRST_OF_TRIPLES = 0x1249 };
+    if (depth < LEAST_NOTED_DEPTH)
+        return;
     size_t pairs = hg_pair_count(depth), triples = pairs / 3;
     row_notes notes = {0};
     clip_row(rounded, pairs, &notes);
@@ -177,6 +179,9 @@ static void multiply_tile_by_sums(const hg_product *p, tile t)
 
 static void multiply_by_sums(const hg_product *p, size_t begin, size_t end)
 {
-    over_tiles(p, begin, end, SUM_TILE_ROWS, SUM_TILE_VECTORS * (size_t)LANES,
-               multiply_tile_by_sums);
+    if (p->depth < LEAST_NOTED_DEPTH)
+        multiply(p, begin, end);
+    else
+        over_tiles(p, begin, end, SUM_TILE_ROWS, SUM_TILE_VECTORS * (size_t)LANES,
+                   multiply_tile_by_sums);
 }
