@@ -19,6 +19,8 @@ static int map_descriptor(int fd, hg_str *contents, hg_error *err)
     const char *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : "";
     if (data == MAP_FAILED)
         return hg_fail(err, "%s", strerror(errno));
+    if (size >= HG_HUGE_PAGE) /* in case it must come from the disk */
+        madvise((void *)data, size, MADV_HUGEPAGE);
     *contents = (hg_str){data, size};
     return 0;
 }

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, FIRST_BLOCK = 4096 };
+enum { CACHE_LINE = 64, FIRST_BLOCK = 4096 };
 
 struct hg_arena_block {
     struct hg_arena_block *previous;
@@ -43,12 +43,12 @@ void *hg_alloc(size_t count, size_t size)
 void *hg_alloc_aligned(size_t count, size_t size)
 {
     size_t bytes = bytes_for(count, size);
-    size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+    size_t alignment = bytes >= HG_HUGE_PAGE ? HG_HUGE_PAGE : CACHE_LINE;
     void *memory = NULL;
     if (posix_memalign(&memory, alignment, bytes) != 0)
         out_of_memory();
-    if (alignment == HUGE_PAGE)
-        madvise(memory, bytes / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    if (alignment == HG_HUGE_PAGE)
+        madvise(memory, bytes / HG_HUGE_PAGE * HG_HUGE_PAGE, MADV_HUGEPAGE);
     return memory;
 }
 

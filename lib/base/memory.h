@@ -1,5 +1,7 @@
 /* Allocation never returns NULL: running out of memory ends the process with status 1. */
 #ifndef HG_BASE_MEMORY_H
+enum { HG_HUGE_PAGE = 2 << 20 };
+
 #define HG_BASE_MEMORY_H
 
 #include <stddef.h>

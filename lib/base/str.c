@@ -4,6 +4,9 @@
 #include <math.h>
 #include <utf8proc.h>
 #include <xxhash.h>
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h> /* the same hash on the widest vectors, where the library has that */
+#endif
 
 #include "base/ascii.h"
 

@@ -233,6 +233,23 @@ static void write_header(const hg_tensor *tensors, size_t count, json_t *notes, 
     json_decref(header);
 }
 
+/* Writes whole huge pages, and leaves the rest in `begun`. The page cache then holds the file in
+ * such pages, which every later stage maps at a fraction of the cost. */
+static int write_in_pages(hg_output *output, hg_buffer *begun, hg_str bytes, hg_error *err)
+{
+    size_t topping = HG_MIN(bytes.size, hg_round_up(begun->size, HG_HUGE_PAGE) - begun->size);
+    hg_buffer_add(begun, hg_str_slice(bytes, 0, topping));
+    if (begun->size % HG_HUGE_PAGE)
+        return 0;
+    size_t rest = bytes.size - (bytes.size - topping) % HG_HUGE_PAGE;
+    if (hg_output_write(output, hg_buffer_str(begun), err) < 0 ||
+        hg_output_write(output, hg_str_slice(bytes, topping, rest), err) < 0)
+        return -1;
+    begun->size = 0;
+    hg_buffer_add(begun, hg_str_slice(bytes, rest, bytes.size));
+    return 0;
+}
+
 int hg_tensor_file_write(const char *path, const hg_tensor *tensors, size_t count, json_t *notes,
                          hg_error *err)
 {
@@ -243,15 +260,16 @@ int hg_tensor_file_write(const char *path, const hg_tensor *tensors, size_t coun
     hg_output *output = hg_output_open(path, err);
     if (!output)
         return -1;
-    hg_buffer header = {0};
-    write_header(tensors, count, notes, &header);
-    int rc = hg_output_is_terminal(output) ? hg_misuse(err, "weights are binary: use -o FILE")
-                                           : hg_output_write(output, hg_buffer_str(&header), err);
+    hg_buffer begun = {0};
+    write_header(tensors, count, notes, &begun);
+    int rc = hg_output_is_terminal(output) ? hg_misuse(err, "weights are binary: use -o FILE") : 0;
     for (size_t i = 0; rc == 0 && i < count; i++)
-        rc = hg_output_write(output, hg_tensor_bytes(&tensors[i]), err);
+        rc = write_in_pages(output, &begun, hg_tensor_bytes(&tensors[i]), err);
+    if (rc == 0)
+        rc = hg_output_write(output, hg_buffer_str(&begun), err);
     if (rc == 0)
         rc = hg_output_commit(output, err);
-    hg_buffer_free(&header);
+    hg_buffer_free(&begun);
     hg_output_free(output);
     return rc;
 }
