@@ -44,10 +44,21 @@ static void embed(hg_encoder_run *run)
     hg_drop(compute, hg_dropout_at(run, 0, HG_ON_EMBEDDINGS), input, NULL, input, rows * width);
 }
 
-static float *layer_rows(const hg_encoder_run *run, hg_layer_run *memory,
-                         enum hg_layer_buffer buffer)
+/* The residual stream stays in one buffer, and so in cache, unless something will read an earlier
+ * state of it: LayerNorm's inputs for a backward pass or for dropout, its outputs for learning. */
+static bool changes_in_place(const hg_encoder_run *run, enum hg_layer_buffer buffer)
+{
+    if (buffer == HG_ATTENDED || buffer == HG_FED)
+        return !run->pass.backward_follows && !run->pass.dropout;
+    return (buffer == HG_NORMED || buffer == HG_OUTPUT) &&
+           !(run->pass.backward_follows && run->encoder->layers->inner.weight->gradient);
+}
+
+static float *layer_rows(hg_encoder_run *run, hg_layer_run *memory, enum hg_layer_buffer buffer)
 {
     const hg_shape *shape = &run->encoder->config->shape;
+    if (changes_in_place(run, buffer))
+        return hg_shared_rows(run, HG_STATES, HG_MAX(run->tokens.count, run->read_rows.count));
     size_t rows = buffer == HG_KEYS || buffer == HG_VALUES ? run->tokens.count : memory->rows;
     return hg_scratch_floats(&memory->buffers[buffer],
                              rows * (buffer == HG_INNER ? shape->inner_width : shape->width));
@@ -111,12 +122,12 @@ const float *hg_gated_heads(hg_encoder_run *run, size_t layer, const hg_layer_ru
 }
 
 /* sum = dropout(linear(x)) + residual. */
-static void project(hg_compute *compute, hg_linear linear, hg_dropout dropout, const float *x,
-                    size_t rows, const float *residual, float *sum)
+static void project(hg_compute *compute, hg_linear linear, hg_dropout dropout, hg_left_rows x,
+                    const float *residual, float *sum)
 {
-    hg_linear_forward(compute, linear, x, rows, dropout.rate > 0 ? NULL : residual, sum);
+    hg_linear_forward_rows(compute, linear, x, dropout.rate > 0 ? NULL : residual, sum);
     if (dropout.rate > 0)
-        hg_drop(compute, dropout, sum, residual, sum, rows * linear.weight->matrix.rows);
+        hg_drop(compute, dropout, sum, residual, sum, x.count * linear.weight->matrix.rows);
 }
 
 /* The output may take the place of the input, which has been read for the last time by then. */
@@ -132,23 +143,26 @@ static const float *feed_forward(hg_encoder_run *run, size_t number, hg_layer_ru
     float *activated = hg_shared_rows(run, HG_ACTIVATED, rows);
     float *inner = run->pass.backward_follows ? layer_rows(run, memory, HG_INNER) : activated;
 
-    project(compute, layer->attention_output, hg_dropout_at(run, number, HG_ON_ATTENDED),
-            hg_gated_heads(run, number, memory), rows, memory->query_input, attended);
+    hg_left_rows x =
+        hg_left_rows_of(compute, hg_gated_heads(run, number, memory), rows, config->shape.width);
+    project(compute, layer->attention_output, hg_dropout_at(run, number, HG_ON_ATTENDED), x,
+            memory->query_input, attended);
     hg_layer_norm_forward(compute, layer->attention_norm, attended, rows, normed);
     hg_linear_forward(compute, layer->inner, normed, rows, NULL, inner);
-    hg_activate(compute, config->activation, inner, activated, rows * config->shape.inner_width);
-    project(compute, layer->output, hg_dropout_at(run, number, HG_ON_FED), activated, rows, normed,
-            fed);
+    x = hg_left_rows_activated(compute, config->activation, inner, rows, config->shape.inner_width,
+                               activated);
+    project(compute, layer->output, hg_dropout_at(run, number, HG_ON_FED), x, normed, fed);
     hg_layer_norm_forward(compute, layer->output_norm, fed, rows, output);
     return output;
 }
 
-static void report_first_tokens(hg_encoder_run *run, size_t number, const hg_layer_run *memory)
+static void report_first_tokens(hg_encoder_run *run, size_t number, const hg_layer_run *memory,
+                                const float *states)
 {
     const hg_shape *shape = &run->encoder->config->shape;
     for (size_t i = 0; i < run->pass.count; i++)
-        hg_gather_rows(run->compute, memory->buffers[HG_OUTPUT].data, shape->width,
-                       &memory->attention.batch.query_starts[i], 1, NULL,
+        hg_gather_rows(run->compute, states, shape->width, &memory->attention.batch.query_starts[i],
+                       1, NULL,
                        run->pass.first_tokens + (i * shape->layers + number) * shape->width);
 }
 
@@ -178,7 +192,7 @@ const float *hg_encoder_forward(hg_encoder_run *run, const hg_pass *pass, hg_rea
             attend(run, number, memory, states);
         states = feed_forward(run, number, memory);
         if (pass->first_tokens)
-            report_first_tokens(run, number, memory);
+            report_first_tokens(run, number, memory, states);
     }
     *rows = reading == HG_READS_ALL ? run->tokens.count : run->read_rows.count;
     if (reading == HG_READS_ALL || !pass->skip_nothing)

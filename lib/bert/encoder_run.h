@@ -32,6 +32,7 @@ typedef struct {
 enum hg_shared_buffer {
     HG_EMBEDDED, /* before LayerNorm */
     HG_FIRST_INPUT,
+    HG_STATES, /* stands in for the buffers above that need not be kept */
     HG_GATED,
     HG_ACTIVATED,
     HG_READ_STATES,

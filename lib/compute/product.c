@@ -135,25 +135,53 @@ static void note_rows(const hg_kernels *kernels, int16_t *rounded, size_t count,
         kernels->note_row(rounded + row * hg_rounded_stride(depth), depth);
 }
 
+typedef struct {
+    packing rows;
+    const hg_activation *activation; /* may be NULL */
+} rounding;
+
 static HG_TASK(round_some_rows)
 {
-    const packing *p = context;
+    const rounding *r = context;
+    const packing *p = &r->rows;
     const hg_kernels *kernels = p->compute->kernels;
+    float *activated = hg_scratch_floats(&p->compute->members.items[member], p->columns);
     for (size_t row = begin; row < end; row++) {
+        const float *x = p->values + row * p->columns;
+        if (r->activation) {
+            kernels->activate(*r->activation, x, activated, p->columns);
+            x = activated;
+        }
         int16_t *rounded = p->into.panels + row * hg_rounded_stride(p->columns);
-        p->into.scales[row] = kernels->round_row(p->values + row * p->columns, p->columns, rounded);
+        p->into.scales[row] = kernels->round_row(x, p->columns, rounded);
         note_rows(kernels, rounded, 1, p->columns);
     }
 }
 
+static hg_left_rows round_rows(hg_compute *compute, const hg_activation *activation,
+                               const float *values, size_t count, size_t width)
+{
+    hg_packed into =
+        reserve_operand(compute, HG_ROUNDED_ROWS, count, count * hg_rounded_stride(width));
+    hg_team_run(compute->team, count, ROW_GRAIN, round_some_rows,
+                &(rounding){{compute, values, count, width, into}, activation});
+    return (hg_left_rows){NULL, count, width, into.panels, into.scales};
+}
+
 hg_left_rows hg_left_rows_of(hg_compute *compute, const float *values, size_t count, size_t width)
 {
-    packing p = {compute, values, count, width, {0}};
-    if (compute->precision == HG_INT16) {
-        p.into = reserve_operand(compute, HG_ROUNDED_ROWS, count, count * hg_rounded_stride(width));
-        hg_team_run(compute->team, count, ROW_GRAIN, round_some_rows, &p);
-    }
-    return (hg_left_rows){values, count, width, p.into.panels, p.into.scales};
+    if (compute->precision == HG_INT16)
+        return round_rows(compute, NULL, values, count, width);
+    return (hg_left_rows){.values = values, .count = count, .width = width};
+}
+
+hg_left_rows hg_left_rows_activated(hg_compute *compute, hg_activation kind, const float *x,
+                                    size_t count, size_t width, float *room)
+{
+    if (compute->precision == HG_INT16)
+        return round_rows(compute, &kind, x, count, width);
+    hg_activate(compute, kind, x, room, count * width);
+    return hg_left_rows_of(compute, room, count, width);
 }
 
 static HG_TASK(multiply_some_columns)

@@ -2,7 +2,7 @@
 #ifndef HG_COMPUTE_PRODUCT_H
 #define HG_COMPUTE_PRODUCT_H
 
-#include "compute/compute.h"
+#include "compute/rowwise.h"
 
 /* Vectors of one length, each scaled and rounded to int16, laid out as the kernel reads them. */
 typedef struct {
@@ -32,7 +32,7 @@ void hg_change_and_pack_by_row(hg_compute *compute, const hg_matrix *matrix, hg_
 void hg_pack_changed_rows(hg_compute *compute, const hg_matrix *matrix, const int32_t *rows,
                           size_t count);
 
-/* The left side of products. It lasts until the next hg_left_rows_of on the same hg_compute. */
+/* The left side of products. It lasts until the next is made on the same hg_compute. */
 typedef struct {
     const float *values;
     size_t count, width;
@@ -41,6 +41,9 @@ typedef struct {
 } hg_left_rows;
 
 hg_left_rows hg_left_rows_of(hg_compute *compute, const float *values, size_t count, size_t width);
+/* The same of activation(x). Only fp32 writes that out, to `room`, which may be x. */
+hg_left_rows hg_left_rows_activated(hg_compute *compute, hg_activation kind, const float *x,
+                                    size_t count, size_t width, float *room);
 
 /* out = x · weightsᵀ + bias + addend. The last two may be NULL, and addend may be out. */
 void hg_multiply(hg_compute *compute, hg_left_rows x, const hg_matrix *weights, const float *bias,
