@@ -14,7 +14,7 @@ made_up() {
             {work: "a", $ours, of_limit: 0.75, peer: {name: "P", seconds: 1.5, mb: 2000}, target: 2},
             {work: "a", $ours, of_limit: 0.75, peer: {name: "Q", seconds: 0.9, mb: 30}, target: 2, differs: true},
             {work: "b", $ours},
-            {work: "c", value: 1.2, unit: "times", most: 1.1}]}}'
+            {work: "c", value: 1.2, unit: "times", most: 1.1, profile: {f: 80, g: 5}}]}}'
 }
 
 @test "bench: every program and pipeline has a row" {
@@ -52,9 +52,9 @@ Before
 | Work | Ours | MB |
 | --- | --- | --- |
 | b | 500 ms | 10 |
-| Check | Figure | Target |
-| --- | --- | --- |
-| c | 1.20 times | at most 1.1, missed |
+| Check | Figure | Target | Note |
+| --- | --- | --- | --- |
+| c | 1.20 times | at most 1.1, missed | profile: 80% `f`, 5% `g` |
 <!-- end -->
 Between
 <!-- bench: three -->

@@ -70,6 +70,14 @@ against_goldens() {
     HEADGATE_KERNELS=avx2 against_goldens '.text2 != null' text,text2
 }
 
+@test "bert-predict: HEADGATE_KERNELS is taken in any letter case, and refused if misspelt" {
+    reviews "$MODELS/bert" 20 >in.hgs
+    with() { HEADGATE_KERNELS=$1 bert-predict --model "$MODELS/bert" --precision int16 <in.hgs; }
+    cmp <(with plain) <(with PLAIN)
+    run -1 with avx-512
+    [[ $output == *'HEADGATE_KERNELS is "avx-512", not zen, avx512, avx2 or plain' ]]
+}
+
 @test "bert-predict: the class, its name and its probability follow from the logits" {
     reviews "$MODELS/bert-pairs" 100 | bert-predict --model "$MODELS/bert-pairs" | rec-export |
         jq -se 'length == 100 and all(

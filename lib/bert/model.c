@@ -80,7 +80,8 @@ static hg_fingerprint identify(const hg_model *model, hg_fingerprint weights, hg
 
 static int load(hg_model *model, const hg_model_request *request, hg_error *err)
 {
-    if (!(model->folder = hg_model_folder(request->name, err)) ||
+    if (hg_check_wanted_kernels(err) < 0 ||
+        !(model->folder = hg_model_folder(request->name, err)) ||
         hg_config_load(&model->config, model->folder, err) < 0 ||
         hg_checkpoint_open(&model->checkpoint, model->folder, model->config.family, err) < 0)
         return -1;

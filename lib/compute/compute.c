@@ -28,9 +28,20 @@ static const hg_kernels *chosen_kernels(void)
     hg_usable_kernels(usable);
     const char *wanted = hg_environment("HEADGATE_KERNELS");
     for (size_t i = 0; wanted && usable[i]; i++)
-        if (strcmp(usable[i]->name, wanted) == 0)
+        if (hg_str_alike(hg_str_of(usable[i]->name), hg_str_of(wanted)))
             return usable[i];
     return usable[0];
+}
+
+int hg_check_wanted_kernels(hg_error *err)
+{
+    static const char *const names[HG_KERNEL_TABLES] = {"zen", "avx512", "avx2", "plain"};
+    const char *wanted = hg_environment("HEADGATE_KERNELS");
+    for (size_t i = 0; i < HG_COUNT(names); i++)
+        if (!wanted || hg_str_alike(hg_str_of(names[i]), hg_str_of(wanted)))
+            return 0;
+    return hg_fail(err, "HEADGATE_KERNELS is \"%.*s\", not zen, avx512, avx2 or plain",
+                   HG_BRIEF(hg_str_of(wanted)));
 }
 
 void *hg_scratch_reserve(hg_scratch *scratch, size_t count, size_t size)

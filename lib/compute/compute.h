@@ -49,6 +49,8 @@ typedef struct {
     HG_VECTOR(hg_scratch) members;
 } hg_compute;
 
+/* Refuses a HEADGATE_KERNELS that no processor has. */
+HG_MUST_USE int hg_check_wanted_kernels(hg_error *err);
 /* Turns HG_BEST_PRECISION into what is fastest on this CPU. */
 hg_precision hg_precision_resolve(hg_precision precision);
 hg_compute *hg_compute_new(hg_precision precision);

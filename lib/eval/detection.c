@@ -152,16 +152,16 @@ static hg_roc_point *sorted_points(const detection *d, size_t m, const void *ite
 
 /* Flags one fold of `tested`, at the best threshold for the other folds of `basis`. With one fold,
  * that is all of both. */
-static void judge_fold(const detection *d, size_t m, const hg_sample *basis, hg_sample *tested,
-                       hg_share fold)
+static void judge_fold(const detection *d, size_t m, const hg_roc_point *basis, size_t basis_count,
+                       hg_sample *tested, hg_share fold)
 {
-    hg_roc_point *points = sorted_points(d, m, basis->items, basis->count);
+    hg_roc_point *others = hg_alloc(basis_count, sizeof *others);
     size_t count = 0;
-    for (size_t i = 0; i < basis->count; i++)
-        if (fold.count == 1 || points[i].source % fold.count != fold.index)
-            points[count++] = points[i];
-    double threshold = hg_roc_best_threshold(points, count);
-    free(points);
+    for (size_t i = 0; i < basis_count; i++)
+        if (fold.count == 1 || basis[i].source % fold.count != fold.index)
+            others[count++] = basis[i];
+    double threshold = hg_roc_best_threshold(others, count);
+    free(others);
     for (size_t i = 0; i < tested->count; i++) {
         verdict *v = (verdict *)(tested->items + i * d->item_size);
         if (v->base.source % fold.count == fold.index)
@@ -177,8 +177,12 @@ static void judge(detection *d, const hg_sample *basis, hg_sample *tested, origi
         bool decided = strcmp(how->name, "flagged") == 0 ||
                        (how->verdicts && !how->undecided && from != FROM_VALIDATION);
         how->origin = decided ? FROM_DETECTOR : from;
-        for (size_t i = 0; i < folds && !decided; i++)
-            judge_fold(d, m, basis, tested, (hg_share){i, folds});
+        if (decided)
+            continue;
+        hg_roc_point *points = sorted_points(d, m, basis->items, basis->count);
+        for (size_t i = 0; i < folds; i++)
+            judge_fold(d, m, points, basis->count, tested, (hg_share){i, folds});
+        free(points);
     }
 }
 

@@ -9,9 +9,11 @@ static const hg_artefact KIND = {"headgate-profile", 1, "signal-train"};
 void hg_profile_count(hg_profile *profile, hg_str lower_word, size_t class_index)
 {
     size_t row = (size_t)hg_dictionary_add(&profile->words, lower_word) * profile->classes;
-    while (profile->counts.count < row + profile->classes)
+    while (profile->counts.count < row + profile->classes) {
         hg_push(&profile->counts, 0);
-    profile->counts.items[row + class_index]++;
+        hg_push(&profile->tallies, 0);
+    }
+    profile->counts.items[row + class_index] = (float)++profile->tallies.items[row + class_index];
 }
 
 static const float *counts_of(const hg_profile *profile, hg_str lower_word)
@@ -115,5 +117,6 @@ void hg_profile_free(hg_profile *profile)
     hg_dictionary_free(&profile->words);
     hg_parameters_free(&profile->parameters);
     free(profile->counts.items);
+    free(profile->tallies.items);
     free(profile->totals);
 }

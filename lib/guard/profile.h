@@ -9,9 +9,10 @@
 /* Start it zeroed, and free it even after a failure. */
 typedef struct {
     size_t classes;
-    hg_dictionary words;     /* in lower case */
-    HG_VECTOR(float) counts; /* [words][classes] */
-    double *totals;          /* [classes] */
+    hg_dictionary words;         /* in lower case */
+    HG_VECTOR(float) counts;     /* [words][classes] */
+    HG_VECTOR(uint64_t) tallies; /* the same while counting, as a float stops at 2²⁴ */
+    double *totals;              /* [classes] */
     hg_parameters parameters;
     hg_density density;
     hg_fingerprint fingerprint; /* once loaded */

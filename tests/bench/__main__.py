@@ -64,7 +64,7 @@ def stored(row, peak):
         return {"seconds": short(measure.seconds), "mb": round(measure.peak / 1e6)}
 
     if isinstance(row, Check):
-        fields = vars(row) | {"value": short(row.value)}
+        fields = vars(row) | {"value": short(row.value), "command": None}
     else:
         fields = {
             "work": row.work,
@@ -84,7 +84,11 @@ def run_group(name, bench, run):
     try:
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
             for row in importlib.import_module(f"bench_{name}").rows(bench):
-                group["rows"].append(stored(row, run["peak"]))
+                kept = stored(row, run["peak"])
+                command = row.command if isinstance(row, Check) else row.ours.command
+                if command and page.missed(kept):
+                    kept["profile"] = bench.profile(command)
+                group["rows"].append(kept)
     except MissingDataError as cause:
         print(f"bench: {name} left out: {cause}", file=sys.stderr)
         return None

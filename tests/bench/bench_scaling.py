@@ -31,8 +31,9 @@ def thread_rows(bench):
     ]:
         work = f"`{program}`, two threads' speed over one's: {sentences(bench, count)}"
         command = f"{program} {WITH_MODEL} < in.hgs > /dev/null --threads"
-        one, two = (bench.command(f"{command} {threads}").seconds for threads in (1, 2))
-        yield Check(work, one / two, "times", least=1.9, note=f"{one:.2f} s, {two:.2f} s")
+        one, two = (bench.command(f"{command} {threads}", least=3).seconds for threads in (1, 2))
+        note = f"{one:.2f} s, {two:.2f} s"
+        yield Check(work, one / two, "times", least=1.9, note=note, command=f"{command} 2")
 
 
 def descendants(pid):

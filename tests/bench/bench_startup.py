@@ -23,21 +23,23 @@ PYTHON = f"env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE HF_HUB_OFFLINE=1 {sys.ex
 def rows(bench):
     bench.warm()
     Path("peer.py").write_text(SCRIPT)
-    slowest = 0
+    starts = []
     for number, (kind, records) in enumerate(KINDS.items()):
-        Path("one.jsonl").write_text(json.dumps(records(bench)[0]) + "\n")
+        one = f"{number}.jsonl"
+        Path(one).write_text(json.dumps(records(bench)[0]) + "\n")
         ours = bench.command(
-            f"rec-import one.jsonl | tokenize {WITH_MODEL} | bert-predict {WITH_MODEL} | rec-export"
+            f"rec-import {one} | tokenize {WITH_MODEL} | bert-predict {WITH_MODEL} | rec-export"
         )
         if number == 0:
-            bench.shell(f"{PYTHON} peer.py < one.jsonl")
-        peer = bench.command(f"{PYTHON} peer.py < one.jsonl")
+            bench.shell(f"{PYTHON} peer.py < {one}")
+        peer = bench.command(f"{PYTHON} peer.py < {one}")
         logits = zip(json.loads(ours.result)["logits"], json.loads(peer.result), strict=True)
         error = max(abs(a - b) for a, b in logits)
         work, note = f"Start to first answer: {kind}", f"logits differ by {error:.4f}"
         yield Row(work, ours, "Python with transformers", peer, 30, note, agrees=error <= 0.03)
-        slowest = max(slowest, ours.seconds)
-    yield Check("The slowest of those starts", 1000 * slowest, "ms", most=100)
+        starts.append((1000 * ours.seconds, ours.command))
+    slowest, command = max(starts)
+    yield Check("The slowest of those starts", slowest, "ms", most=100, command=command)
 
     ours = bench.command(f"HF_HUB_OFFLINE=1 bert-fetch {SST2_MODEL}")
     yield Row("`bert-fetch`: checking a cached model, offline", ours)

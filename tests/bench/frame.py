@@ -15,7 +15,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing import forkserver, get_context
 from pathlib import Path
 from unittest import mock
@@ -36,6 +36,7 @@ class Measure:
     peak: int  # bytes resident in the largest process
     result: object = None
     cpu: float = 0
+    command: str = ""  # to profile, if it misses its target
 
 
 @dataclass
@@ -62,6 +63,7 @@ class Check:
     least: float | None = None
     most: float | None = None
     note: str = ""
+    command: str = ""  # to profile, if it does not
 
 
 class MissingDataError(Exception):
@@ -194,7 +196,20 @@ class Bench:
             if fresh:
                 self.shell(f"rm -rf {fresh}")
             runs.append(last_measure(*timed(run_quietly, [*MEASURED, command])))
-        return min(runs, key=lambda run: run.seconds)
+        return replace(min(runs, key=lambda run: run.seconds), command=command)
+
+    def profile(self, command):
+        """The three functions with most of the command's CPU time, and their shares. Nothing where
+        perf may not run. A short command is repeated, for enough samples."""
+        repeated = f"until {command}; ((SECONDS > 1)); do :; done"
+        record = ["perf", "record", "-q", "-e", "cpu-clock", "-o", "perf.data", *BASH, repeated]
+        try:
+            run_quietly(record)
+        except (OSError, subprocess.CalledProcessError):
+            return {}
+        report = self.shell("perf report -i perf.data --stdio --sort symbol")
+        shares = re.findall(r"^ *([\d.]+)% +\[.\] (\w+)", report, re.MULTILINE)
+        return {name: round(float(share)) for share, name in shares[:3]}
 
     def converse(self, pipeline, records):
         """The mean time from a JSON line to its reply, each sent once the last is answered."""

@@ -26,6 +26,17 @@ def figure(value):
     return f"{value:,.0f}" if value >= 99.5 else f"{value:.{1 if value >= 10 else 2}f}"
 
 
+def missed(row):
+    if "value" in row:
+        return not row.get("least", row["value"]) <= row["value"] <= row.get("most", row["value"])
+    return "target" in row and row["peer"]["seconds"] / row["ours"]["seconds"] < row["target"]
+
+
+def note(row):
+    shares = ", ".join(f"{share}% `{name}`" for name, share in row.get("profile", {}).items())
+    return "; ".join(filter(None, [row.get("note"), shares and f"profile: {shares}"]))
+
+
 def timing_cells(row):
     ours, peer = row["ours"], row.get("peer")
     cells = {"Work": row["work"], "Ours": duration(ours["seconds"]), "MB": f"{ours['mb']:,}"}
@@ -36,22 +47,18 @@ def timing_cells(row):
         cells |= {"Peer": peer["name"], "Its time": duration(peer["seconds"])}
         cells |= {"Its MB": f"{peer['mb']:,}", "Ratio": figure(ratio)}
         if "target" in row:
-            cells["Target"] = f"{row['target']}" + ", missed" * (ratio < row["target"])
+            cells["Target"] = f"{row['target']}" + ", missed" * missed(row)
     warning = "**The answers differ.** " if "differs" in row else ""
-    return cells | {"Note": (warning + row.get("note", "")).strip()}
+    return cells | {"Note": (warning + note(row)).strip()}
 
 
 def check_cells(row):
-    value = row["value"]
-    if "least" in row:
-        target, met = f"at least {row['least']:,}", value >= row["least"]
-    else:
-        target, met = f"at most {row['most']:,}", value <= row["most"]
+    target = f"at least {row['least']:,}" if "least" in row else f"at most {row['most']:,}"
     return {
         "Check": row["work"],
-        "Figure": f"{figure(value)} {row['unit']}",
-        "Target": target + ", missed" * (not met),
-        "Note": row.get("note", ""),
+        "Figure": f"{figure(row['value'])} {row['unit']}",
+        "Target": target + ", missed" * missed(row),
+        "Note": note(row),
     }
 
 

@@ -25,6 +25,23 @@ __attribute__((target("avx512f,avx512vnni"))) static double burst_avx512(void)
     return 16.0 * SUMS * ROUNDS;
 }
 
+/* Three steps' worth at a time, two of them by Winograd's identity. */
+__attribute__((target("avx512bw,avx512vnni"))) static double burst_zen(void)
+{
+    typedef int32_t ints __attribute__((vector_size(64)));
+    ints sums[2 * SUMS] = {0}, a = (ints){0} + 0x1234cdef, b = ~a, first, second;
+    for (size_t round = 0; round < ROUNDS; round++) {
+        UNROLLED for (size_t i = 0; i < SUMS; i++)
+        {
+            __asm__ volatile("vpaddw %5, %4, %2\n\tvpaddw %4, %5, %3\n\t"
+                             "vpdpwssd %3, %2, %0\n\tvpdpwssd %5, %4, %1"
+                             : "+v"(sums[2 * i]), "+v"(sums[2 * i + 1]), "=&v"(first), "=&v"(second)
+                             : "v"(a), "v"(b));
+        }
+    }
+    return 3 * 16.0 * SUMS * ROUNDS;
+}
+
 __attribute__((target("avx2"))) static double burst_avx2(void)
 {
     typedef int32_t ints __attribute__((vector_size(32)));
@@ -61,7 +78,9 @@ int main(void)
     hg_compute *compute = hg_compute_new(HG_INT16);
     double peak = 0;
 #ifdef __x86_64__
-    if (compute->kernels->fast_int16)
+    if (compute->kernels == &hg_zen_kernels)
+        peak = over_a_second(burst_zen);
+    else if (compute->kernels->fast_int16)
         peak = over_a_second(compute->kernels == &hg_avx512_kernels ? burst_avx512 : burst_avx2);
 #endif
     printf("%s %.0f\n", compute->kernels->name, peak);

@@ -10,6 +10,7 @@
 #include "base/random.h"
 #include "guard/calibration.h"
 #include "guard/density.h"
+#include "guard/profile.h"
 #include "guard/scorer.h"
 
 static hg_calibration calibrate_uniform(hg_random *random, size_t count, double rate)
@@ -120,9 +121,21 @@ static void density_is_by_class_and_ignores_outliers(void **state)
     hg_parameters_free(&set);
 }
 
+static void a_common_word_is_counted_past_the_reach_of_a_float(void **state)
+{
+    (void)state;
+    enum { TIMES = (1 << 24) + 64 };
+    hg_profile profile = {.classes = 2};
+    for (size_t i = 0; i < TIMES; i++)
+        hg_profile_count(&profile, hg_str_of("the"), 1);
+    assert_int_equal((size_t)hg_profile_frequency(&profile, hg_str_of("the")), TIMES);
+    hg_profile_free(&profile);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_common_word_is_counted_past_the_reach_of_a_float),
         cmocka_unit_test(one_percent_takes_299_texts),
         cmocka_unit_test(allows_as_many_alarms_as_the_binomial_does),
         cmocka_unit_test(breaks_its_promise_one_time_in_twenty),

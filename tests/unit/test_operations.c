@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "compute/attention.h"
+#include "compute/convolution.h"
+#include "nn/optimizer.h"
 #include "numbers.h"
 
 static const double STEP = 1e-5;
@@ -228,11 +230,80 @@ static void dropout_masks_have_their_rate_and_are_independent(void **state)
     with_each_table(HG_INT16, check_dropout);
 }
 
+enum { MAPS = 2, POSITIONS = 10, CHANNELS = 16, OUTPUTS = 48, TAPS = 3 };
+enum {
+    WINDOWS = POSITIONS - TAPS + 1,
+    WINDOW = TAPS * CHANNELS,
+    CONVOLVED = MAPS * WINDOWS * OUTPUTS
+};
+enum { FILTERS_AT = MAPS * POSITIONS * CHANNELS, BIAS_AT = FILTERS_AT + OUTPUTS * WINDOW };
+
+static double plain_convolution(const double *inputs, const float *weights, double *outputs)
+{
+    double sum = 0;
+    for (size_t i = 0; i < CONVOLVED; i++) {
+        size_t output = i % OUTPUTS, window = i / OUTPUTS % WINDOWS, map = i / OUTPUTS / WINDOWS;
+        outputs[i] = inputs[BIAS_AT + output];
+        for (size_t k = 0; k < WINDOW; k++)
+            outputs[i] += inputs[(map * POSITIONS + window) * CHANNELS + k] *
+                          inputs[FILTERS_AT + output * WINDOW + k];
+        sum += outputs[i] * weights[i];
+    }
+    return sum;
+}
+
+static void check_convolution(hg_compute *compute)
+{
+    float *inputs = random_floats(BIAS_AT + OUTPUTS, 0.5),
+          *gradient = random_floats(BIAS_AT + OUTPUTS, 0);
+    float *y = random_floats(CONVOLVED, 1), *dy = random_floats(CONVOLVED, 1);
+    hg_convolution c = {MAPS, POSITIONS,           CHANNELS,        OUTPUTS,
+                        TAPS, inputs + FILTERS_AT, inputs + BIAS_AT};
+    hg_convolve(compute, c, inputs, y);
+    hg_convolve_learn(compute, c, inputs, dy, gradient + FILTERS_AT, gradient + BIAS_AT);
+    hg_convolve_back(compute, c, dy, gradient);
+    assert_matches(plain_convolution, inputs, gradient, BIAS_AT + OUTPUTS, 101, dy, y, CONVOLVED);
+}
+
+static void convolution_and_its_gradients(void **state)
+{
+    (void)state;
+    with_each_table(HG_FP32, check_convolution);
+}
+
+static void check_divergence(hg_compute *compute)
+{
+    static const float last_gradients[] = {1, INFINITY, NAN};
+    for (size_t i = 0; i < 4 * HG_COUNT(last_gradients); i++) {
+        hg_parameters set = {0};
+        hg_parameter *weight = hg_parameters_add(&set, HG_MATRIX_ROLE, 70, 5, "weight");
+        hg_parameter_draw_uniform(&set, weight, 1, 1);
+        hg_parameters_pack(&set, compute, true);
+        hg_adam adam = HG_STANDARD_ADAM;
+        adam.clip = i % 2 ? 1 : 0;
+        adam.beta1 = i / 2 % 2 ? 0.9 : 0;
+        hg_optimizer *optimizer = hg_optimizer_new(&set, adam);
+        weight->gradient[hg_parameter_size(weight) - 1] = last_gradients[i / 4];
+        assert_int_equal(hg_optimizer_step(optimizer, compute, 0.1), i / 4 == 0);
+        hg_optimizer_free(optimizer);
+        hg_parameters_free(&set);
+    }
+}
+
+static void a_step_notices_a_gradient_that_is_not_finite(void **state)
+{
+    (void)state;
+    with_each_table(HG_INT16, check_divergence);
+    with_each_table(HG_FP32, check_divergence);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(activations_and_their_slopes),
         cmocka_unit_test(layer_norm_and_its_gradients),
+        cmocka_unit_test(convolution_and_its_gradients),
+        cmocka_unit_test(a_step_notices_a_gradient_that_is_not_finite),
         cmocka_unit_test(attention_and_its_gradients),
         cmocka_unit_test(attention_drops_the_same_scores_in_both_directions),
         cmocka_unit_test(dropout_masks_have_their_rate_and_are_independent),

@@ -10,8 +10,9 @@ typedef struct {
     size_t rows, inputs, outputs;
 } shape;
 
-static const shape shapes[] = {{1, 1, 1},    {0, 8, 8},    {5, 3, 2},     {7, 33, 65},
-                               {13, 64, 64}, {6, 17, 129}, {40, 300, 200}};
+static const shape shapes[] = {{1, 1, 1},      {0, 8, 8},    {5, 3, 2},
+                               {7, 33, 65},    {13, 64, 64}, {6, 17, 129},
+                               {40, 300, 200}, {0, 130, 8},  {135, 20, 70}};
 
 /* A vector inside a matrix. */
 typedef struct {
@@ -96,6 +97,7 @@ static void check_edges(hg_compute *compute)
                                    17, 31, 32, 33, 63, 64, 65, 127, 128, 129};
     for (size_t i = 0; i < HG_COUNT(edges); i++) {
         check_scaled(compute, (shape){edges[i], 5, 3}, 1, 1);
+        check_scaled(compute, (shape){i + 1, 130, edges[i]}, 1, 1);
         check_scaled(compute, (shape){i % 13 + 1, edges[i], 19}, 1, 1);
         check_scaled(compute, (shape){i % 7 + 1, 6, edges[i]}, 1, 1);
     }
@@ -107,9 +109,8 @@ static void every_edge_of_a_tile_matches(void **state)
     with_each_table(HG_INT16, check_edges);
 }
 
-static void check_extremes(hg_compute *compute)
+static void check_extremes_of(hg_compute *compute, shape s)
 {
-    const shape s = {7, 70, 20};
     static const double scales[] = {0, 1e-25, 1e-12, 1e12, 1e25};
     for (size_t i = 0; i < HG_COUNT(scales); i++)
         check_scaled(compute, s, scales[i], 0);
@@ -125,6 +126,12 @@ static void check_extremes(hg_compute *compute)
     memset(x + s.inputs, 0, s.inputs * sizeof *x);
     check_products(compute, s, x, random_floats(s.outputs * s.inputs, 1),
                    random_floats(s.rows * s.outputs, 1), 1);
+}
+
+static void check_extremes(hg_compute *compute)
+{
+    check_extremes_of(compute, (shape){7, 70, 20});
+    check_extremes_of(compute, (shape){7, 140, 20});
 
     /* Equal vectors give the largest sum that int32 must hold. */
     const shape deep = {2, 4096, 2};
@@ -144,7 +151,8 @@ static void check_saturation(hg_compute *compute)
 {
     static const struct {
         size_t depth, filled;
-    } cases[] = {{1, 1}, {2, 2}, {37, 1}, {37, 2}, {37, 3}, {3060, 3060}, {49100, 49100}};
+    } cases[] = {{1, 1},   {2, 2},   {37, 1},  {37, 2},  {37, 3},      {137, 1},
+                 {137, 2}, {137, 4}, {137, 7}, {137, 8}, {3060, 3060}, {49100, 49100}};
     for (size_t i = 0; i < HG_COUNT(cases); i++) {
         size_t depth = cases[i].depth;
         float *x = random_floats(2 * depth, 0), *y = random_floats(4, 0);
@@ -264,7 +272,7 @@ static void check_same_sums(hg_compute *compute, const hg_matrix *weights, const
 
 static void check_spikes(hg_compute *compute)
 {
-    static const size_t depths[] = {1, 4, 5, 6, 7, 9, 11, 12, 31, 191, 192, 198, 400};
+    static const size_t depths[] = {1, 5, 127, 128, 129, 130, 131, 132, 133, 191, 192, 198, 400};
     hg_random random = {3};
     for (size_t i = 0; i < HG_COUNT(depths); i++) {
         const shape s = {9 + i, depths[i], 70};
