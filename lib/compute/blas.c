@@ -34,7 +34,11 @@ static HG_TASK(multiply_columns)
     for (size_t row = 0, at = begin; row < p->rows; row++, at += p->columns)
         start_row(p->out + at, p->bias ? p->bias + begin : NULL, p->addend ? p->addend + at : NULL,
                   end - begin);
-    if (p->rows && p->depth)
+    if (p->rows == 1 && p->depth &&
+        p->right_transposed) /* sgemm would first copy all the weights */
+        cblas_sgemv(CblasRowMajor, CblasNoTrans, (int)(end - begin), (int)p->depth, 1,
+                    p->right + begin * p->depth, (int)p->depth, p->left, 1, 1, p->out + begin, 1);
+    else if (p->rows && p->depth)
         cblas_sgemm(
             CblasRowMajor, p->left_transposed ? CblasTrans : CblasNoTrans,
             p->right_transposed ? CblasTrans : CblasNoTrans, (int)p->rows, (int)(end - begin),

@@ -2,6 +2,8 @@
 
 #include <utf8proc.h>
 
+#include "base/ascii.h"
+
 /* Each ASCII letter in lower case and each digit as it is; 0 for the rest. */
 static const char folded[128] = "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
                                 "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
@@ -17,16 +19,24 @@ static bool carries_meaning(utf8proc_int32_t code)
            category != UTF8PROC_CATEGORY_CF;
 }
 
+static inline bool keep_ascii(char byte, char *kept)
+{
+    return (*kept = folded[(unsigned char)byte]) != 0;
+}
+
 static hg_str essence(hg_str text, hg_buffer *scratch)
 {
     char *kept = hg_buffer_room(scratch, 2 * text.size + 4); /* lower case can be longer */
     size_t size = 0;
     for (size_t at = 0; at < text.size;) {
-        unsigned char byte = (unsigned char)text.data[at];
-        if (byte < 0x80) {
-            kept[size] = folded[byte];
-            size += folded[byte] != 0;
-            at++;
+        if (text.size - at >= 8 && !(hg_eight_bytes(text.data + at) & HG_HIGH_BITS)) {
+#pragma GCC unroll 8
+            for (size_t i = 0; i < 8; i++)
+                size += keep_ascii(text.data[at++], kept + size);
+            continue;
+        }
+        if ((unsigned char)text.data[at] < 0x80) {
+            size += keep_ascii(text.data[at++], kept + size);
             continue;
         }
         utf8proc_int32_t code;

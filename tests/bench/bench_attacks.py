@@ -16,6 +16,7 @@ MOST_WORDS = int(os.environ.get("ATTACK_WORDS", "18"))
 # Our options, TextAttack's recipe, and the texts.
 WORK = [
     ("deepwordbug", "deepwordbug", "short"),
+    ("deepwordbug --places 1", "deepwordbug", "short"),
     ("pruthi", "pruthi", "fewer"),
     ("pwws", "pwws", "short"),
     ("frugal", "pwws", "short"),

@@ -109,6 +109,38 @@ def train(onednn, texts):
     return timed(run, batches[3:])[0] * steps / len(batches[3:]), None
 
 
+def train_both_ways(onednn, texts):
+    """An epoch of pruthi.safetensors' network. The words' vectors and targets are drawn beforehand,
+    and batches are padded, which is faster than packing them."""
+    import torch
+    from safetensors.torch import load_file
+    from torch_peer import train_on_onednn
+
+    torch.set_num_threads(THREADS)
+    torch.set_flush_denormal(True)
+    saved = load_file("pruthi.safetensors")
+    width, (outputs, states) = saved["forward.input.weight"].shape[1], saved["output.weight"].shape
+    lstm = torch.nn.LSTM(width, states // 2, bidirectional=True)
+    output = torch.nn.Linear(states, outputs)
+    if onednn:
+        train_on_onednn(output)
+    optimizer = torch.optim.Adam([*lstm.parameters(), *output.parameters()], fused=True)
+    batches = []
+    for lengths in torch.tensor(sorted(len(text.split()) for text in texts)).flip(0).split(32):
+        real = torch.arange(lengths[0])[:, None] < lengths
+        wanted = torch.randint(outputs, (lengths.sum(),))
+        batches.append((torch.rand(*real.shape, width), real, wanted))
+
+    def run(batches):
+        for rows, real, wanted in batches:
+            torch.nn.functional.cross_entropy(output(lstm(rows)[0][real]), wanted).backward()
+            optimizer.step()
+            optimizer.zero_grad()
+
+    run(batches[:3])
+    return timed(run, batches)
+
+
 def recognise(onednn, texts):
     """In batches of equal length, the word vectors given."""
     import torch
@@ -150,6 +182,10 @@ def network_rows(bench):
     note = "ours skips improbable outputs; the peer's pace over 100 steps"
     yield Row(work, ours, name, peer, 2, note)
     yield Row("The same with `--skip-below 0`", exact, name, peer, 2, "the same arithmetic")
+
+    ours = bench.command("scrnn-train --preset pruthi --epochs 1 -o pruthi.safetensors train.hgs")
+    work = f"`scrnn-train --preset pruthi`: {count_words(texts):,} words"
+    yield Row(work, ours, *bench.torch_peer(train_both_ways, texts), 2)
 
     texts = take(lines_of(bench, "ptb/ptb.test.txt.gz")[::-1], bench.count(3000))
     bench.stream(texts, "in.hgs")
