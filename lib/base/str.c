@@ -5,7 +5,8 @@
 #include <utf8proc.h>
 #include <xxhash.h>
 #if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
-#include <xxh_x86dispatch.h> /* the same hash on the widest vectors, where the library has that */
+#define XXH_DISPATCH_DISABLE_REPLACE
+#include <xxh_x86dispatch.h>
 #endif
 
 #include "base/ascii.h"
@@ -113,5 +114,9 @@ size_t hg_str_valid_utf8(hg_str s)
 
 uint64_t hg_str_hash(hg_str s, uint64_t seed)
 {
+#ifdef XXH_DISPATCH_DISABLE_REPLACE
+    if (s.size > 4096) /* the same hash on the widest vectors, where the library has that */
+        return XXH3_64bits_withSeed_dispatch(s.data, s.size, seed);
+#endif
     return XXH3_64bits_withSeed(s.data, s.size, seed);
 }

@@ -95,11 +95,25 @@ static inline int room_after(const search *s, float cost)
     return hg_tenths(s->limit - cost + 0.101F) - 1;
 }
 
+/* What is left at a position, and the least that its word's rarity will take of that. */
+typedef struct {
+    int room, rarity;
+} budget;
+
+static inline budget budget_at(const search *s, position p)
+{
+    return (budget){room_after(s, p.cost), hg_tenths(HG_CONTEXT_WEIGHT * p.node->least_cost)};
+}
+
 /* For slips beyond those in `rest`. */
+static inline int room_in(budget left, hg_prospect rest)
+{
+    return left.room - HG_MAX(rest.total, rest.slips + left.rarity);
+}
+
 static inline int room_at(const search *s, position p, hg_prospect rest)
 {
-    int rarity = hg_tenths(HG_CONTEXT_WEIGHT * p.node->least_cost);
-    return room_after(s, p.cost) - HG_MAX(rest.total, rest.slips + rarity);
+    return room_in(budget_at(s, p), rest);
 }
 
 static inline bool has_room(const search *s, position p)
@@ -230,8 +244,15 @@ static void try_slips(search *s, position p, const hg_move_range *range)
 static void walk(search *s, position p)
 {
     for (; has_room(s, p) && !(p.cost > 0 && seen_cheaper(s, p)); p = as_typed(s, p, p.at + 1U)) {
+        budget left = budget_at(s, p);
+        const hg_move_range *ranges = s->typed.ranges[p.at];
+        const hg_prospect *ahead = s->typed.ahead[p.slips_left - 1] + p.at;
+        uint32_t affordable = 0;
         for (size_t i = 0; i < s->typed.range_counts[p.at]; i++)
-            try_slips(s, p, &s->typed.ranges[p.at][i]);
+            affordable |=
+                (uint32_t)(ranges[i].first->tenths <= room_in(left, ahead[ranges[i].letters])) << i;
+        for (; affordable; affordable &= affordable - 1)
+            try_slips(s, p, ranges + __builtin_ctz(affordable));
         if (p.at == s->word.size)
             break;
     }

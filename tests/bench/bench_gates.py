@@ -54,6 +54,8 @@ def rows(bench):
     for kind, (count, sizes, singly) in WORK.items():
         records = texts(bench, kind, count, least=1)
         row = side_by_side(bench, kind, records, sizes, 2)
+        if row.peer.result[1] == 1:
+            row = replace(row, target=5)
         yield row
         if row.peer.result[1] > 1:
             records = records[: bench.count(singly, least=1)]

@@ -12,7 +12,7 @@ from frame import SST2_MODEL, THREADS, WITH_MODEL, Row, timed
 from operations import Operations, total
 
 # How many records, the peers' batch sizes, and how many of the records go one at a time.
-WORK = {SENTENCES: (512, (8, 16), 256), PAIRS: (256, (4, 16), 128), REVIEWS: (20, (1, 4), 16)}
+WORK = {SENTENCES: (2048, (8, 16), 256), PAIRS: (256, (4, 16), 128), REVIEWS: (20, (1, 4), 16)}
 CO_PROCESS = (
     f"rec-import --format jsonl | tokenize {WITH_MODEL} | bert-predict {WITH_MODEL}"
     " | rec-export --fields logits"

@@ -25,9 +25,9 @@ def sentences(bench, count, least=2):
 
 def thread_rows(bench):
     for program, count in [
-        ("bert-predict", 512),
-        ("bert-gate-opt", 40),
-        ("perturb --attack char-swap", 24),
+        ("bert-predict", 1024),
+        ("bert-gate-opt", 64),
+        ("perturb --attack char-swap", 32),
     ]:
         work = f"`{program}`, two threads' speed over one's: {sentences(bench, count)}"
         command = f"{program} {WITH_MODEL} < in.hgs > /dev/null --threads"
