@@ -73,9 +73,18 @@ against_goldens() {
 @test "bert-predict: HEADGATE_KERNELS is taken in any letter case, and refused if misspelt" {
     reviews "$MODELS/bert" 20 >in.hgs
     with() { HEADGATE_KERNELS=$1 bert-predict --model "$MODELS/bert" --precision int16 <in.hgs; }
-    cmp <(with plain) <(with PLAIN)
+    with plain >plain.hgs
+    with PLAIN | cmp plain.hgs -
     run -1 with avx-512
     [[ $output == *'HEADGATE_KERNELS is "avx-512", not zen, avx512, avx2 or plain' ]]
+}
+
+@test "bert-predict: threads that come to help leave fp32's bits as they are" {
+    reviews "$MODELS/bert" 3 >in.hgs
+    with() { bert-predict --model "$MODELS/bert" --precision fp32 --threads "$1" <in.hgs | rec-export; }
+    with 1 >alone
+    with 5 | cmp alone -
+    [[ $(wc -l <alone) == 3 ]]
 }
 
 @test "bert-predict: the class, its name and its probability follow from the logits" {

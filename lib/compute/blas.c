@@ -28,9 +28,8 @@ static inline void start_row(float *out, const float *bias, const float *addend,
         memset(out, 0, count * sizeof *out);
 }
 
-static HG_TASK(multiply_columns)
+static void multiply_columns(const hg_blas_product *p, size_t begin, size_t end)
 {
-    const hg_blas_product *p = context;
     for (size_t row = 0, at = begin; row < p->rows; row++, at += p->columns)
         start_row(p->out + at, p->bias ? p->bias + begin : NULL, p->addend ? p->addend + at : NULL,
                   end - begin);
@@ -47,8 +46,24 @@ static HG_TASK(multiply_columns)
             (int)(p->right_transposed ? p->depth : p->columns), 1, p->out + begin, (int)p->columns);
 }
 
+typedef struct {
+    const hg_blas_product *product;
+    size_t share;
+} sharing;
+
+static HG_TASK(multiply_shares)
+{
+    const sharing *s = context;
+    for (; begin < end; begin += s->share)
+        multiply_columns(s->product, begin, HG_MIN(begin + s->share, end));
+}
+
+/* OpenBLAS rounds by the shape of each call, which therefore must not depend on who is idle. */
 void hg_blas_multiply(hg_compute *compute, const hg_blas_product *product)
 {
-    size_t share = hg_round_up(product->columns / hg_team_size(compute->team) + 1, 16);
-    hg_team_run(compute->team, product->columns, share, multiply_columns, (void *)product);
+    enum { STEADY_SHARE = 192 };
+    size_t even_share = hg_round_up(product->columns / hg_team_size(compute->team) + 1, 16);
+    size_t share = compute->team_varies ? STEADY_SHARE : even_share;
+    hg_team_run(compute->team, product->columns, share, multiply_shares,
+                &(sharing){product, share});
 }

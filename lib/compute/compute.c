@@ -93,6 +93,7 @@ void hg_compute_use_threads(hg_compute *compute, size_t threads)
 void hg_compute_use_idle_threads(hg_compute *compute)
 {
     size_t share = hg_workers_share();
+    compute->team_varies = share > 0;
     if (share)
         hg_compute_use_threads(compute, share);
 }

@@ -45,6 +45,7 @@ typedef struct {
     hg_precision precision;
     hg_team *team;          /* NULL while this thread works alone */
     hg_team *idle_team;     /* kept, so that turning helpers on and off costs nothing */
+    bool team_varies;       /* with the timing of other threads */
     hg_scratch operands[5]; /* see hg_operand */
     HG_VECTOR(hg_scratch) members;
 } hg_compute;

@@ -10,6 +10,10 @@
  * winograd.h. A panel holds 16 vectors as [words][16]. Panels come in fours, the widest tile. */
 enum { HG_PANEL = 16, HG_PANEL_GROUP = 64, HG_ROW_NOTES = 16, HG_QUERY_BLOCK = 48 };
 
+/* The columns that are packed at once: enough for the prefetcher to follow each row, and few enough
+ * to stay in cache. */
+enum { HG_STRIP = 128 };
+
 /* What each of hg_compute's `operands` is for. */
 enum hg_operand { HG_ROUNDED_ROWS, HG_OUTER_LEFT, HG_OUTER_RIGHT, HG_ROW_PRODUCTS, HG_FILTERS };
 

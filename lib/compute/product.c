@@ -4,122 +4,20 @@
 #include "compute/kernels.h"
 
 /* Below this many multiplications, waking another thread costs more than it saves. */
-enum { SHARED_PRODUCT = 1 << 21, ROW_GRAIN = 16, COLUMN_GRAIN = 128, OUTER_BAND = 60 };
+enum { SHARED_PRODUCT = 1 << 21, ROW_GRAIN = 16, OUTER_BAND = 60 };
 
 typedef struct {
     hg_compute *compute;
     const float *values;
     size_t rows, columns;
     hg_packed into;
-} packing;
+    const hg_activation *activation; /* may be NULL */
+} rounding;
 
 typedef struct {
     const hg_kernels *kernels;
     hg_product product;
 } multiplying;
-
-size_t hg_packed_count(size_t count)
-{
-    return hg_round_up(count, HG_PANEL_GROUP);
-}
-
-size_t hg_packed_size(size_t count, size_t depth)
-{
-    return hg_packed_count(count) / HG_PANEL * hg_panel_size(depth);
-}
-
-typedef struct {
-    hg_compute *compute;
-    const hg_matrix *matrix;
-    hg_task *change;
-    void *context;
-} row_packing;
-
-static HG_TASK(pack_some_rows)
-{
-    const row_packing *p = context;
-    const hg_matrix *matrix = p->matrix;
-    size_t depth = matrix->columns;
-    int16_t *scratch = hg_scratch_reserve(&p->compute->members.items[member],
-                                          HG_PANEL * hg_rounded_stride(depth), sizeof *scratch);
-    for (size_t row = begin; row < end; row += HG_PANEL) {
-        size_t first = HG_MIN(row, matrix->rows), rows = HG_MIN(matrix->rows - first, HG_PANEL);
-        if (p->change)
-            p->change(p->context, first * depth, (first + rows) * depth, member);
-        hg_packed panel = {matrix->by_row.panels + row / HG_PANEL * hg_panel_size(depth),
-                           matrix->by_row.scales + row};
-        p->compute->kernels->pack_rows(matrix->values + first * depth, rows, depth, scratch, panel);
-    }
-}
-
-void hg_pack_by_row(hg_compute *compute, const hg_matrix *matrix)
-{
-    hg_change_and_pack_by_row(compute, matrix, NULL, NULL);
-}
-
-void hg_change_and_pack_by_row(hg_compute *compute, const hg_matrix *matrix, hg_task *change,
-                               void *context)
-{
-    hg_team_run(compute->team, hg_packed_count(matrix->rows), HG_PANEL_GROUP, pack_some_rows,
-                &(row_packing){compute, matrix, change, context});
-}
-
-typedef struct {
-    hg_compute *compute;
-    const hg_matrix *matrix;
-    const int32_t *rows;
-    size_t count;
-} repacking;
-
-/* The task that has a panel's first changed row does all of them, so no two share a panel. */
-static HG_TASK(pack_some_changed_rows)
-{
-    const repacking *r = context;
-    const hg_matrix *matrix = r->matrix;
-    size_t depth = matrix->columns;
-    int16_t *rounded = hg_scratch_reserve(&r->compute->members.items[member],
-                                          hg_rounded_stride(depth), sizeof *rounded);
-    for (size_t first = begin; first < end; first++) {
-        int32_t number = r->rows[first] / HG_PANEL;
-        if (first && r->rows[first - 1] / HG_PANEL == number)
-            continue;
-        int16_t *panel = matrix->by_row.panels + (size_t)number * hg_panel_size(depth);
-        for (size_t i = first; i < r->count && r->rows[i] / HG_PANEL == number; i++) {
-            size_t row = (size_t)r->rows[i];
-            matrix->by_row.scales[row] =
-                r->compute->kernels->round_row(matrix->values + row * depth, depth, rounded);
-            for (size_t k = 0; k < depth; k += 2)
-                memcpy(panel + k * HG_PANEL + row % HG_PANEL * 2, rounded + k, 2 * sizeof *rounded);
-        }
-        r->compute->kernels->note_panel(panel, depth);
-    }
-}
-
-void hg_pack_changed_rows(hg_compute *compute, const hg_matrix *matrix, const int32_t *rows,
-                          size_t count)
-{
-    hg_team_run(compute->team, count, ROW_GRAIN, pack_some_changed_rows,
-                &(repacking){compute, matrix, rows, count});
-}
-
-static HG_TASK(pack_some_columns)
-{
-    const packing *p = context;
-    hg_packed from_begin = {p->into.panels + begin / HG_PANEL * hg_panel_size(p->rows),
-                            p->into.scales + begin};
-    p->compute->kernels->pack_columns(p->values, p->rows, p->columns, begin, end, from_begin);
-}
-
-static void pack_all_columns(packing p)
-{
-    hg_team_run(p.compute->team, hg_packed_count(p.columns), COLUMN_GRAIN, pack_some_columns, &p);
-}
-
-void hg_pack_by_column(hg_compute *compute, const hg_matrix *matrix)
-{
-    pack_all_columns(
-        (packing){compute, matrix->values, matrix->rows, matrix->columns, matrix->by_column});
-}
 
 static hg_packed reserve_operand(hg_compute *compute, enum hg_operand operand, size_t scales,
                                  size_t integers)
@@ -135,21 +33,15 @@ static void note_rows(const hg_kernels *kernels, int16_t *rounded, size_t count,
         kernels->note_row(rounded + row * hg_rounded_stride(depth), depth);
 }
 
-typedef struct {
-    packing rows;
-    const hg_activation *activation; /* may be NULL */
-} rounding;
-
 static HG_TASK(round_some_rows)
 {
-    const rounding *r = context;
-    const packing *p = &r->rows;
+    const rounding *p = context;
     const hg_kernels *kernels = p->compute->kernels;
     float *activated = hg_scratch_floats(&p->compute->members.items[member], p->columns);
     for (size_t row = begin; row < end; row++) {
         const float *x = p->values + row * p->columns;
-        if (r->activation) {
-            kernels->activate(*r->activation, x, activated, p->columns);
+        if (p->activation) {
+            kernels->activate(*p->activation, x, activated, p->columns);
             x = activated;
         }
         int16_t *rounded = p->into.panels + row * hg_rounded_stride(p->columns);
@@ -164,7 +56,7 @@ static hg_left_rows round_rows(hg_compute *compute, const hg_activation *activat
     hg_packed into =
         reserve_operand(compute, HG_ROUNDED_ROWS, count, count * hg_rounded_stride(width));
     hg_team_run(compute->team, count, ROW_GRAIN, round_some_rows,
-                &(rounding){{compute, values, count, width, into}, activation});
+                &(rounding){compute, values, count, width, into, activation});
     return (hg_left_rows){NULL, count, width, into.panels, into.scales};
 }
 
@@ -242,12 +134,12 @@ void hg_multiply_back(hg_compute *compute, hg_left_rows dy, const hg_matrix *wei
 /* Columns as rounded rows, by way of a few panels at a time. */
 static HG_TASK(round_some_columns)
 {
-    const packing *p = context;
+    const rounding *p = context;
     const hg_kernels *kernels = p->compute->kernels;
     int16_t *panels = hg_scratch_reserve(&p->compute->members.items[member],
-                                         hg_packed_size(COLUMN_GRAIN, p->rows), sizeof *panels);
-    for (size_t first = begin; first < end; first += COLUMN_GRAIN) {
-        size_t count = HG_MIN(end - first, COLUMN_GRAIN);
+                                         hg_packed_size(HG_STRIP, p->rows), sizeof *panels);
+    for (size_t first = begin; first < end; first += HG_STRIP) {
+        size_t count = HG_MIN(end - first, HG_STRIP);
         kernels->pack_columns(p->values, p->rows, p->columns, first, first + count,
                               (hg_packed){panels, p->into.scales + first});
         for (size_t i = 0; i < count; i += HG_PANEL) {
@@ -272,9 +164,9 @@ void hg_multiply_outer(hg_compute *compute, const float *dy, const float *x, siz
         reserve_operand(compute, HG_OUTER_LEFT, height, height * hg_rounded_stride(count));
     hg_packed right = reserve_operand(compute, HG_OUTER_RIGHT, hg_packed_count(shape->columns),
                                       hg_packed_size(shape->columns, count));
-    hg_team_run(compute->team, height, COLUMN_GRAIN, round_some_columns,
-                &(packing){compute, dy, count, shape->rows, left});
-    pack_all_columns((packing){compute, x, count, shape->columns, right});
+    hg_team_run(compute->team, height, HG_STRIP, round_some_columns,
+                &(rounding){compute, dy, count, shape->rows, left, NULL});
+    hg_pack_columns(compute, x, count, shape->columns, right);
     multiply_int16(compute,
                    (hg_product){left.panels, left.scales, right, shape->rows, shape->columns, count,
                                 NULL, gradient, gradient},

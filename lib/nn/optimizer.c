@@ -38,20 +38,20 @@ static update update_for(const hg_adam *adam, double rate, uint64_t step, double
         const real scale = (real)u->gradient_scale, step_size = (real)u->step_size;                \
         const real root_correction = (real)u->root_correction, negligible = (real)1e-30;           \
         const real adamax = u->adamax, adam = 1 - adamax;                                          \
-        int wild = 0;                                                                              \
+        int not_finite = 0;                                                                        \
         for (size_t i = 0; i < count; i++) {                                                       \
-            real g = gradient[i] * scale,                                                          \
-                 mean = (momentum) ? first[i] + rest1 * (g - first[i]) : g;                        \
+            real g = gradient[i] * scale;                                                          \
+            real mean = (momentum) ? first[i] + rest1 * (g - first[i]) : g;                        \
             real decayed = beta2 * second[i] + adam * rest2 * g * g;                               \
             real least = adamax * (fabs(g) + epsilon), spread = HG_MAX(decayed, least);            \
             real divisor = adamax * spread + adam * (sqrt(spread) * root_correction + epsilon);    \
             if (momentum)                                                                          \
                 first[i] = fabs(mean) < negligible ? 0 : mean;                                     \
             second[i] = spread < negligible ? 0 : spread;                                          \
-            wild |= !(g * 0 == 0);                                                                 \
+            not_finite |= !(g * 0 == 0);                                                           \
             values[i] = values[i] * kept - step_size * mean / divisor;                             \
         }                                                                                          \
-        return !wild;                                                                              \
+        return !not_finite;                                                                        \
     }
 
 DEFINE_UPDATE(update_doubles, double, true)

@@ -24,8 +24,7 @@ enum { TILE_ROWS = 6, TILE_COLUMNS = TILE_VECTORS * LANES };
 /* Rows from `row` on, by one tile's width of columns. */
 typedef struct {
     size_t row, rows, column;
-    /* The weights that the next column of tiles will need, fetched from memory a little each step.
-     */
+    /* The next column of tiles' weights, fetched from memory a little each step. */
     uintptr_t ahead, ahead_step;
 } tile;
 

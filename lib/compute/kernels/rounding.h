@@ -87,8 +87,7 @@ static void unpack(const int16_t *panel, size_t depth, int16_t *rounded)
                     hg_round_up(pairs, HG_PANEL));
 }
 
-/* Wide enough for the prefetcher to follow each row, narrow enough to stay in cache. */
-enum { STRIP = 128, ROWS_AHEAD = 8 };
+enum { ROWS_AHEAD = 8 };
 
 INLINE floats load_columns(const float *row, size_t column, size_t columns)
 {
@@ -98,7 +97,8 @@ INLINE floats load_columns(const float *row, size_t column, size_t columns)
 static void pack_strip(const float *x, size_t depth, size_t columns, size_t begin, size_t vectors,
                        hg_packed into)
 {
-    floats largest[STRIP / LANES] = {0}, squares[STRIP / LANES] = {0}, stretch[STRIP / LANES] = {0};
+    floats largest[HG_STRIP / LANES] = {0}, squares[HG_STRIP / LANES] = {0},
+                              stretch[HG_STRIP / LANES] = {0};
     for (size_t row = 0; row < depth; row++)
         for (size_t v = 0; v < vectors; v++) {
             __builtin_prefetch(x + (row + ROWS_AHEAD) * columns + begin + v * LANES);
@@ -132,8 +132,8 @@ static void pack_strip(const float *x, size_t depth, size_t columns, size_t begi
 static void pack_columns(const float *x, size_t depth, size_t columns, size_t begin, size_t end,
                          hg_packed into)
 {
-    for (size_t done = 0; begin + done < end; done += STRIP)
+    for (size_t done = 0; begin + done < end; done += HG_STRIP)
         pack_strip(
-            x, depth, columns, begin + done, HG_MIN(end - begin - done, STRIP) / LANES,
+            x, depth, columns, begin + done, HG_MIN(end - begin - done, HG_STRIP) / LANES,
             (hg_packed){into.panels + done / HG_PANEL * hg_panel_size(depth), into.scales + done});
 }

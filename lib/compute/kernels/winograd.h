@@ -80,8 +80,10 @@ INLINE void add_triple(ints *sums, size_t rows, cursor *at)
     UNROLLED for (size_t r = 0; r < rows; r++)
     {
         ints a[] = {left_at(at, r, 0), left_at(at, r, 1)}, *row = sums + r * SUM_TILE_VECTORS;
-        UNROLLED for (size_t v = 0; v < SUM_TILE_VECTORS; v++) row[v] =
-            add_crossed(row[v], a, b[v]);
+        UNROLLED for (size_t v = 0; v < SUM_TILE_VECTORS; v++)
+        {
+            row[v] = add_crossed(row[v], a, b[v]);
+        }
     }
     add_step(sums, rows, SUM_TILE_VECTORS, at, 2);
 }
@@ -108,8 +110,8 @@ INLINE void start_sums(ints *sums, size_t rows, cursor at, size_t steps)
         UNROLLED for (size_t r = 0; r < rows; r++)
         {
             size_t step = (size_t)word_at(entry + r * at.row_offsets[1]);
-            ints lost = word_at(entry + r * at.row_offsets[1] + 4) + (ints){0},
-                 *row = sums + r * SUM_TILE_VECTORS;
+            ints lost = word_at(entry + r * at.row_offsets[1] + 4) + (ints){0};
+            ints *row = sums + r * SUM_TILE_VECTORS;
             UNROLLED for (size_t v = 0; v < SUM_TILE_VECTORS; v++)
             {
                 row[v] = add_pair_products(row[v], lost, right_at(&at, v, step));
