@@ -32,7 +32,8 @@ def thread_rows(bench):
         work = f"`{program}`, two threads' speed over one's: {sentences(bench, count)}"
         command = f"{program} {WITH_MODEL} < in.hgs > /dev/null --threads"
         one, two = (bench.command(f"{command} {threads}", least=3).seconds for threads in (1, 2))
-        note = f"{one:.2f} s, {two:.2f} s"
+        apart = bench.command(f"{command} 1 & {command} 1; wait $!", least=3).seconds
+        note = f"{one:.2f} s, {two:.2f} s; two separate processes reach {2 * one / apart:.2f}"
         yield Check(work, one / two, "times", least=1.9, note=note, command=f"{command} 2")
 
 
