@@ -33,8 +33,8 @@ static void multiply_columns(const hg_blas_product *p, size_t begin, size_t end)
     for (size_t row = 0, at = begin; row < p->rows; row++, at += p->columns)
         start_row(p->out + at, p->bias ? p->bias + begin : NULL, p->addend ? p->addend + at : NULL,
                   end - begin);
-    if (p->rows == 1 && p->depth &&
-        p->right_transposed) /* sgemm would first copy all the weights */
+    /* For a lone row, sgemm would spend longer copying the weights than multiplying. */
+    if (p->rows == 1 && p->depth && p->right_transposed)
         cblas_sgemv(CblasRowMajor, CblasNoTrans, (int)(end - begin), (int)p->depth, 1,
                     p->right + begin * p->depth, (int)p->depth, p->left, 1, 1, p->out + begin, 1);
     else if (p->rows && p->depth)

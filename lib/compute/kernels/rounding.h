@@ -58,8 +58,8 @@ static void note_panel(int16_t *panel, size_t depth)
         for (size_t first = 0; first < triples; first += 32) {
             words large = {0};
             for (size_t i = first; i < HG_MIN(first + 32, triples); i++) {
-                ints a = load_pairs(lanes + 3 * i * step),
-                     b = load_pairs(lanes + (3 * i + 1) * step);
+                ints a = load_pairs(lanes + 3 * i * step);
+                ints b = load_pairs(lanes + (3 * i + 1) * step);
                 own = add_pair_products(own, a, b);
                 large |= (words)(large_in(a, b) != 0) & 1U << i % 32;
             }
@@ -97,8 +97,8 @@ INLINE floats load_columns(const float *row, size_t column, size_t columns)
 static void pack_strip(const float *x, size_t depth, size_t columns, size_t begin, size_t vectors,
                        hg_packed into)
 {
-    floats largest[HG_STRIP / LANES] = {0}, squares[HG_STRIP / LANES] = {0},
-                              stretch[HG_STRIP / LANES] = {0};
+    enum { MOST = HG_STRIP / LANES };
+    floats largest[MOST] = {0}, squares[MOST] = {0}, stretch[MOST] = {0};
     for (size_t row = 0; row < depth; row++)
         for (size_t v = 0; v < vectors; v++) {
             __builtin_prefetch(x + (row + ROWS_AHEAD) * columns + begin + v * LANES);
