@@ -8,7 +8,7 @@
 extern void openblas_set_num_threads(int count) __attribute__((weak));
 
 static cpu_set_t allowed;
-static bool narrowed;
+static volatile bool narrowed; /* or clang takes it to be false in a constructor */
 
 static void narrow(void)
 {

@@ -5,7 +5,13 @@
 #include "compute/kernels.h"
 
 #define INLINE static inline __attribute__((always_inline))
+/* Given a count, clang would unroll before it inlines and learns the real one, and spill the tiles.
+ */
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 24")
+#endif
 
 typedef float floats __attribute__((vector_size(4 * LANES)));
 typedef int32_t ints __attribute__((vector_size(4 * LANES)));
