@@ -70,7 +70,7 @@ follows_pytorch() {
 }
 
 tensor_names() {
-    tail -c +9 "$1" | head -c "$(od -An -N8 -tu8 "$1" | tr -d ' ')" | jq -r 'keys[]'
+    head -c "$((8 + $(od -An -N8 -tu8 "$1")))" "$1" | tail -c +9 | jq -r 'keys[]'
 }
 
 @test "bert-train: the saved tensors and architecture have transformers' names" {

@@ -58,7 +58,7 @@ train() { with_parts guard-train -o guard.safetensors "$@" <"$(D)/features.hgs";
 
 @test "headgate detector: needs no labels, and takes pairs" {
     awk -F'\t' 'NR == 1 { print "a\tb" } NR > 2 { print $1 "\t" last } { last = $1 }' \
-        "$ROOT/examples/reviews.tsv" | head -n 200 >pairs.tsv
+        <(head -n 201 "$ROOT/examples/reviews.tsv") >pairs.tsv
     headgate detector MODEL="$DATA/models/bert-pairs" DATA=pairs.tsv TEXT=a,b ATTACKS=$ATTACKS \
         CORRECTOR="$BATS_FILE_TMPDIR/corrector.safetensors" SAMPLE=30 BUDGET=30 OUT=out
     echo '{"text":"a good film","text2":"the atcing was bad"}' | headgate guard out >reply
