@@ -39,6 +39,12 @@ static inline size_t hg_rounded_stride(size_t depth)
     return 2 * (hg_round_up(hg_pair_count(depth), HG_PANEL) + HG_ROW_NOTES);
 }
 
+/* The vectors from number `first` on, which must begin a panel. */
+static inline hg_packed hg_packed_from(hg_packed all, size_t depth, size_t first)
+{
+    return (hg_packed){all.panels + first / HG_PANEL * hg_panel_size(depth), all.scales + first};
+}
+
 /* out[rows][columns] = left · rightᵀ + bias + addend. */
 typedef struct {
     const int16_t *left; /* rounded rows */
@@ -87,13 +93,14 @@ typedef struct hg_kernels {
     float (*round_row)(const float *x, size_t depth, int16_t *rounded);
     /* Up to 16 rows into one panel, by way of 16 rounded rows of scratch. */
     void (*pack_rows)(const float *x, size_t rows, size_t depth, int16_t *scratch, hg_packed into);
-    /* Columns [begin, end) of x[depth][columns], as the first vectors of `into`. Both are multiples
-     * of 16; end may pass the edge. */
-    void (*pack_columns)(const float *x, size_t depth, size_t columns, size_t begin, size_t end,
-                         hg_packed into);
+    /* Up to HG_STRIP columns of x[depth][columns] from `first` on, as the first vectors of `into`,
+     * without their notes. Both numbers are multiples of 16, and may pass the edge. */
+    void (*pack_strip)(const float *x, size_t depth, size_t columns, size_t first, size_t count,
+                       hg_packed into);
     /* One panel's vectors as 16 rounded rows. */
     void (*unpack)(const int16_t *panel, size_t depth, int16_t *rounded);
-    /* Rounded rows go through this before `multiply`, and so do panels that were changed. */
+    /* Rounded rows go through this before `multiply`, and so do panels, unless pack_rows made them.
+     */
     void (*note_row)(int16_t *rounded, size_t depth); /* may be NULL */
     void (*note_panel)(int16_t *panel, size_t depth);
     /* Columns [begin, end), with begin a multiple of 64. */

@@ -32,9 +32,8 @@ static HG_TASK(pack_some_rows)
         size_t first = HG_MIN(row, matrix->rows), rows = HG_MIN(matrix->rows - first, HG_PANEL);
         if (p->change)
             p->change(p->context, first * depth, (first + rows) * depth, member);
-        hg_packed panel = {matrix->by_row.panels + row / HG_PANEL * hg_panel_size(depth),
-                           matrix->by_row.scales + row};
-        p->compute->kernels->pack_rows(matrix->values + first * depth, rows, depth, scratch, panel);
+        p->compute->kernels->pack_rows(matrix->values + first * depth, rows, depth, scratch,
+                                       hg_packed_from(matrix->by_row, depth, row));
     }
 }
 
@@ -69,7 +68,7 @@ static HG_TASK(pack_some_changed_rows)
         int32_t number = r->rows[first] / HG_PANEL;
         if (first && r->rows[first - 1] / HG_PANEL == number)
             continue;
-        int16_t *panel = matrix->by_row.panels + (size_t)number * hg_panel_size(depth);
+        int16_t *panel = hg_packed_from(matrix->by_row, depth, (size_t)number * HG_PANEL).panels;
         for (size_t i = first; i < r->count && r->rows[i] / HG_PANEL == number; i++) {
             size_t row = (size_t)r->rows[i];
             matrix->by_row.scales[row] =
@@ -98,9 +97,13 @@ typedef struct {
 static HG_TASK(pack_some_columns)
 {
     const column_packing *p = context;
-    hg_packed from_begin = {p->into.panels + begin / HG_PANEL * hg_panel_size(p->rows),
-                            p->into.scales + begin};
-    p->kernels->pack_columns(p->values, p->rows, p->columns, begin, end, from_begin);
+    for (size_t first = begin; first < end; first += HG_STRIP) {
+        size_t count = HG_MIN(end - first, HG_STRIP);
+        p->kernels->pack_strip(p->values, p->rows, p->columns, first, count,
+                               hg_packed_from(p->into, p->rows, first));
+        for (size_t i = first; i < first + count; i += HG_PANEL)
+            p->kernels->note_panel(hg_packed_from(p->into, p->rows, i).panels, p->rows);
+    }
 }
 
 void hg_pack_columns(hg_compute *compute, const float *values, size_t rows, size_t columns,

@@ -140,11 +140,11 @@ static HG_TASK(round_some_columns)
                                          hg_packed_size(HG_STRIP, p->rows), sizeof *panels);
     for (size_t first = begin; first < end; first += HG_STRIP) {
         size_t count = HG_MIN(end - first, HG_STRIP);
-        kernels->pack_columns(p->values, p->rows, p->columns, first, first + count,
-                              (hg_packed){panels, p->into.scales + first});
+        hg_packed strip = {panels, p->into.scales + first};
+        kernels->pack_strip(p->values, p->rows, p->columns, first, count, strip);
         for (size_t i = 0; i < count; i += HG_PANEL) {
             int16_t *rounded = p->into.panels + (first + i) * hg_rounded_stride(p->rows);
-            kernels->unpack(panels + i / HG_PANEL * hg_panel_size(p->rows), p->rows, rounded);
+            kernels->unpack(hg_packed_from(strip, p->rows, i).panels, p->rows, rounded);
             note_rows(kernels, rounded, HG_PANEL, p->rows);
         }
     }

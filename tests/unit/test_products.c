@@ -206,11 +206,11 @@ static void check_rounding_of(hg_compute *compute, shape s, float *values)
 {
     hg_parameters set = {0};
     const hg_matrix *matrix = packed_matrix(&set, compute, s, values);
-    int16_t *rounded = hg_parameters_own(&set, hg_rounded_stride(s.inputs), sizeof *rounded);
+    hg_left_rows rows = hg_left_rows_of(compute, values, s.outputs, s.inputs);
     for (size_t r = 0; r < s.outputs; r++) {
         line row = {values + r * s.inputs, 1};
-        float scale = compute->kernels->round_row(row.first, s.inputs, rounded);
-        assert_rounded(row, s.inputs, rounded, 1, scale);
+        assert_rounded(row, s.inputs, rows.rounded + r * hg_rounded_stride(s.inputs), 1,
+                       rows.scales[r]);
         assert_packed(matrix->by_row, r, row, s.inputs);
     }
     for (size_t c = 0; c < s.inputs; c++)

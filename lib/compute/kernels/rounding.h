@@ -94,10 +94,11 @@ INLINE floats load_columns(const float *row, size_t column, size_t columns)
     return column < columns ? load_some(row + column, columns - column) : splat(0);
 }
 
-static void pack_strip(const float *x, size_t depth, size_t columns, size_t begin, size_t vectors,
+static void pack_strip(const float *x, size_t depth, size_t columns, size_t begin, size_t count,
                        hg_packed into)
 {
     enum { MOST = HG_STRIP / LANES };
+    size_t vectors = count / LANES;
     floats largest[MOST] = {0}, squares[MOST] = {0}, stretch[MOST] = {0};
     for (size_t row = 0; row < depth; row++)
         for (size_t v = 0; v < vectors; v++) {
@@ -125,15 +126,4 @@ static void pack_strip(const float *x, size_t depth, size_t columns, size_t begi
                        v * LANES % HG_PANEL * 2,
                    &pairs, sizeof pairs);
         }
-    for (size_t panel = 0; panel < vectors * LANES / HG_PANEL; panel++)
-        note_panel(into.panels + panel * hg_panel_size(depth), depth);
-}
-
-static void pack_columns(const float *x, size_t depth, size_t columns, size_t begin, size_t end,
-                         hg_packed into)
-{
-    for (size_t done = 0; begin + done < end; done += HG_STRIP)
-        pack_strip(
-            x, depth, columns, begin + done, HG_MIN(end - begin - done, HG_STRIP) / LANES,
-            (hg_packed){into.panels + done / HG_PANEL * hg_panel_size(depth), into.scales + done});
 }
