@@ -11,6 +11,15 @@ JOBS ?= $(shell nproc)
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 CACHE := $(or $(HEADGATE_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/headgate)
 
+# A compiler that `make deps` is about to install is checked by the make that then builds.
+ifneq ($(filter-out deps clean dist uninstall,$(or $(MAKECMDGOALS),all)),)
+COMPILER := $(shell $(CC) -dM -E -x c /dev/null 2>/dev/null | awk '{ is[$$2] = $$3 } \
+	END { if (NR) print (is["__GNUC__"] >= 16 || is["__clang_major__"] >= 22 ? "fit" : "old") }')
+ifeq ($(filter fit deps,$(or $(COMPILER),$(MAKECMDGOALS))),)
+$(error headgate is C23 and needs GCC 16 or clang 22, which "$(CC)" is not: name one with CC=)
+endif
+endif
+
 VERSION := $(shell sed -n 's/^.define HG_VERSION "\(.*\)"/\1/p' lib/base/cli.h)
 # Structures are part of the interface, so it has the major and the minor version.
 SONAME := libheadgate.so.$(basename $(VERSION))
@@ -28,15 +37,19 @@ PACKAGES := $(RUN_PACKAGES) build-essential pkg-config lowdown libgsl-dev libope
 PACKAGES += bats git python3-msgpack libcmocka-dev
 # For lint, fuzzing and benchmarks.
 PACKAGES += libhunspell-dev hunspell-en-us
-PACKAGES += clang clang-format clang-tidy shellcheck mandoc python3-venv miller time
-PACKAGES += libclang-rt-dev llvm
+PACKAGES += clang-22 clang-format-22 clang-tidy-22 libclang-rt-22-dev llvm-22
+PACKAGES += shellcheck mandoc python3-venv miller time
 
 # Expanded on use, so that `make deps all` works where the libraries are not yet installed.
 # GSL's own CBLAS is left out: OpenBLAS serves it.
 MODULES := openblas yaml-0.1 zlib libdeflate jansson libutf8proc libxxhash libcurl libcrypto
 HG_CPPFLAGS = -Ilib -D_GNU_SOURCE $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(MODULES)))
-HG_CFLAGS = -std=gnu11 -pthread -fPIC -fno-semantic-interposition -fno-math-errno -ffp-contract=off \
-	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror) $(ISA)
+# Debugging information would name the compiler's folder, by both of its spellings.
+COMPILER_HEADERS := $(shell $(CC) -print-file-name=include 2>/dev/null)
+ANONYMOUS := $(foreach path,$(COMPILER_HEADERS) $(realpath $(COMPILER_HEADERS)),-ffile-prefix-map=$(path)=include)
+HG_CFLAGS = -std=gnu23 -pthread -fPIC -fno-semantic-interposition -fno-math-errno -ffp-contract=off \
+	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wmissing-variable-declarations \
+	$(if $(WERROR),-Werror) $(ANONYMOUS) $(ISA)
 HG_LIBS = -Wl,--as-needed -lgsl $(shell pkg-config --libs $(MODULES)) -lm -pthread
 
 LIB_SOURCES := $(wildcard lib/*/*.c)
@@ -68,11 +81,8 @@ ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 %/kernels_avx512.o %/kernels_avx512.c.ok: ISA := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma
 endif
 
-# Plain loops over floats, left to the compiler to vectorise.
+# Plain loops over floats, of lengths and with comparisons that -O2 alone would not vectorise.
 $(BUILD)/obj/lib/nn/%.o $(BUILD)/obj/lib/scrnn/%.o $(BUILD)/obj/lib/compute/blas.%: HG_CFLAGS += -ftree-vectorize -fno-trapping-math
-
-# GCC would copy pairs of words through vector registers, where each load waits for the stores.
-$(BUILD)/obj/lib/stream/%.o $(BUILD)/obj/lib/table/%.o $(BUILD)/obj/lib/text/%.o: HG_CFLAGS += -fno-tree-slp-vectorize
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

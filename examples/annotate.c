@@ -7,18 +7,18 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { BATCH = 100 };
+constexpr int BATCH = 100;
 
 static hg_step *open_step(const char *job, const char *path, hg_error *err)
 {
     if (strcmp(job, "classify") == 0)
-        return hg_classify_step(path, NULL, err);
+        return hg_classify_step(path, nullptr, err);
     if (strcmp(job, "correct") == 0)
         return hg_correct_step(path, err);
     if (strcmp(job, "guard") == 0)
-        return hg_guard_step(path, NULL, NULL, err);
+        return hg_guard_step(path, nullptr, nullptr, err);
     hg_error_set(err, true, "there is no job \"%s\"", job);
-    return NULL;
+    return nullptr;
 }
 
 /* 1 if more may follow, 0 at the end of the stream, or -1. */
@@ -41,7 +41,7 @@ static int copy_stream(hg_reader *in, hg_step *step, const hg_cli *cli, hg_error
 {
     hg_step_start(step, hg_reader_header(in));
     hg_writer *out = hg_writer_open(cli, hg_reader_header(in), false, err);
-    hg_arena arena = {0};
+    hg_arena arena = {};
     int rc = out ? 1 : -1;
     while (rc > 0) {
         hg_arena_reset(&arena);
@@ -65,9 +65,9 @@ int main(int argc, char **argv)
     const char *command[] = {"annotate", argv[1], argv[2]};
     const hg_cli cli = {.command = {.items = command, .count = 3}};
 
-    hg_error err = {0};
+    hg_error err = {};
     hg_step *step = open_step(argv[1], argv[2], &err);
-    hg_reader *in = step ? hg_reader_open(NULL, &err) : NULL;
+    hg_reader *in = step ? hg_reader_open(nullptr, &err) : nullptr;
     int rc = in ? copy_stream(in, step, &cli, &err) : -1;
     hg_step_free(step);
     hg_reader_free(in);

@@ -13,9 +13,8 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static int start(void *context, hg_header *header, hg_error *err)
+static int start(void *, hg_header *header, hg_error *err)
 {
-    (void)context;
     return hg_features_expect(&detector.features, header, "the detector", err);
 }
 

@@ -26,7 +26,7 @@ static const hg_option options[] = {
 
 static int run(const hg_cli *cli, hg_error *err)
 {
-    hg_detector detector = {0};
+    hg_detector detector = {};
     int rc = hg_detector_train(&detector, &settings, cli, err);
     if (rc == 0)
         rc = hg_detector_save(&detector, cli, err);

@@ -15,7 +15,7 @@ static int fetch(const char *name, hg_output *output, hg_error *err)
     char *folder = hg_fetch_model(name, settings, err);
     if (!folder)
         return -1;
-    hg_buffer line = {0};
+    hg_buffer line = {};
     (hg_output_is_terminal(output) ? hg_buffer_add_visible : hg_buffer_add)(&line,
                                                                             hg_str_of(folder));
     hg_buffer_add_byte(&line, '\n');

@@ -3,7 +3,7 @@
 
 /* An input takes over twenty passes, so small batches keep threads busy and answers prompt.
  * OpenBLAS alone needs larger ones to reach its speed. */
-enum { SMALL_BATCH_TOKENS = 128 };
+constexpr int SMALL_BATCH_TOKENS = 128;
 
 static hg_model_request request = {.precision = HG_BEST_PRECISION, .backward = true};
 static hg_subnetwork_settings settings = {HG_DEFAULT_SUBNETWORK_SETTINGS};
@@ -18,9 +18,8 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static int start(const hg_model *model, hg_header *header, hg_error *err)
+static int start(const hg_model *model, hg_header *header, hg_error *)
 {
-    (void)err;
     hg_declare_subnetwork(header, model, settings);
     hg_record_set_int(header->notes, "heads_per_layer", (int64_t)model->config.shape.heads);
     return 0;

@@ -50,8 +50,8 @@ static int train_on_file(const hg_cli *cli, hg_error *err)
     if (single.valid || single.labels || single.earlier || single.kind != HG_UNSAID)
         return hg_misuse(err, "with --tasks, --valid, --kind, --labels and --task do not apply: "
                               "each task has its own settings in the file");
-    hg_arena arena = {0};
-    hg_task_requests requests = {0};
+    hg_arena arena = {};
+    hg_task_requests requests = {};
     int rc = hg_task_requests_load(task_file, &arena, &requests, err);
     if (rc == 0)
         rc = hg_train(&training, requests.items, requests.count, cli, err);

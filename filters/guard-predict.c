@@ -16,24 +16,22 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static int start(void *context, hg_header *header, hg_error *err)
+static int start(void *, hg_header *header, hg_error *err)
 {
-    (void)context;
     if (hg_guard_expect(&guard, header, &measured, err) < 0)
         return -1;
     hg_signals_declare(&guard.signals, &guard.kit, header);
     return 0;
 }
 
-static int step(void *context, hg_examiner *x, hg_exhibits all, hg_error *err)
+static int step(void *, hg_examiner *x, hg_exhibits all, hg_error *err)
 {
-    (void)context;
     return hg_guard_judge(&guard, x, all, measured, err);
 }
 
 static int run(const hg_cli *cli, hg_error *err)
 {
-    const hg_exhibit_filter filter = {&guard.kit, NULL, start, step, hg_guard_mark_error};
+    const hg_exhibit_filter filter = {&guard.kit, nullptr, start, step, hg_guard_mark_error};
     int rc = hg_guard_load(&guard, path, &moved, err);
     if (rc == 0)
         rc = hg_exhibit_filter_run(&filter, cli, err);

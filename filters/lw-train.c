@@ -15,8 +15,8 @@ static const hg_option options[] = {
 static int run(const hg_cli *cli, hg_error *err)
 {
     hg_model *model = hg_model_load(&request, err);
-    hg_layer_heads heads = {0};
-    hg_buffer agreement = {0};
+    hg_layer_heads heads = {};
+    hg_buffer agreement = {};
     int rc = model ? hg_layer_heads_train(&heads, model, penalty, cli, &agreement, err) : -1;
     if (rc == 0)
         rc = hg_layer_heads_save(&heads, model, cli, err);

@@ -57,14 +57,14 @@ static const hg_option options[] = {
 
 static int describe(const hg_cli *cli, hg_error *err)
 {
-    hg_buffer text = {0};
+    hg_buffer text = {};
     hg_catalogue_describe(&text);
     int rc = hg_output_whole(cli->output, hg_buffer_str(&text), err);
     hg_buffer_free(&text);
     return rc;
 }
 
-static bool has_victim(void)
+static bool has_victim()
 {
     return model.name || command.command;
 }
@@ -131,9 +131,9 @@ static int run(const hg_cli *cli, hg_error *err)
         return describe(cli, err);
     if (check_usage(cli, err) < 0)
         return -1;
-    hg_recipes recipes = {0};
-    hg_resources resources = {0};
-    hg_victim *victim = NULL;
+    hg_recipes recipes = {};
+    hg_resources resources = {};
+    hg_victim *victim = nullptr;
     int rc = attack(cli, &recipes, &resources, &victim, err);
     if (victim)
         victim->free(victim);

@@ -3,7 +3,7 @@
 #include "eval/eval.h"
 
 static hg_eval_settings settings = {.bootstrap.resamples = 1000};
-static enum { TABLE, JSON } format;
+static enum : int { TABLE, JSON } format;
 
 static const hg_option options[] = {
     HG_STRING("by", &settings.by, "FIELD", "also give the figures for each value of FIELD"),
@@ -21,7 +21,7 @@ static const hg_option options[] = {
 
 static int write_results(const hg_results *results, hg_output *output, hg_error *err)
 {
-    hg_buffer text = {0};
+    hg_buffer text = {};
     (format == JSON ? hg_results_json : hg_results_table)(results, &text);
     if (format == JSON || !hg_output_is_terminal(output))
         for (size_t i = 0; i < results->warnings.count; i++)
@@ -33,9 +33,9 @@ static int write_results(const hg_results *results, hg_output *output, hg_error 
 
 static int run(const hg_cli *cli, hg_error *err)
 {
-    settings.mode = cli->operands.count == 1 ? cli->operands.items[0] : NULL;
+    settings.mode = cli->operands.count == 1 ? cli->operands.items[0] : nullptr;
     settings.bootstrap.seed = cli->seed;
-    hg_results results = {0};
+    hg_results results = {};
     hg_output *output = hg_output_open(cli->output, err);
     int rc = output ? hg_eval(&settings, &results, err) : -1;
     if (rc == 0)

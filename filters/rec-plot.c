@@ -5,7 +5,7 @@
 
 static hg_plot_settings settings = {
     .bins = 40, .sample = 1000, .perplexity = 30, .bootstrap.resamples = 1000};
-static enum { SVG, JSON } format;
+static enum : int { SVG, JSON } format;
 
 static const hg_option options[] = {
     HG_STRING("x", &settings.x, "FIELD", "the number along the bottom, or a bar's name"),
@@ -38,10 +38,10 @@ static const hg_option options[] = {
 
 static int run(const hg_cli *cli, hg_error *err)
 {
-    settings.kind = cli->operands.count == 1 ? cli->operands.items[0] : NULL;
+    settings.kind = cli->operands.count == 1 ? cli->operands.items[0] : nullptr;
     settings.bootstrap.seed = cli->seed;
     settings.json = format == JSON;
-    hg_buffer text = {0};
+    hg_buffer text = {};
     hg_output *output = hg_output_open(cli->output, err);
     int rc = output ? hg_plot(&settings, &text, err) : -1;
     if (rc == 0)

@@ -3,7 +3,7 @@
 #include "report/report.h"
 
 static hg_report_settings settings = {.examples = 3, .bootstrap.resamples = 1000};
-static enum { HTML, JSON, TEXT } format;
+static enum : int { HTML, JSON, TEXT } format;
 static const char *title = "Robustness report";
 static double min_robust = -1;
 
@@ -24,7 +24,7 @@ static const hg_option options[] = {
 
 static int write_report(const hg_report *report, hg_output *output, hg_error *err)
 {
-    hg_buffer text = {0};
+    hg_buffer text = {};
     if (format == HTML)
         hg_report_html(report, title, &text);
     else
@@ -37,7 +37,7 @@ static int write_report(const hg_report *report, hg_output *output, hg_error *er
 static int run(const hg_cli *cli, hg_error *err)
 {
     settings.bootstrap.seed = cli->seed;
-    hg_report report = {0};
+    hg_report report = {};
     hg_output *output = hg_output_open(cli->output, err);
     int rc = output ? hg_report_gather(&settings, &report, err) : -1;
     if (rc == 0)

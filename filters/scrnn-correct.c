@@ -19,9 +19,8 @@ typedef struct {
     hg_arena arena;
 } worker;
 
-static int start(void *context, hg_header *header, hg_error *err)
+static int start(void *context, hg_header *header, hg_error *)
 {
-    (void)err;
     hg_declare_corrections(header, context);
     stream_header = header;
     return 0;
@@ -42,9 +41,8 @@ static void free_worker(void *context)
     free(w);
 }
 
-static int check(void *context, hg_record *rec, hg_error *err)
+static int check(void *, hg_record *rec, hg_error *err)
 {
-    (void)context;
     hg_str texts[2];
     return hg_record_get_texts(rec, texts, err);
 }

@@ -26,9 +26,8 @@ static int start(void *context, hg_header *header, hg_error *err)
     return 0;
 }
 
-static int step(void *context, hg_examiner *x, hg_exhibits all, hg_error *err)
+static int step(void *, hg_examiner *x, hg_exhibits all, hg_error *err)
 {
-    (void)context;
     for (size_t i = 0; i < signals.count; i++)
         if (hg_signal_measure(signals.items[i], x, all, err) < 0)
             return -1;

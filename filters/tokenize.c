@@ -29,9 +29,8 @@ static int start(void *context, hg_header *header, hg_error *err)
     return 0;
 }
 
-static void *new_tokens(void *context)
+static void *new_tokens(void *)
 {
-    (void)context;
     return hg_alloc(1, sizeof(hg_tokens));
 }
 

@@ -38,8 +38,8 @@ unpack() {
 lib=$sysroot/usr/lib/aarch64-linux-gnu
 libraries=$lib:$lib/openblas-pthread
 PKG_CONFIG_SYSROOT_DIR=$sysroot PKG_CONFIG_LIBDIR=${libraries//:/\/pkgconfig:}/pkgconfig \
-    make --no-print-directory --keep-going -j"${JOBS:-1}" BUILD="$build" CC="aarch64-linux-gnu-gcc --sysroot=$sysroot" \
-    AR=aarch64-linux-gnu-ar CFLAGS=-O1 LDFLAGS="-Wl,-rpath-link,$libraries" WERROR=1 \
+    make --no-print-directory --keep-going -j"${JOBS:-1}" BUILD="$build" WERROR=1 \
+    CC="clang-22 --target=aarch64-linux-gnu --sysroot=$sysroot" CFLAGS=-O1 LDFLAGS=-fuse-ld=lld \
     "${UNITS[@]/#/$build/unit/test_}" "${PROGRAMS[@]/#/$build/bin/}"
 
 qemu=(qemu-aarch64 -cpu cortex-a72 -L "$sysroot" -E "LD_LIBRARY_PATH=$libraries" -U OPENBLAS_CORETYPE)

@@ -69,9 +69,9 @@ test-package:
 .PHONY: test-aarch64
 test-aarch64: LIBRARIES := $(filter %-dev,$(PACKAGES))
 test-aarch64:
-	@$(MAKE) --no-print-directory deps PACKAGES='gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user'
+	@$(MAKE) --no-print-directory deps PACKAGES='clang-22 lld-22 qemu-user'
 	@$(TEST_ENV) JOBS=$(JOBS) tests/aarch64.sh $(BUILD)/aarch64 $(CACHE)/arm64 \
-		$(filter-out libhunspell-dev,$(LIBRARIES))
+		libc6-dev libgcc-12-dev $(filter-out libhunspell-dev libclang-%,$(LIBRARIES))
 
 run/tests/unit/%.c: $(BUILD)/unit/%
 	@echo "# tests/unit/$*.c"
@@ -114,8 +114,8 @@ define lint_with
 @mkdir -p $(@D) && touch $@
 endef
 
-CHECK_FORMAT = clang-format --dry-run -Werror $<
-TIDY = clang-tidy --quiet $< -- $(HG_CPPFLAGS) $(CPPFLAGS) $(HG_CFLAGS) -fno-caret-diagnostics \
+CHECK_FORMAT = clang-format-22 --dry-run -Werror $<
+TIDY = clang-tidy-22 --quiet $< -- $(HG_CPPFLAGS) $(CPPFLAGS) $(HG_CFLAGS) -fno-caret-diagnostics \
 	$(if $(VERBOSE),,| sed -n '/error: /,+2p')
 RUFF = $(LINTERS)/bin/ruff format --quiet --diff $< && $(LINTERS)/bin/ruff check --quiet $<
 

@@ -5,23 +5,22 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
+#define REAL(name) ((typeof(&(name)))dlsym(RTLD_NEXT, #name))
 
-static bool is_due(void)
+static bool is_due()
 {
     static atomic_long calls;
     const char *at = getenv("FAULT_AT");
-    return at && ++calls == strtol(at, NULL, 10);
+    return at && ++calls == strtol(at, nullptr, 10);
 }
 
-static int strike(void)
+static int strike()
 {
     const char *fault = getenv("FAULT"), *mark = getenv("FAULT_MARK");
     if (mark)

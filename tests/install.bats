@@ -13,14 +13,16 @@ in_checkout() { make -s -C "$ROOT" --old-file=all BUILD="$BUILT" "$@"; }
 compile() {
     local flags
     eval "flags=(${CFLAGS:-} $(pkg-config --cflags --libs headgate))"
-    [[ ${CFLAGS:-} != *-fsanitize* || $2 == -fsyntax-only ]] || set -- "${CC:-cc}" "${@:2}"
-    "$@" -std=c11 -Wall -Wextra -Wpedantic -Werror "${flags[@]}"
+    [[ ${CFLAGS:-} != *-fsanitize* || $2 == -fsyntax-only || $2 == -c ]] || set -- "${CC:-cc}" "${@:2}"
+    "$@" "-std=${STANDARD:-c23}" -Wall -Wextra -Wpedantic -Werror "${flags[@]}"
 }
 
 setup_file() {
     set -o pipefail
     cd "$BATS_FILE_TMPDIR" || return
     export P="$PWD/it's a prefix" HEADGATE_CACHE=$PWD/cache
+    COMPILERS=$(dirname "$(command -v gcc)")
+    export COMPILERS
     in_checkout install PREFIX="$P"
     rec-import "$ROOT/examples/reviews.tsv" -o clean.hgs
     scrnn-train -o corrector <clean.hgs
@@ -33,7 +35,7 @@ setup_file() {
 setup() {
     set -o pipefail
     unset HEADGATE_BUILD
-    export PATH=$P/bin:/usr/bin:/bin PKG_CONFIG_PATH=$P/lib/pkgconfig LD_LIBRARY_PATH=$P/lib
+    export PATH=$P/bin:$COMPILERS:/usr/bin:/bin PKG_CONFIG_PATH=$P/lib/pkgconfig LD_LIBRARY_PATH=$P/lib
     cd "$BATS_TEST_TMPDIR" || return
     ln -s "$BATS_FILE_TMPDIR"/{corrector,detector,texts.hgs} .
 }
@@ -45,6 +47,13 @@ setup() {
     grep "^\.TH \"perturb\" \"1\" .*$(headgate --version)" "$P/share/man/man1/perturb.1"
     headgate demo MODEL="$M" SAMPLE=20 clean.hgs
     [ "$(rec-export headgate-demo/clean.hgs | wc -l)" = 20 ]
+}
+
+@test "make: an old compiler gets one line, before anything is built" {
+    printf '#!/bin/sh\necho "#define __GNUC__ 15"\n' >old-gcc
+    chmod +x old-gcc
+    run -2 make -s -C "$ROOT" CC="$PWD/old-gcc" BUILD="$PWD/build"
+    [[ ${#lines[@]} == 1 && $output == *'needs GCC 16'*old-gcc* && ! -e build ]]
 }
 
 @test "install: DESTDIR stages it, an upgrade drops old files, and uninstall takes only its own" {
@@ -75,7 +84,8 @@ setup() {
         echo "#include <headgate/$header>" >"${header//\//-}.c"
     done <listed
     compile gcc -fsyntax-only ./*.h.c
-    compile clang -fsyntax-only -Qunused-arguments ./*.h.c
+    compile clang-22 -fsyntax-only -Qunused-arguments ./*.h.c
+    STANDARD=c++20 compile g++ -fsyntax-only -xc++ headgate.h.c
 }
 
 @test "library: has the release's version, and exports what the headers declare and nothing else" {
@@ -92,7 +102,7 @@ setup() {
     fields=(rec-export --fields 'id,text,logits,pred,pred_label,confidence,truncated')
     tokenize --model "$M" <texts.hgs | bert-predict --model "$M" | "${fields[@]}" >expected
     [ "$(wc -l <expected)" = 250 ]
-    for compiler in gcc clang; do
+    for compiler in gcc clang-22; do
         compile $compiler "$P/share/headgate/examples/annotate.c" -o annotate
         ./annotate classify "$M" <texts.hgs | "${fields[@]}" | diff expected -
     done
@@ -123,8 +133,11 @@ setup() {
     rec-export ours | jq -se '(map(.flagged) | unique == [false, true]) and (last | .error and .flagged)'
 }
 
-@test "libheadgate(3): its program classifies a text, and refuses one that is not UTF-8" {
+@test "libheadgate(3): its program, as C and as C++, classifies a text, and refuses one that is not UTF-8" {
     sed -n '/^```c$/,/^```$/{/^```/!p}' "$ROOT/man/libheadgate.3.md" >page.c
+    STANDARD=c++20 compile g++ -c -xc++ page.c
+    compile gcc page.o -o page++
+    [ "$(./page++ "$M" 'a dull film')" = negative ]
     compile gcc page.c -o page
     [ "$(./page "$M" 'a wonderful film')" = positive ]
     [ "$(./page "$M" 'a dull film')" = negative ]

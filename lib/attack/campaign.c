@@ -41,9 +41,8 @@ typedef struct {
     hg_buffer bytes;
 } attacker;
 
-static int start(void *context, hg_header *header, hg_error *err)
+static int start(void *context, hg_header *header, hg_error *)
 {
-    (void)err;
     stage *s = context;
     s->header = header;
     if (s->campaign->victim && s->campaign->victim->labels.count)
@@ -86,7 +85,7 @@ static void write_draft(attacker *a, const hg_draft *draft, const hg_recipe *rec
     for (size_t side = 0; side < 2 && a->subject.original.texts[side].data; side++) {
         hg_record_set_text(rec, sides[side].original, a->subject.original.texts[side]);
         a->bytes.size = 0;
-        hg_draft_write(draft, NULL, side, &a->bytes);
+        hg_draft_write(draft, nullptr, side, &a->bytes);
         hg_record_set_text(rec, sides[side].text, hg_buffer_str(&a->bytes));
         a->bytes.size = 0;
         hg_draft_pack_edits(draft, side, &a->bytes);
@@ -119,7 +118,7 @@ static void write_verdicts(const hg_judge *judge, hg_record *rec)
 static void write_original(attacker *a, hg_record *rec)
 {
     hg_draft untouched = hg_draft_new(&a->subject, &a->arena);
-    write_draft(a, &untouched, NULL, rec);
+    write_draft(a, &untouched, nullptr, rec);
     if (a->judge.victim) {
         hg_judge_begin(&a->judge, &a->subject, &a->arena);
         rec->dropped = a->judge.status == HG_ATTACK_SKIPPED;

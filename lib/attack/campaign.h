@@ -7,7 +7,7 @@
 typedef struct {
     const hg_recipes *recipes;
     const hg_resources *resources;
-    const hg_victim *victim; /* NULL to edit blindly */
+    const hg_victim *victim; /* nullptr to edit blindly */
     hg_edited_field field;
     size_t budget, batch;
     double min_confidence;
@@ -15,9 +15,9 @@ typedef struct {
 } hg_campaign;
 
 /* In bytes, of a text or pair that is searched. Blind edits take any text. */
-enum { HG_LONGEST_SEARCHED_TEXT = 1 << 18 };
+constexpr int HG_LONGEST_SEARCHED_TEXT = 1 << 18;
 
 /* From stdin to cli->output. */
-HG_MUST_USE int hg_campaign_run(const hg_campaign *campaign, const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_campaign_run(const hg_campaign *campaign, const hg_cli *cli, hg_error *err);
 
 #endif

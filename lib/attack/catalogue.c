@@ -52,7 +52,7 @@ const hg_recipe hg_catalogue[] = {
     {"misspell", "misspell words as people have", "misspell", .neighbours = 16, PLAIN_LIMIT},
     {"frugal", "the edits of pwws, found with far fewer queries", "lemma",
      .search = HG_SEARCH_FRUGAL, .rank = HG_RANK_LENGTH},
-    {0},
+    {},
 };
 
 static void describe(hg_buffer *text, const char *name, const char *summary, bool alters_meaning)

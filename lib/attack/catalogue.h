@@ -8,7 +8,7 @@
 extern const hg_recipe hg_catalogue[];
 
 /* "all" is this many, from the start. */
-enum { HG_ALL_ATTACKS = 11 };
+constexpr int HG_ALL_ATTACKS = 11;
 
 /* Appends tables of the attacks and the transformations, for people to read. */
 void hg_catalogue_describe(hg_buffer *text);

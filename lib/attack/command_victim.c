@@ -9,7 +9,7 @@
 #include "base/dictionary.h"
 #include "stream/json.h"
 
-enum { MOST_CLASSES = 1 << 16 };
+constexpr int MOST_CLASSES = 1 << 16;
 
 /* One process serves all threads, since it may hold a large model or a whole GPU. */
 typedef struct {
@@ -64,13 +64,13 @@ static void learn_classes(connection *c, hg_value scores, hg_str items)
     free(names);
 }
 
-/* From a list in the classes' order, or an object from their names. NULL on failure. */
+/* From a list in the classes' order, or an object from their names. nullptr on failure. */
 static float *read_scores(connection *c, hg_str items, hg_arena *arena, hg_error *err)
 {
     hg_value scores = hg_value_next(&items);
     if (scores.count < 2 || scores.count > MOST_CLASSES) {
         hg_fail(err, "expected scores for 2 to %d classes", MOST_CLASSES);
-        return NULL;
+        return nullptr;
     }
     if (!c->classes.keys.count)
         learn_classes(c, scores, items);
@@ -91,7 +91,7 @@ static float *read_scores(connection *c, hg_str items, hg_arena *arena, hg_error
     if (filled == classes)
         return values;
     hg_fail(err, "expected one finite number for each of the %zu classes", classes);
-    return NULL;
+    return nullptr;
 }
 
 static int take_logarithms(float *probabilities, size_t classes, hg_error *err)
@@ -116,7 +116,7 @@ static int read_answer(connection *c, hg_str line, hg_arena *arena, hg_answer *a
         return -1;
     hg_str scores = hg_buffer_str(&c->packed), cursor = scores;
     bool probabilities = true;
-    *answer = (hg_answer){0};
+    *answer = (hg_answer){};
     if (hg_value_next(&cursor).type == HG_MAP) {
         const hg_record *reply = hg_record_parse(arena, scores, err);
         int64_t id = c->next_id;
@@ -227,7 +227,7 @@ hg_victim *hg_command_victim_open(const hg_command_request *request, hg_error *e
     if ((request->classes && name_classes(c, request->classes, err) < 0) ||
         !(c->child = hg_coprocess_start(request->command, err))) {
         free_command(&v->victim);
-        return NULL;
+        return nullptr;
     }
     v->victim.labels = labels_of(c);
     return &v->victim;

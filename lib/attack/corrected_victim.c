@@ -1,6 +1,6 @@
 #include "attack/victim.h"
 
-enum { REMEMBERED_ANSWERS = 1 << 16 };
+constexpr int REMEMBERED_ANSWERS = 1 << 16;
 
 typedef struct {
     hg_victim victim;
@@ -113,5 +113,5 @@ hg_victim *hg_corrected_victim_open(hg_victim *victim, const hg_corrector_reques
     if (corrector)
         return wrap(victim, corrector, false);
     victim->free(victim);
-    return NULL;
+    return nullptr;
 }

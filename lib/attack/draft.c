@@ -16,7 +16,7 @@ void hg_draft_assign(hg_draft *draft, const hg_draft *from)
     draft->forms = memmove(forms, from->forms, from->subject->words.count * sizeof *forms);
 }
 
-/* NULL, like a draft's own forms, for a word that is still unedited. */
+/* nullptr, like a draft's own forms, for a word that is still unedited. */
 static hg_str form_after(const hg_draft *draft, const hg_change *change, size_t word)
 {
     if (!change || (word != change->word && word != change->partner))
@@ -109,7 +109,7 @@ void hg_draft_write(const hg_draft *draft, const hg_change *change, size_t side,
 
 size_t hg_draft_offset(const hg_draft *draft, size_t word)
 {
-    edit_walk walk = start_walk(draft, NULL, hg_side_of(draft->subject, word));
+    edit_walk walk = start_walk(draft, nullptr, hg_side_of(draft->subject, word));
     size_t offset = hg_offset_of(draft->subject, word);
     for (walk.last_word = word; next_edit(&walk);)
         offset = offset + walk.form.size - (walk.end - walk.begin);
@@ -123,7 +123,7 @@ void hg_draft_write_window(const hg_draft *draft, const hg_change *change, size_
     size_t width = HG_MIN(2 * reach + 1, bounds[1] - bounds[0]);
     size_t first = HG_MIN(word - HG_MIN(word - bounds[0], reach), bounds[1] - width);
     for (size_t at = first; at < first + width; at++) {
-        hg_str form = draft->forms ? form_after(draft, change, at) : (hg_str){0};
+        hg_str form = draft->forms ? form_after(draft, change, at) : (hg_str){};
         hg_buffer_add(text, form.data ? form : draft->subject->words.items[at]);
         hg_buffer_add_byte(text, ' ');
     }
@@ -132,10 +132,10 @@ void hg_draft_write_window(const hg_draft *draft, const hg_change *change, size_
 void hg_draft_pack_edits(const hg_draft *draft, size_t side, hg_buffer *packed)
 {
     size_t count = 0;
-    for (edit_walk walk = start_walk(draft, NULL, side); next_edit(&walk);)
+    for (edit_walk walk = start_walk(draft, nullptr, side); next_edit(&walk);)
         count++;
     hg_pack_array(packed, count);
-    for (edit_walk walk = start_walk(draft, NULL, side); count-- && next_edit(&walk);) {
+    for (edit_walk walk = start_walk(draft, nullptr, side); count-- && next_edit(&walk);) {
         hg_str before = hg_str_slice(walk.text, walk.begin, walk.end);
         hg_pack_edit(packed, (hg_text_edit){walk.begin, before, walk.form});
     }

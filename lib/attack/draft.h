@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     const hg_subject *subject;
-    hg_str *forms; /* one a word: a NULL string until it is edited */
+    hg_str *forms; /* one a word: a nullptr string until it is edited */
     size_t edits, words_changed, words_deleted[2];
     size_t distance; /* summed over the words */
 } hg_draft;
@@ -39,7 +39,7 @@ static inline hg_str hg_draft_word_before(const hg_draft *draft, size_t word)
                                                      : hg_str_of("");
 }
 
-/* Appends one of the texts as it would be after the change, which may be NULL. */
+/* Appends one of the texts as it would be after the change, which may be nullptr. */
 void hg_draft_write(const hg_draft *draft, const hg_change *change, size_t side, hg_buffer *text);
 /* Where a word that has not been deleted now starts in its text. */
 size_t hg_draft_offset(const hg_draft *draft, size_t word);

@@ -94,7 +94,7 @@ static bool edit_word_blindly(hg_editor *editor, hg_draft *draft, size_t word, h
 
 void hg_editor_edit_blindly(hg_editor *editor, hg_draft *draft)
 {
-    enum { MOST_REPEATS = 1000 }; /* whatever --edits says, a short text ends soon */
+    constexpr int MOST_REPEATS = 1000; /* whatever --edits says, a short text ends soon */
     hg_random random = {editor->seed};
     size_t left = draft->subject->words.count, most = left + MOST_REPEATS;
     uint32_t *words = hg_arena_alloc(editor->arena, left, sizeof *words);

@@ -6,7 +6,7 @@
 #include "attack/resources.h"
 #include "base/random.h"
 
-typedef enum { HG_EDIT_BOTH, HG_EDIT_TEXT, HG_EDIT_TEXT2 } hg_edited_field;
+typedef enum : int { HG_EDIT_BOTH, HG_EDIT_TEXT, HG_EDIT_TEXT2 } hg_edited_field;
 
 /* One a thread. */
 typedef struct {

@@ -5,13 +5,13 @@
 #include "attack/limits.h"
 
 /* In log odds: the effect expected of the first word in the ranking before it is tried. */
-static const double prior_effect = 4;
+constexpr double prior_effect = 4;
 /* The share of the way to the goal that a change must cover to be worth one more word. */
-static const double first_toll = 0.05;
+constexpr double first_toll = 0.05;
 
 typedef struct {
     size_t word;
-    hg_change *changes; /* NULL until the word's first turn */
+    hg_change *changes; /* nullptr until the word's first turn */
     size_t count, next; /* the untried ones are from `next` to `count` */
     size_t spared;      /* the first so many helped, but too little: they get a second try */
     size_t tries;
@@ -40,7 +40,7 @@ static double promise_of(const arm *a)
 static arm *most_promising(const bandit *b)
 {
     bool room = hg_limits_leave_room(b->editor, b->draft);
-    arm *best = NULL;
+    arm *best = nullptr;
     for (arm *a = b->arms; a < b->arms + b->count; a++)
         if ((!a->changes || a->next < a->count) && (room || b->draft->forms[a->word].data) &&
             (!best || promise_of(a) > promise_of(best)))
@@ -81,7 +81,7 @@ static void pull(bandit *b, arm *a)
     double gain = trial.score - b->score;
     a->tries++;
     a->effect += fabs(gain);
-    bool replaces = b->draft->forms[a->word].data != NULL;
+    bool replaces = b->draft->forms[a->word].data != nullptr;
     if (gain > (replaces ? 0 : b->toll * fmax(hg_judge_goal(b->judge) - b->score, 0))) {
         hg_draft_apply(b->draft, &trial.change);
         b->draft->edits -= replaces;

@@ -55,7 +55,7 @@ static hg_verdict verdict_on(const hg_judge *judge, size_t memo)
 
 static hg_query write_query(hg_judge *judge, const hg_draft *draft, const hg_change *change)
 {
-    hg_query query = {0};
+    hg_query query = {};
     for (size_t side = 0; side < 2 && draft->subject->original.texts[side].data; side++) {
         judge->text.size = 0;
         hg_draft_write(draft, change, side, &judge->text);
@@ -80,7 +80,7 @@ static bool enrol(hg_judge *judge, hg_query query, waiting *unasked, size_t *mem
         return false;
     if (found < 0) {
         found = hg_dictionary_add(&judge->asked, key);
-        hg_push(&judge->memos, (struct hg_judge_memo){0});
+        hg_push(&judge->memos, (struct hg_judge_memo){});
         unasked->queries[unasked->count++] = query;
     }
     judge->queries += !paid;
@@ -109,7 +109,7 @@ int hg_judge_meet(hg_judge *judge, const hg_subject *subject, hg_error *err)
     hg_arena_reset(&judge->answers);
     judge->memos.count = judge->queries = 0;
     judge->err = err;
-    judge->victim->true_class = NULL;
+    judge->victim->true_class = nullptr;
     waiting unasked;
     unasked.count = 0;
     size_t memo;
@@ -191,7 +191,8 @@ static bool score_draft(hg_judge *judge, const hg_draft *draft, hg_verdict *verd
     waiting unasked;
     unasked.count = 0;
     size_t memo;
-    if (!enrol(judge, write_query(judge, draft, NULL), &unasked, &memo) || ask(judge, &unasked) < 0)
+    if (!enrol(judge, write_query(judge, draft, nullptr), &unasked, &memo) ||
+        ask(judge, &unasked) < 0)
         return false;
     *verdict = verdict_on(judge, memo);
     return true;

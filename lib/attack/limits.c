@@ -5,7 +5,7 @@
 #include "text/stop_words.h"
 
 /* Words to each side. Over a whole review, any one edit would pass for similar. */
-enum { SIMILARITY_REACH = 7 };
+constexpr int SIMILARITY_REACH = 7;
 
 static size_t first_word(const hg_editor *editor, const hg_subject *subject)
 {
@@ -106,7 +106,7 @@ size_t hg_limits_keep_similar(hg_editor *editor, const hg_draft *draft, hg_chang
         return count;
     hg_str *texts = hg_arena_alloc(editor->arena, count + 1, sizeof *texts);
     double *cosines = hg_arena_alloc(editor->arena, count, sizeof *cosines);
-    texts[0] = window(editor, &(hg_draft){.subject = draft->subject}, NULL, changes[0].word);
+    texts[0] = window(editor, &(hg_draft){.subject = draft->subject}, nullptr, changes[0].word);
     for (size_t i = 0; i < count; i++)
         texts[i + 1] = window(editor, draft, &changes[i], changes[i].word);
     hg_text_model_compare(&editor->encoder, texts, count, editor->arena, cosines);

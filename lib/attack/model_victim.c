@@ -2,7 +2,7 @@
 
 #include "attack/text_model.h"
 
-enum { REMEMBERED_TOKENS = 1 << 20 };
+constexpr int REMEMBERED_TOKENS = 1 << 20;
 
 typedef struct {
     hg_victim victim;
@@ -101,7 +101,7 @@ static int weigh_words(hg_victim *victim, const hg_subject *subject, size_t clas
     hg_pass pass = {
         .sequences = &sequence, .count = 1, .backward_follows = true, .word_gradient = true};
     hg_session_forward(text->session, &pass);
-    share_out(text, subject, hg_session_backward(text->session, dlogits, NULL), weights);
+    share_out(text, subject, hg_session_backward(text->session, dlogits, nullptr), weights);
     free(dlogits);
     return 0;
 }
@@ -146,11 +146,11 @@ hg_victim *hg_model_victim_open(const hg_model_request *request, hg_error *err)
 {
     model_victim *m = hg_alloc(1, sizeof *m);
     m->victim = (hg_victim){.ask = ask_model,
-                            .weigh = request->backward ? weigh_words : NULL,
+                            .weigh = request->backward ? weigh_words : nullptr,
                             .copy = copy_model,
                             .free = free_model};
     if (load(m, request, err) == 0)
         return &m->victim;
     free_model(&m->victim);
-    return NULL;
+    return nullptr;
 }

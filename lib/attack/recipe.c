@@ -3,7 +3,7 @@
 #include "attack/catalogue.h"
 #include "attack/transform.h"
 
-enum { DEFAULT_BEAM = 4 };
+constexpr int DEFAULT_BEAM = 4;
 
 static void list_options(hg_recipe *recipe, hg_option table[HG_RECIPE_OPTIONS])
 {
@@ -34,7 +34,7 @@ static void list_options(hg_recipe *recipe, hg_option table[HG_RECIPE_OPTIONS])
         HG_SIZE("beam", &recipe->beam, 1, 256, "texts that the beam search keeps (default: 4)"),
         HG_END,
     };
-    _Static_assert(HG_COUNT(options) <= HG_RECIPE_OPTIONS, "the table is too small");
+    static_assert(HG_COUNT(options) <= HG_RECIPE_OPTIONS, "the table is too small");
     memcpy(table, options, sizeof options);
 }
 
@@ -124,7 +124,7 @@ static int read_recipe(json_t *settings, hg_str name, hg_arena *arena, hg_recipe
                        hg_error *err)
 {
     const char *like = json_string_value(json_object_get(settings, "like"));
-    *recipe = (hg_recipe){0};
+    *recipe = (hg_recipe){};
     if (like && find_recipe(hg_str_of(like), recipe, err) < 0)
         return hg_context(err, "like");
     if (json_object_get(settings, "edits") || json_object_get(settings, "max-share") ||
@@ -136,10 +136,10 @@ static int read_recipe(json_t *settings, hg_str name, hg_arena *arena, hg_recipe
     hg_option shared[HG_RECIPE_OPTIONS];
     list_options(recipe, shared);
     const hg_option options[] = {
-        HG_STRING("name", &recipe->name, NULL, NULL),
-        HG_STRING("like", &like, NULL, NULL),
-        HG_STRING("transform", &recipe->transform, NULL, NULL, .required = !like),
-        HG_FLAG("alters-meaning", &recipe->alters_meaning, NULL),
+        HG_STRING("name", &recipe->name, nullptr, nullptr),
+        HG_STRING("like", &like, nullptr, nullptr),
+        HG_STRING("transform", &recipe->transform, nullptr, nullptr, .required = !like),
+        HG_FLAG("alters-meaning", &recipe->alters_meaning, nullptr),
         HG_GROUP(shared),
         HG_END,
     };

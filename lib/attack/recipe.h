@@ -4,7 +4,7 @@
 
 #include "base/cli.h"
 
-typedef enum {
+typedef enum : int {
     HG_SEARCH_IMPORTANCE,
     HG_SEARCH_WEIGHTED,
     HG_SEARCH_GREEDY,
@@ -13,7 +13,7 @@ typedef enum {
     HG_SEARCH_RANDOM,
     HG_SEARCH_UNSET
 } hg_search_kind;
-typedef enum {
+typedef enum : int {
     HG_RANK_DELETE,
     HG_RANK_UNKNOWN,
     HG_RANK_GRADIENT,
@@ -21,9 +21,9 @@ typedef enum {
     HG_RANK_UNSET
 } hg_ranking;
 
-enum { HG_MAX_TRANSFORMS = 16 };
+constexpr int HG_MAX_TRANSFORMS = 16;
 
-enum {
+enum : unsigned {
     HG_NEEDS_WORDNET = 1,
     HG_NEEDS_NEIGHBOURS = 2,
     HG_NEEDS_MISSPELLINGS = 4,
@@ -59,7 +59,7 @@ typedef struct {
     size_t transform_count;
 } hg_recipe;
 
-enum { HG_RECIPE_OPTIONS = 32 };
+constexpr int HG_RECIPE_OPTIONS = 32;
 
 /* Fills `table` with the command line's options, which store into `overrides`. */
 void hg_recipe_options(hg_recipe *overrides, hg_option table[HG_RECIPE_OPTIONS]);
@@ -74,8 +74,8 @@ typedef struct {
 /* Reads a list of names and YAML files, with commas between. Each member of `overrides` that the
  * command line set replaces the recipes' own. Without a victim, every search becomes the random
  * one. */
-HG_MUST_USE int hg_recipes_choose(hg_recipes *recipes, const char *names, hg_recipe *overrides,
-                                  const hg_cli *cli, bool has_victim, hg_error *err);
+[[nodiscard]] int hg_recipes_choose(hg_recipes *recipes, const char *names, hg_recipe *overrides,
+                                    const hg_cli *cli, bool has_victim, hg_error *err);
 void hg_recipes_free(hg_recipes *recipes);
 
 #endif

@@ -37,7 +37,7 @@ int hg_resources_load(hg_resources *r, unsigned needs, const hg_resource_names *
         hg_stop_words_add_english(&r->stop_words);
     else if (hg_stop_words_load(&r->stop_words, names->stop_words, err) < 0)
         return -1;
-    if (needs & HG_NEEDS_WORDNET && !(r->wordnet = hg_wordnet_load(NULL, err)))
+    if (needs & HG_NEEDS_WORDNET && !(r->wordnet = hg_wordnet_load(nullptr, err)))
         return -1;
     if (needs & HG_NEEDS_MISSPELLINGS &&
         hg_word_lists_load_misspellings(&r->misspellings, names->misspellings, err) < 0)

@@ -12,8 +12,8 @@
 #define HG_DEFAULT_MASKED_MODEL "google-bert/bert-base-uncased"
 
 typedef struct {
-    const char *stop_words;   /* a file; NULL for the English ones */
-    const char *misspellings; /* a file; NULL for codespell's */
+    const char *stop_words;   /* a file; nullptr for the English ones */
+    const char *misspellings; /* a file; nullptr for codespell's */
     const char *vectors;      /* a file of vectors or of JSON lists, or a model */
     const char *encoder, *masked_model;
     hg_precision precision;
@@ -30,8 +30,8 @@ typedef struct {
 } hg_resources;
 
 /* Free them whether or not this succeeds. */
-HG_MUST_USE int hg_resources_load(hg_resources *resources, unsigned needs,
-                                  const hg_resource_names *names, hg_error *err);
+[[nodiscard]] int hg_resources_load(hg_resources *resources, unsigned needs,
+                                    const hg_resource_names *names, hg_error *err);
 void hg_resources_free(hg_resources *resources);
 
 #endif

@@ -13,13 +13,13 @@ typedef struct {
     HG_VECTOR(hg_trial) trials;
 } search;
 
-/* Scores the word's changes and appends them. Returns the best, or NULL if there is none. */
+/* Scores the word's changes and appends them. Returns the best, or nullptr if there is none. */
 static const hg_trial *try_word(search *s, const hg_draft *draft, size_t word)
 {
     hg_editor_list(s->editor, draft, word);
     size_t first = s->trials.count, count = s->editor->changes.count;
     if (!count)
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < count; i++)
         hg_push(&s->trials, (hg_trial){.base = draft, .change = s->editor->changes.items[i]});
     hg_trial *added = s->trials.items + first, *best = added;
@@ -69,7 +69,7 @@ static size_t keep_best(search *s, hg_draft *beam, size_t width)
 {
     size_t kept = 0;
     for (; kept < width; kept++) {
-        hg_trial *best = NULL;
+        hg_trial *best = nullptr;
         for (size_t i = 0; i < s->trials.count; i++)
             if (s->trials.items[i].is_new && (!best || s->trials.items[i].score > best->score))
                 best = &s->trials.items[i];

@@ -6,7 +6,7 @@
 #include "text/words.h"
 
 typedef struct {
-    hg_str texts[2]; /* the second is a NULL string unless it is a pair */
+    hg_str texts[2]; /* the second is a nullptr string unless it is a pair */
 } hg_query;
 
 /* 128 bits that stand for the texts, so that remembering them takes the same room at any length. */

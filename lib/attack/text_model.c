@@ -5,11 +5,11 @@
 #include "text/words.h"
 
 /* Tokens to each side of a mask. Those further off hardly change what fits. */
-enum { MASK_CONTEXT = 48 };
+constexpr int MASK_CONTEXT = 48;
 
 int hg_text_model_open(hg_text_model *m, const hg_model_request *request, hg_error *err)
 {
-    *m = (hg_text_model){0};
+    *m = (hg_text_model){};
     if (!(m->model = hg_model_load(request, err)) ||
         !(m->tokenizer = hg_tokenizer_load(m->model->folder, err)))
         return -1;
@@ -26,7 +26,7 @@ hg_text_model hg_text_model_copy(const hg_text_model *m)
     return (hg_text_model){.model = m->model,
                            .tokenizer = m->tokenizer,
                            .is_copy = true,
-                           .session = m->model ? hg_session_new(m->model) : NULL};
+                           .session = m->model ? hg_session_new(m->model) : nullptr};
 }
 
 void hg_text_model_free(hg_text_model *m)
@@ -37,7 +37,7 @@ void hg_text_model_free(hg_text_model *m)
         hg_tokenizer_free(m->tokenizer);
         hg_model_free(m->model);
     }
-    *m = (hg_text_model){0};
+    *m = (hg_text_model){};
 }
 
 hg_sequence hg_text_model_encode(hg_text_model *m, const hg_str texts[2])
@@ -74,7 +74,7 @@ void hg_text_model_add_vectors(const hg_text_model *m, hg_vectors *vectors)
 {
     const float *table = hg_model_word_vectors(m->model);
     size_t width = hg_text_model_width(m);
-    hg_buffer text = {0};
+    hg_buffer text = {};
     /* A cased vocabulary has "Fine" and "fine": the second is the one to keep. */
     for (int capitals = 0; capitals < 2; capitals++)
         for (size_t id = 0; id < hg_tokenizer_size(m->tokenizer); id++) {
@@ -160,7 +160,7 @@ void hg_text_model_fill_in(hg_text_model *m, hg_str text, size_t begin, size_t e
     for (size_t i = 0; i < size; i++)
         ids[i] = (int32_t)i;
     qsort_r(ids, size, sizeof *ids, by_logit, (void *)logits);
-    hg_buffer token = {0};
+    hg_buffer token = {};
     for (size_t i = 0; i < size && found->keys.count < count; i++) {
         hg_str word = word_of(m, ids[i], &token);
         if (word.size)

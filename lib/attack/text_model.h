@@ -16,8 +16,8 @@ typedef struct {
 } hg_text_model;
 
 /* Free it whether or not this succeeds. */
-HG_MUST_USE int hg_text_model_open(hg_text_model *m, const hg_model_request *request,
-                                   hg_error *err);
+[[nodiscard]] int hg_text_model_open(hg_text_model *m, const hg_model_request *request,
+                                     hg_error *err);
 /* For another thread; it shares the weights and is freed first. Both accept a zeroed one. */
 hg_text_model hg_text_model_copy(const hg_text_model *m);
 void hg_text_model_free(hg_text_model *m);

@@ -33,10 +33,10 @@ typedef struct hg_transform {
 
 /* Each ends with an entry that has no name. */
 extern const hg_transform hg_character_transforms[], hg_word_transforms[];
-/* Those tables, then NULL. */
+/* Those tables, then nullptr. */
 extern const hg_transform *const hg_transforms[];
 
-/* NULL if there is none of that name. */
+/* nullptr if there is none of that name. */
 const hg_transform *hg_transform_find(hg_str name);
 
 #endif

@@ -5,7 +5,8 @@
 
 #include "text/typing.h"
 
-enum { ALPHABET = 26, MOST_SHUFFLES = 24 };
+constexpr int ALPHABET = 26;
+constexpr int MOST_SHUFFLES = 24;
 
 typedef struct {
     hg_proposal *proposal;
@@ -199,5 +200,5 @@ const hg_transform hg_character_transforms[] = {
     {"key-near", "hit any key that touches the right one", .propose = propose_near_key},
     {"homoglyph", "replace a character by a look-alike", .propose = propose_homoglyph},
     {"invisible", "insert a zero-width character", .propose = propose_invisible},
-    {0},
+    {},
 };

@@ -101,7 +101,7 @@ static void propose_masked(hg_proposal *proposal)
 {
     hg_editor *editor = proposal->editor;
     editor->text.size = 0;
-    hg_draft_write(proposal->draft, NULL, hg_side_of(proposal->draft->subject, proposal->place),
+    hg_draft_write(proposal->draft, nullptr, hg_side_of(proposal->draft->subject, proposal->place),
                    &editor->text);
     size_t begin = hg_draft_offset(proposal->draft, proposal->place);
     hg_dictionary_clear(&editor->related);
@@ -133,7 +133,7 @@ static void propose_deletion(hg_proposal *proposal)
 /* Within the word's own text, and with at most so many others that a long text stays affordable. */
 static void propose_swaps(hg_proposal *proposal)
 {
-    enum { MOST_PARTNERS = 64 };
+    constexpr int MOST_PARTNERS = 64;
     const hg_subject *subject = proposal->draft->subject;
     const size_t *bounds = subject->bounds + hg_side_of(subject, proposal->place);
     const hg_editor *editor = proposal->editor;
@@ -161,5 +161,5 @@ const hg_transform hg_word_transforms[] = {
      .needs = HG_NEEDS_MISSPELLINGS},
     {"word-delete", "delete the word", propose_deletion, .alters_meaning = true},
     {"word-swap", "change places with another word", propose_swaps, .needs = HG_NEEDS_TWO_WORDS},
-    {0},
+    {},
 };

@@ -18,8 +18,8 @@ typedef struct {
 typedef struct hg_victim hg_victim;
 struct hg_victim {
     hg_labels labels;    /* may be empty until the first answer */
-    const char *unknown; /* what it takes for an unknown word; NULL for "[UNK]" */
-    /* What the present search leads away from; NULL while the original is asked about. A dear
+    const char *unknown; /* what it takes for an unknown word; nullptr for "[UNK]" */
+    /* What the present search leads away from; nullptr while the original is asked about. A dear
      * detector need not look at queries that stay in this class. */
     const size_t *true_class;
     /* An answer may depend on its query and that class alone. Its logits live in `arena`. */
@@ -41,21 +41,21 @@ static inline int hg_victim_check(const hg_victim *victim, hg_error *err)
 }
 
 /* A local classifier behind its own tokenizer. It can weigh words if it was loaded for gradients.
- * NULL on failure. */
-HG_MUST_USE hg_victim *hg_model_victim_open(const hg_model_request *request, hg_error *err);
+ * nullptr on failure. */
+[[nodiscard]] hg_victim *hg_model_victim_open(const hg_model_request *request, hg_error *err);
 
 typedef struct {
     const char *command; /* for the shell */
-    const char *classes; /* their names, with commas between; NULL to go by the answers */
+    const char *classes; /* their names, with commas between; nullptr to go by the answers */
     double timeout;      /* in seconds, for each answer */
 } hg_command_request;
 
-/* A program that answers JSON Lines, as perturb(1) describes. NULL on failure. */
-HG_MUST_USE hg_victim *hg_command_victim_open(const hg_command_request *request, hg_error *err);
+/* A program that answers JSON Lines, as perturb(1) describes. nullptr on failure. */
+[[nodiscard]] hg_victim *hg_command_victim_open(const hg_command_request *request, hg_error *err);
 
 /* `victim` as it is behind a spelling corrector. Takes it over, and frees it on failure. The attack
- * goes on editing its own text, so no round starts from a corrected one. NULL on failure. */
-HG_MUST_USE hg_victim *hg_corrected_victim_open(hg_victim *victim,
-                                                const hg_corrector_request *request, hg_error *err);
+ * goes on editing its own text, so no round starts from a corrected one. nullptr on failure. */
+[[nodiscard]] hg_victim *
+hg_corrected_victim_open(hg_victim *victim, const hg_corrector_request *request, hg_error *err);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "base/str.h"
 
-#define HG_HIGH_BITS 0x8080808080808080U
+constexpr uint64_t HG_HIGH_BITS = 0x8080808080808080;
 
 static inline uint64_t hg_eight_bytes(const char *bytes)
 {
@@ -13,7 +13,7 @@ static inline uint64_t hg_eight_bytes(const char *bytes)
     return eight;
 }
 
-typedef signed char hg_sixteen __attribute__((vector_size(16)));
+typedef signed char hg_sixteen [[gnu::vector_size(16)]];
 
 static inline hg_sixteen hg_sixteen_bytes(const char *bytes)
 {

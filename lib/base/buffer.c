@@ -38,5 +38,5 @@ void hg_buffer_add_visible(hg_buffer *buffer, hg_str s)
 void hg_buffer_free(hg_buffer *buffer)
 {
     free(buffer->data);
-    *buffer = (hg_buffer){0};
+    *buffer = (hg_buffer){};
 }

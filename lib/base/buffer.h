@@ -14,7 +14,7 @@ typedef struct {
 static inline char *hg_buffer_room(hg_buffer *buffer, size_t more)
 {
     if (!buffer->data || more > buffer->capacity - buffer->size)
-        buffer->data = hg_grow(buffer->data, &buffer->capacity, buffer->size + more, 1);
+        buffer->data = (char *)hg_grow(buffer->data, &buffer->capacity, buffer->size + more, 1);
     return buffer->data + buffer->size;
 }
 
@@ -33,11 +33,11 @@ static inline void hg_buffer_add_byte(hg_buffer *buffer, char byte)
 
 static inline hg_str hg_buffer_str(const hg_buffer *buffer)
 {
-    return (hg_str){buffer->data ? buffer->data : "", buffer->size};
+    return buffer->data ? hg_str_at(buffer->data, buffer->size) : hg_str_of("");
 }
 
 /* Leaves a NUL after the end. */
-HG_PRINTF(2, 3) void hg_buffer_printf(hg_buffer *buffer, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void hg_buffer_printf(hg_buffer *buffer, const char *format, ...);
 /* Adds s with control characters and invalid bytes as \xNN, so that a terminal only shows it. */
 void hg_buffer_add_visible(hg_buffer *buffer, hg_str s);
 void hg_buffer_free(hg_buffer *buffer);

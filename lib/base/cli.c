@@ -7,7 +7,8 @@
 
 #include "base/output.h"
 
-enum { HELP_COLUMN = 26, HELP_WIDTH = 100 };
+constexpr int HELP_COLUMN = 26;
+constexpr int HELP_WIDTH = 100;
 
 typedef struct {
     const hg_program *program;
@@ -18,7 +19,7 @@ typedef struct {
     hg_arena arena;
 } parser;
 
-static size_t usable_cores(void)
+static size_t usable_cores()
 {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
@@ -85,7 +86,7 @@ static void describe_option(const hg_option *option, hg_buffer *help)
     else
         hg_buffer_printf(help, "\n%*s", HELP_COLUMN, "");
 
-    hg_buffer value = {0}, text = {0};
+    hg_buffer value = {}, text = {};
     hg_option_show(option, &value);
     hg_buffer_printf(&text, "%s%s", option->help, option->required ? " (required)" : "");
     if (value.size)
@@ -110,27 +111,27 @@ static void describe_program(const parser *p, hg_buffer *help)
 static const hg_option *named_option(const parser *p, hg_str name)
 {
     int place = hg_options_find(&p->options, name);
-    return place < 0 ? NULL : p->options.items[place];
+    return place < 0 ? nullptr : p->options.items[place];
 }
 
 /* Sets *value if the word carries one: "--name=value", "-ovalue" or "--no-name". */
 static const hg_option *option_in_word(const parser *p, const char *word, const char **value)
 {
     if (word[1] != '-') {
-        *value = word[2] ? word + 2 : NULL;
+        *value = word[2] ? word + 2 : nullptr;
         for (size_t i = 0; i < p->options.count; i++)
             if (p->options.items[i]->letter == word[1])
                 return p->options.items[i];
-        return NULL;
+        return nullptr;
     }
     hg_str name = {word + 2, strcspn(word + 2, "=")};
-    *value = name.data[name.size] ? name.data + name.size + 1 : NULL;
+    *value = name.data[name.size] ? name.data + name.size + 1 : nullptr;
     const hg_option *option = named_option(p, name);
     if (option || *value || !hg_str_starts(name, "no-"))
         return option;
     option = named_option(p, hg_str_slice(name, 3, name.size));
     *value = "false";
-    return option && option->kind == HG_OPTION_FLAG ? option : NULL;
+    return option && option->kind == HG_OPTION_FLAG ? option : nullptr;
 }
 
 static int parse_words(parser *p, int argc, char **argv, hg_error *err)
@@ -199,7 +200,7 @@ static void record_word(parser *p, hg_buffer *word)
 
 static void record_option(parser *p, const hg_option *option)
 {
-    hg_buffer word = {0};
+    hg_buffer word = {};
     if (option->kind == HG_OPTION_LIST) {
         const hg_strings *values = option->value;
         for (size_t i = 0; i < values->count; i++) {
@@ -254,7 +255,7 @@ static int run_with_output(const parser *p, hg_error *err)
 
 static int parse_and_run(parser *p, int argc, char **argv, hg_error *err)
 {
-    hg_buffer help = {0};
+    hg_buffer help = {};
     describe_program(p, &help); /* now, while the values are still the defaults */
     hg_str help_text = hg_str_copy(&p->arena, hg_buffer_str(&help));
     hg_buffer_free(&help);
@@ -262,8 +263,8 @@ static int parse_and_run(parser *p, int argc, char **argv, hg_error *err)
     if (parse_words(p, argc, argv, err) < 0)
         return -1;
     if (p->help || p->version)
-        return hg_output_whole(NULL, p->help ? help_text : hg_str_of("headgate " HG_VERSION "\n"),
-                               err);
+        return hg_output_whole(nullptr,
+                               p->help ? help_text : hg_str_of("headgate " HG_VERSION "\n"), err);
     if (complete_options(p, err) < 0)
         return -1;
     return p->program->takes & HG_NEEDS_OUTPUT ? run_with_output(p, err)
@@ -272,7 +273,7 @@ static int parse_and_run(parser *p, int argc, char **argv, hg_error *err)
 
 /* A file opened in place of a closed stderr would receive the messages. The stand-ins face the
  * wrong way, so using them still fails. */
-static void occupy_standard_descriptors(void)
+static void occupy_standard_descriptors()
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)
@@ -288,7 +289,7 @@ int hg_main(const hg_program *program, int argc, char **argv)
     hg_options_flatten(program->options, &p.options);
     add_shared_options(&p);
 
-    hg_error err = {0};
+    hg_error err = {};
     int rc = parse_and_run(&p, argc, argv, &err);
     if (rc < 0)
         hg_say("%s%s", err.message,

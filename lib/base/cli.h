@@ -7,7 +7,7 @@
 #define HG_VERSION "0.1.0"
 
 /* The shared options a program takes beyond --help, --version, --config and -o. */
-enum {
+enum : unsigned {
     HG_TAKES_THREADS = 1,
     HG_TAKES_SEED = 2,
     HG_TAKES_PROGRESS = 4,
@@ -18,7 +18,7 @@ enum {
 };
 
 typedef struct {
-    const char *output; /* NULL for stdout */
+    const char *output; /* nullptr for stdout */
     const char *only_if;
     size_t threads, seed;
     bool progress, keep_going;
@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     const char *name, *summary;
-    const char *operands;    /* as help shows them; NULL if there are none */
+    const char *operands;    /* as help shows them; nullptr if there are none */
     const char *output_help; /* when -o is not simply "instead of stdout" */
     const hg_option *options;
     unsigned takes;

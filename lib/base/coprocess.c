@@ -10,7 +10,10 @@
 
 #include "base/progress.h"
 
-enum { READ_SIZE = 1 << 16, LONGEST_LINE = 64 << 20, GRACE_MS = 2000, NAP_MS = 5 };
+constexpr int READ_SIZE = 1 << 16;
+constexpr int LONGEST_LINE = 64 << 20;
+constexpr int GRACE_MS = 2000;
+constexpr int NAP_MS = 5;
 
 struct hg_coprocess {
     pid_t pid; /* also that of its process group */
@@ -28,7 +31,7 @@ static int spawn(pid_t *pid, const char *command, int input, int output)
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID); /* so that a pipeline ends as one */
-    char *arguments[] = {"sh", "-c", (char *)command, NULL};
+    char *arguments[] = {"sh", "-c", (char *)command, nullptr};
     int cause = posix_spawn(pid, "/bin/sh", &actions, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
@@ -49,7 +52,7 @@ hg_coprocess *hg_coprocess_start(const char *command, hg_error *err)
         close(in[1]);
         close(out[0]);
         hg_fail(err, "cannot start it: %s", strerror(cause));
-        return NULL;
+        return nullptr;
     }
     hg_coprocess *child = hg_alloc(1, sizeof *child);
     *child = (hg_coprocess){.pid = pid, .to = in[1], .from = out[0]};
@@ -63,14 +66,14 @@ static bool await_exit(const hg_coprocess *child, siginfo_t *info)
         info->si_pid = 0;
         if (waitid(P_PID, (id_t)child->pid, info, WEXITED | WNOHANG | WNOWAIT) < 0 || info->si_pid)
             break;
-        poll(NULL, 0, NAP_MS);
+        poll(nullptr, 0, NAP_MS);
     }
     return info->si_pid != 0;
 }
 
 static int fail_ended(const hg_coprocess *child, hg_error *err)
 {
-    siginfo_t info = {0};
+    siginfo_t info = {};
     if (!await_exit(child, &info))
         return hg_fail(err, "it closed its output without an answer");
     return hg_fail(err, "it ended without an answer, with %s %d",
@@ -89,9 +92,9 @@ static void write_some(const hg_coprocess *child, hg_str *request)
         *request = hg_str_slice(*request, (size_t)written, request->size);
     } else if (errno != EAGAIN && errno != EINTR) {
         request->size = 0;
-        sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+        sigtimedwait(&broken_pipe, nullptr, &(struct timespec){});
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 static int read_some(hg_coprocess *child, size_t *lines, size_t *line_size, hg_error *err)
@@ -145,12 +148,12 @@ void hg_coprocess_free(hg_coprocess *child)
     if (!child)
         return;
     close(child->to);
-    siginfo_t info = {0};
+    siginfo_t info = {};
     if (!child->stuck)
         await_exit(child, &info);
     close(child->from);
     kill(-child->pid, SIGKILL);
-    waitpid(child->pid, NULL, 0);
+    waitpid(child->pid, nullptr, 0);
     hg_buffer_free(&child->reply);
     free(child);
 }

@@ -87,5 +87,5 @@ void hg_dictionary_free(hg_dictionary *dictionary)
     free(dictionary->keys.items);
     free(dictionary->slots);
     hg_arena_free(&dictionary->arena);
-    *dictionary = (hg_dictionary){0};
+    *dictionary = (hg_dictionary){};
 }

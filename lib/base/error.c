@@ -35,7 +35,7 @@ void hg_say(const char *format, ...)
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
 
-    hg_buffer line = {0};
+    hg_buffer line = {};
     hg_buffer_printf(&line, "%s: ", program_invocation_short_name);
     hg_buffer_add_visible(&line, hg_str_of(message));
     hg_buffer_add_byte(&line, '\n');

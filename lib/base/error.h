@@ -2,20 +2,16 @@
 #ifndef HG_BASE_ERROR_H
 #define HG_BASE_ERROR_H
 
-#include <stdbool.h>
-
-#define HG_MUST_USE __attribute__((warn_unused_result))
-#define HG_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
-
 typedef struct {
     char message[1024];
     bool misuse; /* the command line was wrong: exit 2, not 1 */
 } hg_error;
 
-HG_PRINTF(3, 4) void hg_error_set(hg_error *err, bool misuse, const char *format, ...);
-HG_PRINTF(2, 3) void hg_error_prefix(hg_error *err, const char *format, ...);
+[[gnu::format(printf, 3, 4)]] void hg_error_set(hg_error *err, bool misuse, const char *format,
+                                                ...);
+[[gnu::format(printf, 2, 3)]] void hg_error_prefix(hg_error *err, const char *format, ...);
 
-static inline int hg_failure(void)
+static inline int hg_failure()
 {
     return -1;
 }
@@ -27,6 +23,6 @@ static inline int hg_failure(void)
 #define hg_context(err, ...) (hg_error_prefix(err, __VA_ARGS__), hg_failure())
 
 /* Writes "program: message" to stderr as one line, with control characters made visible. */
-HG_PRINTF(1, 2) void hg_say(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] void hg_say(const char *format, ...);
 
 #endif

@@ -16,7 +16,7 @@ static int map_descriptor(int fd, hg_str *contents, hg_error *err)
     if (!S_ISREG(status.st_mode))
         return hg_fail(err, "not a regular file");
     size_t size = (size_t)status.st_size;
-    const char *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : "";
+    const char *data = size ? mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fd, 0) : "";
     if (data == MAP_FAILED)
         return hg_fail(err, "%s", strerror(errno));
     if (size >= HG_HUGE_PAGE) /* in case it must come from the disk */
@@ -67,7 +67,7 @@ int hg_make_folders(const char *path, hg_error *err)
     return rc;
 }
 
-void hg_allow_many_files(void)
+void hg_allow_many_files()
 {
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
@@ -79,7 +79,7 @@ void hg_allow_many_files(void)
 const char *hg_environment(const char *name)
 {
     const char *value = getenv(name);
-    return value && *value ? value : NULL;
+    return value && *value ? value : nullptr;
 }
 
 char *hg_user_cache_path(const char *name)
@@ -87,7 +87,7 @@ char *hg_user_cache_path(const char *name)
     const char *cache = hg_environment("XDG_CACHE_HOME"), *home = hg_environment("HOME");
     if (cache)
         return hg_format("%s/%s", cache, name);
-    const struct passwd *user = home ? NULL : getpwuid(getuid());
+    const struct passwd *user = home ? nullptr : getpwuid(getuid());
     return hg_format("%s/.cache/%s", home ? home : user ? user->pw_dir : ".", name);
 }
 

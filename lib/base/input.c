@@ -10,7 +10,8 @@
 
 #include "base/buffer.h"
 
-enum { CHUNK = 1 << 17, PIPE_CAPACITY = 1 << 20 };
+constexpr int CHUNK = 1 << 17;
+constexpr int PIPE_CAPACITY = 1 << 20;
 
 struct hg_input {
     int fd, cancel_fd;
@@ -22,7 +23,7 @@ struct hg_input {
     hg_buffer packed; /* the inflater's input */
     z_stream inflater;
     bool inside_member, inflater_full;
-    const char *encoding; /* NULL unless there is a decoder */
+    const char *encoding; /* nullptr unless there is a decoder */
     iconv_t decoder;
     hg_buffer encoded; /* the decoder's input */
     bool undecodable;  /* reported once the text before the fault has been read */
@@ -41,7 +42,7 @@ hg_input *hg_input_open(const char *path, hg_error *err)
     if (input->cancel_fd < 0) {
         hg_fail(err, "%s: %s", input->name, strerror(errno));
         hg_input_free(input);
-        return NULL;
+        return nullptr;
     }
     fcntl(input->fd, F_SETPIPE_SZ, PIPE_CAPACITY); /* fewer switches between stages, if allowed */
     return input;
@@ -134,12 +135,12 @@ static int decide_kind(hg_input *input, hg_error *err)
         input->kind = PLAIN;
         return 1;
     }
-    enum { GZIP_WINDOW = 15 + 16 };
+    constexpr int GZIP_WINDOW = 15 + 16;
     if (inflateInit2(&input->inflater, GZIP_WINDOW) != Z_OK)
         return hg_fail(err, "cannot start zlib");
     input->kind = GZIP;
     input->packed = input->plain;
-    input->plain = (hg_buffer){0};
+    input->plain = (hg_buffer){};
     input->consumed = 0;
     feed_inflater(input);
     return 1;
@@ -227,7 +228,7 @@ int hg_input_line(hg_input *input, size_t limit, hg_str *line, hg_error *err)
             continue;
         if (!end && line->size == 0)
             return 0;
-        hg_input_consume(input, line->size + (end != NULL));
+        hg_input_consume(input, line->size + (end != nullptr));
         line->size -= hg_str_ends(*line, "\r");
         return 1;
     }

@@ -2,15 +2,15 @@
 
 #include "base/file.h"
 
-enum { MAX_BYTES = 16 << 20 };
+constexpr int MAX_BYTES = 16 << 20;
 
 json_t *hg_json_load(const char *path, hg_error *err)
 {
     hg_str text;
     if (hg_file_map(path, &text, err) < 0)
-        return NULL;
+        return nullptr;
     json_error_t fault;
-    json_t *tree = NULL;
+    json_t *tree = nullptr;
     if (text.size > MAX_BYTES)
         hg_fail(err, "%s: larger than the limit of %d MiB", path, MAX_BYTES >> 20);
     else if (!(tree = json_loadb(text.data, text.size, JSON_ALLOW_NUL, &fault)))

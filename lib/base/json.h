@@ -7,17 +7,17 @@
 #include "base/error.h"
 #include "base/str.h"
 
-/* Up to 16 MiB. Errors name the path and line. NULL on failure; release it with json_decref. */
-HG_MUST_USE json_t *hg_json_load(const char *path, hg_error *err);
+/* Up to 16 MiB. Errors name the path and line. nullptr on failure; release it with json_decref. */
+[[nodiscard]] json_t *hg_json_load(const char *path, hg_error *err);
 /* One YAML document of up to 1 MiB and 32 levels. Every scalar but null becomes a string, for the
  * reader to interpret. Aliases and repeated keys are refused; an empty file is an empty object. */
-HG_MUST_USE json_t *hg_yaml_load(const char *path, hg_error *err);
+[[nodiscard]] json_t *hg_yaml_load(const char *path, hg_error *err);
 
 /* Empty unless `value` is a string. */
 static inline hg_str hg_json_str(const json_t *value)
 {
-    return json_is_string(value) ? (hg_str){json_string_value(value), json_string_length(value)}
-                                 : (hg_str){"", 0};
+    return json_is_string(value) ? hg_str_at(json_string_value(value), json_string_length(value))
+                                 : hg_str_at("", 0);
 }
 
 #endif

@@ -2,19 +2,21 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdckdint.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { CACHE_LINE = 64, FIRST_BLOCK = 4096 };
+constexpr int CACHE_LINE = 64;
+constexpr int FIRST_BLOCK = 4096;
 
 struct hg_arena_block {
     struct hg_arena_block *previous;
-    _Alignas(16) char bytes[];
+    alignas(16) char bytes[];
 };
 
-static _Noreturn void out_of_memory(void)
+[[noreturn]] static void out_of_memory()
 {
     fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
     _exit(1);
@@ -30,7 +32,7 @@ static void *checked(void *memory)
 static size_t bytes_for(size_t count, size_t size)
 {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 4)
+    if (ckd_mul(&bytes, count, size) || bytes > PTRDIFF_MAX / 4)
         out_of_memory();
     return bytes ? bytes : 1;
 }
@@ -44,7 +46,7 @@ void *hg_alloc_aligned(size_t count, size_t size)
 {
     size_t bytes = bytes_for(count, size);
     size_t alignment = bytes >= HG_HUGE_PAGE ? HG_HUGE_PAGE : CACHE_LINE;
-    void *memory = NULL;
+    void *memory = nullptr;
     if (posix_memalign(&memory, alignment, bytes) != 0)
         out_of_memory();
     if (alignment == HG_HUGE_PAGE)
@@ -64,7 +66,7 @@ char *hg_format(const char *format, ...)
     va_start(values, format);
     int size = vasprintf(&text, format, values);
     va_end(values);
-    return checked(size < 0 ? NULL : text);
+    return checked(size < 0 ? nullptr : text);
 }
 
 void *hg_grow(void *items, size_t *capacity, size_t wanted, size_t size)
@@ -104,5 +106,5 @@ void hg_arena_free(hg_arena *arena)
 {
     hg_arena_reset(arena);
     free(arena->block);
-    *arena = (hg_arena){0};
+    *arena = (hg_arena){};
 }

@@ -1,18 +1,17 @@
-/* Allocation never returns NULL: running out of memory ends the process with status 1. */
+/* Allocation never returns nullptr: running out of memory ends the process with status 1. */
 #ifndef HG_BASE_MEMORY_H
-enum { HG_HUGE_PAGE = 2 << 20 };
-
 #define HG_BASE_MEMORY_H
 
 #include <stddef.h>
 #include <stdlib.h>
+
+constexpr size_t HG_HUGE_PAGE = 2 << 20;
 
 #define HG_COUNT(array) (sizeof(array) / sizeof *(array))
 #define HG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HG_MAX(a, b) ((a) > (b) ? (a) : (b))
 /* For qsort. */
 #define HG_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-#define HG_ALLOCATES __attribute__((returns_nonnull, warn_unused_result))
 
 static inline size_t hg_round_up(size_t value, size_t step)
 {
@@ -20,11 +19,12 @@ static inline size_t hg_round_up(size_t value, size_t step)
 }
 
 /* Zeroed. Release all of these with free(). */
-HG_ALLOCATES void *hg_alloc(size_t count, size_t size);
+[[nodiscard, gnu::returns_nonnull]] void *hg_alloc(size_t count, size_t size);
 /* Not zeroed; aligned to a cache line, and on huge pages when large. */
-HG_ALLOCATES void *hg_alloc_aligned(size_t count, size_t size);
-HG_ALLOCATES void *hg_resize(void *items, size_t count, size_t size);
-HG_ALLOCATES char *hg_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[nodiscard, gnu::returns_nonnull]] void *hg_alloc_aligned(size_t count, size_t size);
+[[nodiscard, gnu::returns_nonnull]] void *hg_resize(void *items, size_t count, size_t size);
+[[nodiscard, gnu::returns_nonnull, gnu::format(printf, 1, 2)]] char *hg_format(const char *format,
+                                                                               ...);
 
 /* A growable array. Start it zeroed; free(vector.items) releases it. */
 #define HG_VECTOR(type)                                                                            \
@@ -34,17 +34,18 @@ HG_ALLOCATES char *hg_format(const char *format, ...) __attribute__((format(prin
     }
 
 /* Returns items with room for at least `wanted`, growing geometrically. */
-HG_ALLOCATES void *hg_grow(void *items, size_t *capacity, size_t wanted, size_t size);
+[[nodiscard, gnu::returns_nonnull]] void *hg_grow(void *items, size_t *capacity, size_t wanted,
+                                                  size_t size);
 
 #define hg_reserve(vector, wanted)                                                                 \
     ((vector)->items && (wanted) <= (vector)->capacity                                             \
          ? (void)0                                                                                 \
          : (void)((vector)->items = hg_grow((vector)->items, &(vector)->capacity, (wanted),        \
-                                            sizeof(__typeof__(*(vector)->items)))))
+                                            sizeof(typeof(*(vector)->items)))))
 
 #define hg_push(vector, ...)                                                                       \
     do {                                                                                           \
-        __typeof__(*(vector)->items) pushed_ = __VA_ARGS__;                                        \
+        typeof(*(vector)->items) pushed_ = __VA_ARGS__;                                            \
         hg_reserve(vector, (vector)->count + 1);                                                   \
         (vector)->items[(vector)->count++] = pushed_;                                              \
     } while (0)
@@ -56,7 +57,8 @@ typedef struct {
 } hg_arena;
 
 /* Not zeroed; aligned for any scalar. */
-HG_ALLOCATES void *hg_arena_alloc(hg_arena *arena, size_t count, size_t size);
+[[nodiscard, gnu::returns_nonnull]] void *hg_arena_alloc(hg_arena *arena, size_t count,
+                                                         size_t size);
 /* Forgets every allocation but keeps the largest block for reuse. */
 void hg_arena_reset(hg_arena *arena);
 void hg_arena_free(hg_arena *arena);

@@ -59,7 +59,7 @@ int hg_option_set(const hg_option *option, const char *text, hg_error *err)
 
 static int load_list(const hg_option *option, const json_t *list, hg_arena *arena, hg_error *err)
 {
-    hg_buffer joined = {0};
+    hg_buffer joined = {};
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < json_array_size(list); i++) {
         const json_t *item = json_array_get(list, i);
@@ -111,7 +111,7 @@ static int load_mapping(const hg_option_list *list, json_t *mapping, bool *given
 
 int hg_options_load(const hg_option *table, json_t *mapping, hg_arena *arena, hg_error *err)
 {
-    hg_option_list list = {0};
+    hg_option_list list = {};
     hg_options_flatten(table, &list);
     bool *given = hg_alloc(list.count, sizeof *given);
     int rc = load_mapping(&list, mapping, given, arena, err);

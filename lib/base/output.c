@@ -13,12 +13,13 @@
 
 #include "base/buffer.h"
 
-enum { BUFFER_SIZE = 1 << 16, LARGEST_WRITE = 1 << 30 };
+constexpr int BUFFER_SIZE = 1 << 16;
+constexpr int LARGEST_WRITE = 1 << 30;
 
 struct hg_output {
     int fd;
     char *name;      /* for messages */
-    char *target;    /* NULL when writing in place */
+    char *target;    /* nullptr when writing in place */
     char *temporary; /* the name the file has just before it becomes the target */
     bool named;      /* whether `temporary` exists on disk */
     bool compressed;
@@ -60,7 +61,7 @@ static int open_path(hg_output *output, const char *path)
     bool descriptor = strcmp(path, "/dev/stdout") == 0 || strncmp(path, "/dev/fd/", 8) == 0;
     if (!S_ISREG(status.st_mode) || descriptor)
         return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    output->target = realpath(path, NULL);
+    output->target = realpath(path, nullptr);
     return output->target ? open_draft(output, status.st_mode & 0777) : -1;
 }
 
@@ -74,12 +75,13 @@ hg_output *hg_output_open(const char *path, hg_error *err)
         return output;
     write_failure(output, err);
     hg_output_free(output);
-    return NULL;
+    return nullptr;
 }
 
 void hg_output_compress(hg_output *output)
 {
-    enum { GZIP_WINDOW = 15 + 16, MEMORY_LEVEL = 8 };
+    constexpr int GZIP_WINDOW = 15 + 16;
+    constexpr int MEMORY_LEVEL = 8;
     output->compressed = deflateInit2(&output->deflater, Z_DEFAULT_COMPRESSION, Z_DEFLATED,
                                       GZIP_WINDOW, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
 }

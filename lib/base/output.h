@@ -7,19 +7,19 @@
 
 typedef struct hg_output hg_output;
 
-/* A NULL path or "-" is stdout. Devices and pipes are written in place. NULL on failure. */
-HG_MUST_USE hg_output *hg_output_open(const char *path, hg_error *err);
+/* A nullptr path or "-" is stdout. Devices and pipes are written in place. nullptr on failure. */
+[[nodiscard]] hg_output *hg_output_open(const char *path, hg_error *err);
 /* Gzips everything written. Call it before the first write. */
 void hg_output_compress(hg_output *output);
 bool hg_output_is_terminal(const hg_output *output);
-HG_MUST_USE int hg_output_write(hg_output *output, hg_str bytes, hg_error *err);
-HG_MUST_USE int hg_output_flush(hg_output *output, hg_error *err);
+[[nodiscard]] int hg_output_write(hg_output *output, hg_str bytes, hg_error *err);
+[[nodiscard]] int hg_output_flush(hg_output *output, hg_error *err);
 /* Flushes, syncs and gives the file its name. */
-HG_MUST_USE int hg_output_commit(hg_output *output, hg_error *err);
-/* Discards the file unless it was committed. Accepts NULL. */
+[[nodiscard]] int hg_output_commit(hg_output *output, hg_error *err);
+/* Discards the file unless it was committed. Accepts nullptr. */
 void hg_output_free(hg_output *output);
 
 /* Open, write and commit in one. */
-HG_MUST_USE int hg_output_whole(const char *path, hg_str bytes, hg_error *err);
+[[nodiscard]] int hg_output_whole(const char *path, hg_str bytes, hg_error *err);
 
 #endif

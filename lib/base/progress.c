@@ -6,9 +6,10 @@
 #include <time.h>
 #include <unistd.h>
 
-static const double REDRAW_SECONDS = 0.5, LOG_SECONDS = 10;
+constexpr double REDRAW_SECONDS = 0.5;
+constexpr double LOG_SECONDS = 10;
 
-double hg_now(void)
+double hg_now()
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

@@ -2,7 +2,6 @@
 #ifndef HG_BASE_PROGRESS_H
 #define HG_BASE_PROGRESS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -13,7 +12,7 @@ typedef struct {
 } hg_progress;
 
 /* Seconds on a clock that never goes back. */
-double hg_now(void);
+double hg_now();
 /* `done` is what an earlier run had finished. */
 hg_progress hg_progress_start(bool enabled, const char *unit, uint64_t done, uint64_t total);
 /* One thread at a time. */

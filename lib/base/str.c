@@ -63,7 +63,7 @@ bool hg_str_split(hg_str *rest, char separator, hg_str *part)
         return false;
     const char *found = memchr(rest->data, separator, rest->size);
     *part = (hg_str){rest->data, found ? (size_t)(found - rest->data) : rest->size};
-    *rest = found ? hg_str_slice(*rest, part->size + 1, rest->size) : (hg_str){0};
+    *rest = found ? hg_str_slice(*rest, part->size + 1, rest->size) : (hg_str){};
     return true;
 }
 

@@ -2,7 +2,6 @@
 #ifndef HG_BASE_STR_H
 #define HG_BASE_STR_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -17,14 +16,21 @@ typedef struct {
 #define HG_SHOW(s) (int)(s).size, (s).data
 #define HG_BRIEF(s) (int)HG_MIN((s).size, 80), (s).data
 
+/* For installed headers, since C++ has no compound literals. */
+static inline hg_str hg_str_at(const char *data, size_t size)
+{
+    hg_str s = {data, size};
+    return s;
+}
+
 static inline hg_str hg_str_of(const char *text)
 {
-    return (hg_str){text, strlen(text)};
+    return hg_str_at(text, strlen(text));
 }
 
 static inline hg_str hg_str_slice(hg_str s, size_t begin, size_t end)
 {
-    return (hg_str){s.data + begin, end - begin};
+    return hg_str_at(s.data + begin, end - begin);
 }
 
 static inline bool hg_str_equal(hg_str a, hg_str b)
@@ -47,7 +53,7 @@ bool hg_str_among(hg_str s, const char *names);
 /* Without ASCII white space at either end. */
 hg_str hg_str_trim(hg_str s);
 /* Moves the text up to the next separator from *rest to *part. False once nothing is left:
- * "a," gives "a" and "", and a NULL string gives nothing. */
+ * "a," gives "a" and "", and a nullptr string gives nothing. */
 bool hg_str_split(hg_str *rest, char separator, hg_str *part);
 /* The copy ends with a NUL that its size does not count. */
 hg_str hg_str_copy(hg_arena *arena, hg_str s);

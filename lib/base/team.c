@@ -3,17 +3,16 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 #include "base/memory.h"
 
 /* Loops follow each other within microseconds, so members wait awake for a moment. They yield
  * while they do, which leaves the core to any other stage of a pipe. */
-enum { YIELDS_BEFORE_SLEEP = 400 };
+constexpr int YIELDS_BEFORE_SLEEP = 400;
 
 /* A run of the loop's items that one member starts on. */
 typedef struct {
-    _Alignas(64) atomic_size_t next;
+    alignas(64) atomic_size_t next;
     size_t end;
 } stretch;
 
@@ -61,7 +60,7 @@ static void *serve(void *argument)
         team->inside += joined;
         pthread_mutex_unlock(&team->lock);
         if (disbanded)
-            return NULL;
+            return nullptr;
         if (!joined)
             continue;
         take_shares(team, member);
@@ -86,15 +85,16 @@ static void begin_round(hg_team *team, bool *flag)
 hg_team *hg_team_new(size_t threads)
 {
     if (threads < 2)
-        return NULL;
+        return nullptr;
     hg_team *team = hg_alloc(1, sizeof *team);
     team->threads = hg_alloc(threads, sizeof *team->threads);
     team->stretches = hg_alloc_aligned(threads, sizeof *team->stretches);
-    pthread_mutex_init(&team->lock, NULL);
-    pthread_cond_init(&team->round_begun, NULL);
-    pthread_cond_init(&team->member_left, NULL);
+    pthread_mutex_init(&team->lock, nullptr);
+    pthread_cond_init(&team->round_begun, nullptr);
+    pthread_cond_init(&team->member_left, nullptr);
     team->size = 1;
-    while (team->size < threads && !pthread_create(&team->threads[team->size], NULL, serve, team))
+    while (team->size < threads &&
+           !pthread_create(&team->threads[team->size], nullptr, serve, team))
         team->size++;
     return team;
 }
@@ -137,7 +137,7 @@ void hg_team_free(hg_team *team)
         return;
     begin_round(team, &team->disbanded);
     for (size_t i = 1; i < team->size; i++)
-        pthread_join(team->threads[i], NULL);
+        pthread_join(team->threads[i], nullptr);
     free(team->threads);
     free(team->stretches);
     free(team);

@@ -9,9 +9,9 @@ typedef struct hg_team hg_team;
 /* Does items [begin, end). `member` counts threads from 0, to pick scratch memory by. */
 typedef void hg_task(void *context, size_t begin, size_t end, size_t member);
 #define HG_TASK(name)                                                                              \
-    void name(void *context, size_t begin, size_t end, __attribute__((unused)) size_t member)
+    void name(void *context, size_t begin, size_t end, [[maybe_unused]] size_t member)
 
-/* The caller is one of the threads. NULL, a team of one, is valid everywhere. */
+/* The caller is one of the threads. nullptr, a team of one, is valid everywhere. */
 hg_team *hg_team_new(size_t threads);
 size_t hg_team_size(const hg_team *team);
 /* Covers [0, count) with ranges that start at multiples of `grain`, and waits for all of them.

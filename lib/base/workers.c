@@ -6,7 +6,7 @@
 #include "base/memory.h"
 
 /* Room to run ahead of one slow job, which also bounds memory. */
-enum { SLOTS_PER_THREAD = 8 };
+constexpr int SLOTS_PER_THREAD = 8;
 
 typedef struct {
     void *job;
@@ -27,9 +27,9 @@ typedef struct {
     hg_error *err;
 } pool;
 
-static _Thread_local const pool *own_pool;
+static thread_local const pool *own_pool;
 
-size_t hg_workers_share(void)
+size_t hg_workers_share()
 {
     return own_pool ? own_pool->share : 0;
 }
@@ -44,14 +44,14 @@ static void share_out(pool *p)
     p->share = HG_MAX(share, 1);
 }
 
-/* NULL when there is no more to do. */
+/* nullptr when there is no more to do. */
 static slot *take_next(pool *p)
 {
     pthread_mutex_lock(&p->taking);
     pthread_mutex_lock(&p->lock);
     while (!p->failed && !p->exhausted && p->taken - p->given == p->slot_count)
         pthread_cond_wait(&p->slot_freed, &p->lock);
-    slot *next = p->failed || p->exhausted ? NULL : &p->slots[p->taken % p->slot_count];
+    slot *next = p->failed || p->exhausted ? nullptr : &p->slots[p->taken % p->slot_count];
     pthread_mutex_unlock(&p->lock);
 
     if (next) {
@@ -108,8 +108,8 @@ static void *work_until_done(void *argument)
     for (slot *next; (next = take_next(p)); finish(p, next))
         if (!next->empty)
             next->failed = p->workers->work(p->workers->context, next->job, thread, &next->err) < 0;
-    own_pool = NULL;
-    return NULL;
+    own_pool = nullptr;
+    return nullptr;
 }
 
 int hg_workers_run(const hg_workers *workers, hg_error *err)
@@ -128,11 +128,11 @@ int hg_workers_run(const hg_workers *workers, hg_error *err)
     pthread_t *threads = hg_alloc(workers->threads, sizeof *threads);
     size_t started = 0;
     while (started + 1 < workers->threads &&
-           pthread_create(&threads[started], NULL, work_until_done, &p) == 0)
+           pthread_create(&threads[started], nullptr, work_until_done, &p) == 0)
         started++;
     work_until_done(&p);
     while (started)
-        pthread_join(threads[--started], NULL);
+        pthread_join(threads[--started], nullptr);
 
     for (size_t i = 0; i < p.slot_count; i++) {
         workers->release(p.slots[i].job);

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-enum { HG_LAST_AT_HAND = 2 };
+constexpr int HG_LAST_AT_HAND = 2;
 
 typedef struct {
     void *context;
@@ -21,15 +21,15 @@ typedef struct {
     /* One thread at a time, in order. A job whose work failed is still given, for what it
      * finished, and is the last. */
     int (*give)(void *context, void *job, hg_error *err);
-    /* After a failure: wakes a `take` that waits for input. May be NULL. */
+    /* After a failure: wakes a `take` that waits for input. May be nullptr. */
     void (*interrupt)(void *context);
     void (*release)(void *job);
 } hg_workers;
 
 /* Returns when all is given, or with the first failure in the jobs' order. */
-HG_MUST_USE int hg_workers_run(const hg_workers *workers, hg_error *err);
+[[nodiscard]] int hg_workers_run(const hg_workers *workers, hg_error *err);
 /* How many threads the caller's job may use just now: more than 1 while other workers can get no
  * job. 0 if the caller is no worker. */
-size_t hg_workers_share(void);
+size_t hg_workers_share();
 
 #endif

@@ -4,7 +4,8 @@
 
 #include "base/input.h"
 
-enum { MAX_BYTES = 1 << 20, MAX_DEPTH = 32 };
+constexpr int MAX_BYTES = 1 << 20;
+constexpr int MAX_DEPTH = 32;
 
 typedef struct {
     json_t *root;
@@ -16,13 +17,13 @@ typedef struct {
 /* Takes over `node`. */
 static int attach(tree_builder *tree, json_t *node, hg_error *err)
 {
-    json_t *parent = tree->depth ? tree->open[tree->depth - 1] : NULL;
+    json_t *parent = tree->depth ? tree->open[tree->depth - 1] : nullptr;
     if (json_is_array(parent))
         return json_array_append_new(parent, node);
     if (parent && tree->key) {
         json_object_set_new(parent, json_string_value(tree->key), node);
         json_decref(tree->key);
-        tree->key = NULL;
+        tree->key = nullptr;
         return 0;
     }
     if (!parent && tree->root) {
@@ -131,13 +132,13 @@ json_t *hg_yaml_load(const char *path, hg_error *err)
 {
     hg_input *input = hg_input_open(path, err);
     if (!input)
-        return NULL;
-    tree_builder tree = {0};
+        return nullptr;
+    tree_builder tree = {};
     hg_str text;
     if (hg_input_peek(input, MAX_BYTES + 1, true, &text, err) < 0 || parse(&tree, text, err) < 0) {
         hg_context(err, "%s", path);
         json_decref(tree.root);
-        tree.root = NULL;
+        tree.root = nullptr;
     } else if (!tree.root || json_is_null(tree.root)) {
         tree.root = json_object();
     }

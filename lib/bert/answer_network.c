@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 
-enum { STEPS = 5 };
+constexpr int STEPS = 5;
 enum { ON_TOKENS, ON_STEPS, ON_QUESTION, ON_FEATURES, ON_MEMORY, SITES };
 
 /* One row a sequence in each, but for `attention`, which has one number a token. */
@@ -54,7 +54,7 @@ static float *per_sequence(const hg_head_run *run, size_t width)
 static float *dropped(const hg_head_run *run, size_t k, int site, const float *x, size_t width)
 {
     float *y = per_sequence(run, width);
-    hg_drop(run->compute, hg_head_dropout(run, k * SITES + (size_t)site), x, NULL, y,
+    hg_drop(run->compute, hg_head_dropout(run, k * SITES + (size_t)site), x, nullptr, y,
             run->pass->count * width);
     return y;
 }
@@ -66,7 +66,7 @@ static void drop_tokens(const hg_head_run *run, const answer_run *a, const float
         hg_dropout dropout = hg_head_dropout(run, ON_TOKENS);
         dropout.seed = hg_seed_for(dropout.seed, i);
         for (size_t row = a->starts[i]; row < a->starts[i + 1]; row++)
-            hg_drop(run->compute, dropout, x + row * width, NULL, y + row * width, width);
+            hg_drop(run->compute, dropout, x + row * width, nullptr, y + row * width, width);
     }
 }
 
@@ -125,7 +125,7 @@ static void answer(const hg_head_run *run, answer_run *a, size_t k)
     s->probe = per_sequence(run, width);
     s->found = per_sequence(run, width);
     s->attention = hg_head_floats(run, run->rows, 1);
-    hg_linear_forward(run->compute, head->answer.probe, s->question, count, NULL, s->probe);
+    hg_linear_forward(run->compute, head->answer.probe, s->question, count, nullptr, s->probe);
 
     float *features = per_sequence(run, 4 * width);
     for (size_t i = 0; i < count; i++) {
@@ -141,7 +141,7 @@ static void answer(const hg_head_run *run, answer_run *a, size_t k)
     }
     s->features = dropped(run, k, ON_FEATURES, features, 4 * width);
     s->answers = per_sequence(run, head->outputs);
-    hg_linear_forward(run->compute, head->output, s->features, count, NULL, s->answers);
+    hg_linear_forward(run->compute, head->output, s->features, count, nullptr, s->answers);
     hg_softmax(run->compute, s->answers, s->answers, count, head->outputs);
 }
 
@@ -154,8 +154,8 @@ static float *next_state(const hg_head_run *run, step *s, size_t k)
     s->gates = per_sequence(run, 3 * width);
     s->state_part = per_sequence(run, 3 * width);
     s->candidate = per_sequence(run, width);
-    hg_linear_forward(run->compute, weights->from_input, s->found, count, NULL, s->gates);
-    hg_linear_forward(run->compute, weights->from_state, s->memory, count, NULL, s->state_part);
+    hg_linear_forward(run->compute, weights->from_input, s->found, count, nullptr, s->gates);
+    hg_linear_forward(run->compute, weights->from_state, s->memory, count, nullptr, s->state_part);
 
     float *next = per_sequence(run, width);
     for (size_t at = 0; at < count * width; at += width) {
@@ -246,7 +246,7 @@ static float *next_state_back(const hg_head_run *run, const step *s, size_t k, c
         dpart[r] = dinput[r] = dinput[n] * s->state_part[n] * reset * (1 - reset);
         dpart[z] = dinput[z] = dnext[at] * (s->memory[at] - candidate) * update * (1 - update);
     }
-    hg_linear_backward(run->compute, weights->from_input, s->found, dinput, count, NULL, dfound);
+    hg_linear_backward(run->compute, weights->from_input, s->found, dinput, count, nullptr, dfound);
     hg_linear_backward(run->compute, weights->from_state, s->memory, dpart, count, dmemory,
                        dmemory);
     return dropped(run, k, ON_MEMORY, dmemory, width);
@@ -266,7 +266,7 @@ static const float *features_gradient(const hg_head_run *run, size_t k, const fl
         }
         add_scaled(dscores + at, -total, s->answers + at, classes);
     }
-    hg_linear_backward(run->compute, run->head->output, s->features, dscores, count, NULL,
+    hg_linear_backward(run->compute, run->head->output, s->features, dscores, count, nullptr,
                        dfeatures);
     return dropped(run, k, ON_FEATURES, dfeatures, width);
 }
@@ -290,7 +290,7 @@ static void answer_back(const hg_head_run *run, size_t k, const float *dlogits, 
     for (size_t i = 0, at = 0; i < count; i++, at += width)
         pool_back(run, a->starts[i], a->seconds[i], s->probe + at, s->attention, s->found + at,
                   dfound + at, d, dprobe + at);
-    hg_linear_backward(run->compute, run->head->answer.probe, s->question, dprobe, count, NULL,
+    hg_linear_backward(run->compute, run->head->answer.probe, s->question, dprobe, count, nullptr,
                        dquestion);
     add_scaled(dstate, 1, dropped(run, k, ON_QUESTION, dquestion, width), count * width);
 }

@@ -11,6 +11,6 @@ void hg_answer_network_add(hg_parameters *set, hg_head *head, const char *prefix
 /* Where the second text begins, or the sequence's length if there is none. */
 size_t hg_second_text_start(hg_sequence sequence);
 /* Refuses a single text. */
-HG_MUST_USE int hg_answer_network_check(hg_sequence sequence, hg_error *err);
+[[nodiscard]] int hg_answer_network_check(hg_sequence sequence, hg_error *err);
 
 #endif

@@ -7,7 +7,7 @@
 static int add_file(hg_checkpoint *checkpoint, const char *name, hg_error *err)
 {
     char *path = hg_format("%s/%s", checkpoint->folder, name);
-    struct stat status = {0};
+    struct stat status = {};
     stat(path, &status);
     int64_t identity[] = {(int64_t)status.st_ino, status.st_size,        status.st_mtim.tv_sec,
                           status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
@@ -26,7 +26,7 @@ static int add_shards(hg_checkpoint *checkpoint, const char *index_path, hg_erro
     json_t *index = hg_json_load(index_path, err), *shard;
     if (!index)
         return -1;
-    hg_dictionary seen = {0};
+    hg_dictionary seen = {};
     const char *tensor;
     int rc = 0;
     json_object_foreach(json_object_get(index, "weight_map"), tensor, shard)
@@ -78,7 +78,7 @@ static const hg_tensor *find_spelling(const hg_checkpoint *checkpoint, const cha
 {
     size_t prefix = strlen(checkpoint->family->type);
     bool prefixed = strncmp(name, checkpoint->family->type, prefix) == 0 && name[prefix] == '.';
-    const hg_tensor *tensor = NULL;
+    const hg_tensor *tensor = nullptr;
     for (size_t i = 0; !tensor && i < checkpoint->files.count; i++) {
         tensor = hg_tensor_file_find(checkpoint->files.items[i], name);
         if (!tensor && prefixed)
@@ -124,5 +124,5 @@ void hg_checkpoint_close(hg_checkpoint *checkpoint)
     for (size_t i = 0; i < checkpoint->files.count; i++)
         hg_tensor_file_close(checkpoint->files.items[i]);
     free(checkpoint->files.items);
-    *checkpoint = (hg_checkpoint){0};
+    *checkpoint = (hg_checkpoint){};
 }

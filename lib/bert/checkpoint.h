@@ -14,12 +14,12 @@ typedef struct {
 } hg_checkpoint;
 
 /* Borrows the folder's name. Close it after a failure too. */
-HG_MUST_USE int hg_checkpoint_open(hg_checkpoint *checkpoint, const char *folder,
-                                   const hg_family *family, hg_error *err);
-/* Also under the names that bare encoders and older files use. NULL if absent. */
+[[nodiscard]] int hg_checkpoint_open(hg_checkpoint *checkpoint, const char *folder,
+                                     const hg_family *family, hg_error *err);
+/* Also under the names that bare encoders and older files use. nullptr if absent. */
 const hg_tensor *hg_checkpoint_find(const hg_checkpoint *checkpoint, const char *name);
-HG_MUST_USE int hg_checkpoint_load(const hg_checkpoint *checkpoint, hg_parameters *set,
-                                   hg_parameter *parameter, hg_error *err);
+[[nodiscard]] int hg_checkpoint_load(const hg_checkpoint *checkpoint, hg_parameters *set,
+                                     hg_parameter *parameter, hg_error *err);
 /* Of the files' contents. It reads them whole. */
 hg_fingerprint hg_checkpoint_fingerprint(const hg_checkpoint *checkpoint);
 void hg_checkpoint_close(hg_checkpoint *checkpoint);

@@ -1,6 +1,8 @@
 #include "bert/config.h"
 
-enum { MAX_LAYERS = 256, MAX_WIDTH = 1 << 16, MAX_ROWS = 1 << 22 };
+constexpr int MAX_LAYERS = 256;
+constexpr int MAX_WIDTH = 1 << 16;
+constexpr int MAX_ROWS = 1 << 22;
 
 static const struct {
     const char *name;

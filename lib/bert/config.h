@@ -20,6 +20,6 @@ typedef struct {
 } hg_config;
 
 /* Release config->tree with json_decref, after a failure too. */
-HG_MUST_USE int hg_config_load(hg_config *config, const char *folder, hg_error *err);
+[[nodiscard]] int hg_config_load(hg_config *config, const char *folder, hg_error *err);
 
 #endif

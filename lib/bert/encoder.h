@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     const hg_config *config;
-    hg_parameter *words, *positions, *segments; /* segments may be NULL */
+    hg_parameter *words, *positions, *segments; /* segments may be nullptr */
     hg_layer_norm embedding_norm;
     hg_layer *layers;
 } hg_encoder;
@@ -34,8 +34,9 @@ void hg_encoder_run_free(hg_encoder_run *run);
 /* Returns the states that are read, `*rows` of them, which last until the next pass. */
 const float *hg_encoder_forward(hg_encoder_run *run, const hg_pass *pass, hg_reading reading,
                                 size_t *rows);
-/* Sets dgates unless it is NULL, and adds to the gradients of unfrozen weights. Returns the word
- * embeddings' gradient, [tokens][width], if the pass or the weights call for it, or else NULL. */
+/* Sets dgates unless it is nullptr, and adds to the gradients of unfrozen weights. Returns the word
+ * embeddings' gradient, [tokens][width], if the pass or the weights call for it, or else nullptr.
+ */
 const float *hg_encoder_backward(hg_encoder_run *run, const float *dstates, float *dgates);
 
 #endif

@@ -12,10 +12,10 @@ static void project_back(hg_encoder_run *run, hg_linear linear, hg_dropout dropo
 {
     if (dropout.rate > 0) {
         float *dropped = hg_shared_rows(run, HG_D_DROPPED, rows);
-        hg_drop(run->compute, dropout, d, NULL, dropped, rows * linear.weight->matrix.rows);
+        hg_drop(run->compute, dropout, d, nullptr, dropped, rows * linear.weight->matrix.rows);
         d = dropped;
     }
-    hg_linear_backward(run->compute, linear, x, d, rows, NULL, dx);
+    hg_linear_backward(run->compute, linear, x, d, rows, nullptr, dx);
 }
 
 static void feed_forward_back(hg_encoder_run *run, size_t number, float *d, float *dmixed)
@@ -27,7 +27,7 @@ static void feed_forward_back(hg_encoder_run *run, size_t number, float *d, floa
     size_t rows = memory->rows, inner_count = rows * config->shape.inner_width;
     float *activated = hg_shared_rows(run, HG_ACTIVATED, rows);
     float *dinner = hg_shared_rows(run, HG_D_INNER, rows);
-    bool learning = layer->output.weight->gradient != NULL;
+    bool learning = layer->output.weight->gradient != nullptr;
 
     hg_layer_norm_backward(compute, layer->output_norm, kept(memory, HG_FED), rows, d);
     if (learning) /* cheaper to compute again than to keep */
@@ -39,7 +39,7 @@ static void feed_forward_back(hg_encoder_run *run, size_t number, float *d, floa
 
     hg_layer_norm_backward(compute, layer->attention_norm, kept(memory, HG_ATTENDED), rows, d);
     project_back(run, layer->attention_output, hg_dropout_at(run, number, HG_ON_ATTENDED),
-                 learning ? hg_gated_heads(run, number, memory) : NULL, rows, d, dmixed);
+                 learning ? hg_gated_heads(run, number, memory) : nullptr, rows, d, dmixed);
 }
 
 /* From the rows that were read to all rows. */
@@ -69,13 +69,13 @@ static float *layer_back(hg_encoder_run *run, size_t number, float *d, float *dg
         hg_gate_heads_back(compute, attention->batch, gates, kept(memory, HG_MIXED), dmixed,
                            dgates);
     if (!to_input && !attention->score_gates)
-        return NULL;
+        return nullptr;
     hg_attention_gradients g = {
         hg_shared_rows(run, HG_D_QUERIES, rows), hg_shared_rows(run, HG_D_KEYS, tokens),
-        hg_shared_rows(run, HG_D_VALUES, tokens), attention->score_gates ? dgates : NULL};
+        hg_shared_rows(run, HG_D_VALUES, tokens), attention->score_gates ? dgates : nullptr};
     hg_attend_back(compute, attention, dmixed, &g);
     if (!to_input)
-        return NULL;
+        return nullptr;
 
     hg_linear_backward(compute, layer->query, memory->query_input, g.queries, rows, d, d);
     if (memory->narrowed)
@@ -104,7 +104,7 @@ static void embed_back(hg_encoder_run *run, float *d)
 {
     const hg_encoder *encoder = run->encoder;
     size_t rows = run->tokens.count;
-    hg_drop(run->compute, hg_dropout_at(run, 0, HG_ON_EMBEDDINGS), d, NULL, d,
+    hg_drop(run->compute, hg_dropout_at(run, 0, HG_ON_EMBEDDINGS), d, nullptr, d,
             rows * encoder->config->shape.width);
     hg_layer_norm_backward(run->compute, encoder->embedding_norm, run->shared[HG_EMBEDDED].data,
                            rows, d);
@@ -123,12 +123,12 @@ const float *hg_encoder_backward(hg_encoder_run *run, const float *dstates, floa
     } else {
         size_t rows = run->layers[shape->layers - 1].rows;
         d = hg_shared_rows(run, HG_D_STATES, rows);
-        hg_drop(run->compute, (hg_dropout){0}, dstates, NULL, d, rows * shape->width);
+        hg_drop(run->compute, (hg_dropout){}, dstates, nullptr, d, rows * shape->width);
     }
 
     bool to_words = pass->word_gradient || pass->skip_nothing || run->encoder->words->gradient;
     for (size_t number = shape->layers; number--;)
-        d = layer_back(run, number, d, dgates ? dgates + number * shape->heads : NULL,
+        d = layer_back(run, number, d, dgates ? dgates + number * shape->heads : nullptr,
                        number > 0 || to_words);
     if (to_words)
         embed_back(run, d);

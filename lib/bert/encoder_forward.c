@@ -41,7 +41,7 @@ static void embed(hg_encoder_run *run)
     hg_gather_rows(compute, encoder->positions->matrix.values, width, run->positions.items, rows,
                    sum, sum);
     hg_layer_norm_forward(compute, encoder->embedding_norm, sum, rows, input);
-    hg_drop(compute, hg_dropout_at(run, 0, HG_ON_EMBEDDINGS), input, NULL, input, rows * width);
+    hg_drop(compute, hg_dropout_at(run, 0, HG_ON_EMBEDDINGS), input, nullptr, input, rows * width);
 }
 
 /* The residual stream stays in one buffer, and so in cache, unless something will read an earlier
@@ -67,7 +67,7 @@ static float *layer_rows(hg_encoder_run *run, hg_layer_run *memory, enum hg_laye
 static const float *gather_read_rows(hg_encoder_run *run, const float *states, float *into)
 {
     hg_gather_rows(run->compute, states, run->encoder->config->shape.width, run->read_rows.items,
-                   run->read_rows.count, NULL, into);
+                   run->read_rows.count, nullptr, into);
     return into;
 }
 
@@ -88,11 +88,11 @@ static void attend(hg_encoder_run *run, size_t number, hg_layer_run *memory, con
         memory->query_input = gather_read_rows(run, input, layer_rows(run, memory, HG_QUERY_INPUT));
     /* In the order of the packed weights, so that each product fetches the next one's first. */
     hg_left_rows rows = hg_left_rows_of(compute, memory->query_input, memory->rows, shape->width);
-    hg_linear_forward_rows(compute, layer->query, rows, NULL, queries);
+    hg_linear_forward_rows(compute, layer->query, rows, nullptr, queries);
     if (memory->narrowed)
         rows = hg_left_rows_of(compute, input, run->tokens.count, shape->width);
-    hg_linear_forward_rows(compute, layer->key, rows, NULL, keys);
-    hg_linear_forward_rows(compute, layer->value, rows, NULL, values);
+    hg_linear_forward_rows(compute, layer->key, rows, nullptr, keys);
+    hg_linear_forward_rows(compute, layer->value, rows, nullptr, values);
 
     /* A closed gate's gradient needs its head, and so may a pass that reuses the first layer. */
     bool all_needed = pass->backward_follows || pass->skip_nothing || number == 0;
@@ -104,7 +104,7 @@ static void attend(hg_encoder_run *run, size_t number, hg_layer_run *memory, con
         .keys = keys,
         .values = values,
         .score_gates = hg_layer_gates(run, number, HG_GATE_SCORES),
-        .needed = all_needed ? NULL : hg_layer_gates(run, number, HG_GATE_OUTPUTS),
+        .needed = all_needed ? nullptr : hg_layer_gates(run, number, HG_GATE_OUTPUTS),
         .dropout = hg_dropout_at(run, number, HG_ON_SCORES),
     };
     hg_attend(compute, &memory->attention, layer_rows(run, memory, HG_MIXED));
@@ -125,7 +125,7 @@ const float *hg_gated_heads(hg_encoder_run *run, size_t layer, const hg_layer_ru
 static void project(hg_compute *compute, hg_linear linear, hg_dropout dropout, hg_left_rows x,
                     const float *residual, float *sum)
 {
-    hg_linear_forward_rows(compute, linear, x, dropout.rate > 0 ? NULL : residual, sum);
+    hg_linear_forward_rows(compute, linear, x, dropout.rate > 0 ? nullptr : residual, sum);
     if (dropout.rate > 0)
         hg_drop(compute, dropout, sum, residual, sum, x.count * linear.weight->matrix.rows);
 }
@@ -148,7 +148,7 @@ static const float *feed_forward(hg_encoder_run *run, size_t number, hg_layer_ru
     project(compute, layer->attention_output, hg_dropout_at(run, number, HG_ON_ATTENDED), x,
             memory->query_input, attended);
     hg_layer_norm_forward(compute, layer->attention_norm, attended, rows, normed);
-    hg_linear_forward(compute, layer->inner, normed, rows, NULL, inner);
+    hg_linear_forward(compute, layer->inner, normed, rows, nullptr, inner);
     x = hg_left_rows_activated(compute, config->activation, inner, rows, config->shape.inner_width,
                                activated);
     project(compute, layer->output, hg_dropout_at(run, number, HG_ON_FED), x, normed, fed);
@@ -162,7 +162,7 @@ static void report_first_tokens(hg_encoder_run *run, size_t number, const hg_lay
     const hg_shape *shape = &run->encoder->config->shape;
     for (size_t i = 0; i < run->pass.count; i++)
         hg_gather_rows(run->compute, states, shape->width, &memory->attention.batch.query_starts[i],
-                       1, NULL,
+                       1, nullptr,
                        run->pass.first_tokens + (i * shape->layers + number) * shape->width);
 }
 

@@ -68,7 +68,7 @@ static inline hg_dropout hg_dropout_at(const hg_encoder_run *run, size_t layer,
 {
     const hg_config *config = run->encoder->config;
     if (!run->pass.dropout || (site == HG_ON_ATTENDED && !config->family->drops_attention_output))
-        return (hg_dropout){0};
+        return (hg_dropout){};
     return (hg_dropout){site == HG_ON_SCORES ? config->attention_dropout : config->dropout,
                         hg_seed_for(run->pass.dropout_seed, layer * HG_SITES + site)};
 }
@@ -81,12 +81,12 @@ static inline float *hg_shared_rows(hg_encoder_run *run, enum hg_shared_buffer b
                              rows * (inner ? shape->inner_width : shape->width));
 }
 
-/* The layer's gates if the pass applies them this way, or else NULL. */
+/* The layer's gates if the pass applies them this way, or else nullptr. */
 static inline const float *hg_layer_gates(const hg_encoder_run *run, size_t layer, hg_gating gating)
 {
     const hg_pass *pass = &run->pass;
     size_t heads = run->encoder->config->shape.heads;
-    return pass->gates && pass->gating == gating ? pass->gates + layer * heads : NULL;
+    return pass->gates && pass->gating == gating ? pass->gates + layer * heads : nullptr;
 }
 
 /* What the layer's output projection reads. */

@@ -99,10 +99,10 @@ const hg_family *hg_family_find(const char *type, hg_error *err)
     for (size_t i = 0; i < HG_COUNT(families); i++)
         if (strcmp(families[i].type, type) == 0)
             return &families[i];
-    hg_buffer known = {0};
+    hg_buffer known = {};
     for (size_t i = 0; i < HG_COUNT(families); i++)
         hg_buffer_printf(&known, "%s%s", i ? ", " : "", families[i].type);
     hg_fail(err, "the model type \"%s\" is not supported (these are: %s)", type, known.data);
     hg_buffer_free(&known);
-    return NULL;
+    return nullptr;
 }

@@ -29,7 +29,7 @@ typedef struct {
     const char *word_transform, *word_norm, *word_decoder, *word_bias; /* the masked-word head */
 } hg_family;
 
-/* NULL, with a message that names the type and those supported, if there is no such family. */
-HG_MUST_USE const hg_family *hg_family_find(const char *type, hg_error *err);
+/* nullptr, with a message that names the type and those supported, if there is no such family. */
+[[nodiscard]] const hg_family *hg_family_find(const char *type, hg_error *err);
 
 #endif

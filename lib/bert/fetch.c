@@ -13,7 +13,7 @@
 #define WEIGHTS "model.safetensors"
 #define INDEX "model.safetensors.index.json"
 
-enum { MAX_SHARDS = 1000 };
+constexpr int MAX_SHARDS = 1000;
 
 typedef struct {
     hg_repository repository;
@@ -28,7 +28,7 @@ typedef int provider(const fetcher *f, const char *name, hg_error *err);
 
 static char *remote_path(const fetcher *f, const char *name)
 {
-    hg_buffer path = {0};
+    hg_buffer path = {};
     hg_buffer_printf(&path, "%s/resolve/", f->repository.id);
     for (const char *c = *f->commit ? f->commit : f->repository.revision; *c; c++)
         hg_buffer_add(&path, *c == '/' ? hg_str_of("%2F") : (hg_str){c, 1});
@@ -55,7 +55,7 @@ static hg_hub_result describe(const fetcher *f, const char *name, hg_hub_file *f
 /* Makes a small file, and the folders above it, unless it already holds `text`. Frees the path. */
 static int record(char *path, hg_str text, hg_error *err)
 {
-    hg_str old = {0};
+    hg_str old = {};
     bool same = hg_file_map(path, &old, err) == 0 && hg_str_equal(old, text);
     hg_file_unmap(old);
     char *folder = hg_format("%.*s", (int)(strrchr(path, '/') - path), path);
@@ -136,7 +136,7 @@ static int provide_shards(const fetcher *f, provider *provide, hg_error *err)
 {
     char *path = hg_format("%s/" INDEX, f->snapshot);
     json_t *index = hg_json_load(path, err);
-    hg_dictionary shards = {0};
+    hg_dictionary shards = {};
     int rc = index ? list_shards(index, &shards, err) : -1;
     for (size_t i = 0; rc == 0 && i < shards.keys.count; i++)
         rc = require(f, provide, shards.keys.items[i].data, err);
@@ -180,7 +180,7 @@ static int provide_model(const fetcher *f, provider *provide, hg_error *err)
 static int use_cache(fetcher *f, hg_error *err)
 {
     hg_hub_client_free(f->client);
-    f->client = NULL;
+    f->client = nullptr;
     f->snapshot = hg_repository_snapshot(&f->repository);
     if (provide_model(f, from_cache, err) == 0)
         return 0;
@@ -221,8 +221,8 @@ static int use_hub(fetcher *f, hg_error *err)
                            hg_str_of(f->commit), err);
 }
 
-/* The variable that forbids using the network, or NULL. */
-static const char *offline_variable(void)
+/* The variable that forbids using the network, or nullptr. */
+static const char *offline_variable()
 {
     static const char *const yes[] = {"1", "on", "yes", "true"};
     const char *name = hg_environment("HF_HUB_OFFLINE") ? "HF_HUB_OFFLINE" : "TRANSFORMERS_OFFLINE";
@@ -230,7 +230,7 @@ static const char *offline_variable(void)
     for (size_t i = 0; value && i < HG_COUNT(yes); i++)
         if (hg_str_alike(hg_str_trim(hg_str_of(value)), hg_str_of(yes[i])))
             return name;
-    return NULL;
+    return nullptr;
 }
 
 char *hg_fetch_model(const char *name, hg_fetch_settings settings, hg_error *err)
@@ -239,7 +239,7 @@ char *hg_fetch_model(const char *name, hg_fetch_settings settings, hg_error *err
         return hg_model_folder(name, err);
     fetcher f = {.settings = settings};
     if (hg_repository_parse(&f.repository, name, err) < 0)
-        return NULL;
+        return nullptr;
     const char *offline = offline_variable();
     int rc = offline ? use_cache(&f, err) : use_hub(&f, err);
     hg_hub_client_free(f.client);
@@ -250,5 +250,5 @@ char *hg_fetch_model(const char *name, hg_fetch_settings settings, hg_error *err
         hg_context(err, "%s is set", offline);
     hg_context(err, "%s", name);
     free(f.snapshot);
-    return NULL;
+    return nullptr;
 }

@@ -13,7 +13,7 @@ typedef struct {
 
 /* Fetches the configuration, tokenizer and safetensors weights of "ID" or "ID@REVISION". When
  * offline or cut off from the hub, a complete cached copy will do. Returns the folder that
- * hg_model_folder will now give, which the caller frees, or NULL. */
-HG_MUST_USE char *hg_fetch_model(const char *name, hg_fetch_settings settings, hg_error *err);
+ * hg_model_folder will now give, which the caller frees, or nullptr. */
+[[nodiscard]] char *hg_fetch_model(const char *name, hg_fetch_settings settings, hg_error *err);
 
 #endif

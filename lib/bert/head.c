@@ -26,7 +26,7 @@ static hg_dropout input_dropout(const hg_head_run *run)
 {
     const hg_head *head = run->head;
     bool drops = !head->hidden.weight || head->encoder->config->family->drops_before_pooler;
-    return drops ? hg_head_dropout(run, 0) : (hg_dropout){0};
+    return drops ? hg_head_dropout(run, 0) : (hg_dropout){};
 }
 
 static const float *dense_forward(hg_head_run *run)
@@ -37,21 +37,21 @@ static const float *dense_forward(hg_head_run *run)
     dense_run *kept = run->kept = hg_arena_alloc(run->arena, 1, sizeof *kept);
     float *input = hg_head_floats(run, rows, width);
     *kept = (dense_run){.input = input, .features = input};
-    hg_drop(compute, input_dropout(run), run->states, NULL, input, rows * width);
+    hg_drop(compute, input_dropout(run), run->states, nullptr, input, rows * width);
     if (head->hidden.weight) {
         kept->hidden = hg_head_floats(run, rows, width);
         kept->activated = hg_head_floats(run, rows, width);
         kept->features = hg_head_floats(run, rows, width);
-        hg_linear_forward(compute, head->hidden, input, rows, NULL, kept->hidden);
+        hg_linear_forward(compute, head->hidden, input, rows, nullptr, kept->hidden);
         hg_activate(compute, head->activation, kept->hidden, kept->activated, rows * width);
         if (head->norm.scale)
             hg_layer_norm_forward(compute, head->norm, kept->activated, rows, kept->features);
         else
-            hg_drop(compute, hg_head_dropout(run, 1), kept->activated, NULL, kept->features,
+            hg_drop(compute, hg_head_dropout(run, 1), kept->activated, nullptr, kept->features,
                     rows * width);
     }
     float *outputs = hg_head_floats(run, rows, head->outputs);
-    hg_linear_forward(compute, head->output, kept->features, rows, NULL, outputs);
+    hg_linear_forward(compute, head->output, kept->features, rows, nullptr, outputs);
     return outputs;
 }
 
@@ -62,18 +62,18 @@ static const float *dense_backward(hg_head_run *run, const float *doutputs)
     hg_compute *compute = run->compute;
     size_t rows = run->rows, width = head->encoder->config->shape.width;
     float *d = hg_head_floats(run, rows, width);
-    hg_linear_backward(compute, head->output, kept->features, doutputs, rows, NULL, d);
+    hg_linear_backward(compute, head->output, kept->features, doutputs, rows, nullptr, d);
     if (head->hidden.weight) {
         if (head->norm.scale)
             hg_layer_norm_backward(compute, head->norm, kept->activated, rows, d);
         else
-            hg_drop(compute, hg_head_dropout(run, 1), d, NULL, d, rows * width);
+            hg_drop(compute, hg_head_dropout(run, 1), d, nullptr, d, rows * width);
         hg_activate_back(compute, head->activation, kept->hidden, d, rows * width);
         float *dinput = hg_head_floats(run, rows, width);
-        hg_linear_backward(compute, head->hidden, kept->input, d, rows, NULL, dinput);
+        hg_linear_backward(compute, head->hidden, kept->input, d, rows, nullptr, dinput);
         d = dinput;
     }
-    hg_drop(compute, input_dropout(run), d, NULL, d, rows * width);
+    hg_drop(compute, input_dropout(run), d, nullptr, d, rows * width);
     return d;
 }
 
@@ -96,7 +96,7 @@ static const float *mean_forward(hg_head_run *run)
 static const hg_head_type on_first_token = {HG_READS_FIRST, dense_forward, dense_backward};
 static const hg_head_type on_chosen_tokens = {HG_READS_CHOSEN, dense_forward, dense_backward};
 static const hg_head_type on_all_tokens = {HG_READS_ALL, dense_forward, dense_backward};
-static const hg_head_type mean_of_tokens = {HG_READS_ALL, mean_forward, NULL};
+static const hg_head_type mean_of_tokens = {HG_READS_ALL, mean_forward, nullptr};
 
 static void add_masked_words(hg_parameters *set, hg_head *head, const char *prefix)
 {

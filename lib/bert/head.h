@@ -5,7 +5,7 @@
 #include "bert/encoder.h"
 #include "stream/labels.h"
 
-typedef enum {
+typedef enum : int {
     HG_CLASSIFICATION,
     HG_ANSWER_NETWORK, /* pair classification by the stochastic answer network */
     HG_REGRESSION,

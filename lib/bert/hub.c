@@ -5,9 +5,9 @@
 #include "base/buffer.h"
 #include "base/file.h"
 
-enum { MAX_NAME = 96 };
+constexpr int MAX_NAME = 96;
 
-/* Moves past the $NAME or ${NAME} at *cursor and returns its value. NULL if there is none. */
+/* Moves past the $NAME or ${NAME} at *cursor and returns its value. nullptr if there is none. */
 static const char *take_variable(const char **cursor)
 {
     bool braced = (*cursor)[1] == '{';
@@ -15,7 +15,7 @@ static const char *take_variable(const char **cursor)
     while (isalnum((unsigned char)*end) || *end == '_')
         end++;
     char *name = hg_format("%.*s", (int)(end - begin), begin);
-    const char *value = braced && *end != '}' ? NULL : getenv(name);
+    const char *value = braced && *end != '}' ? nullptr : getenv(name);
     free(name);
     if (value)
         *cursor = end + braced;
@@ -26,14 +26,14 @@ char *hg_hub_path_variable(const char *variable)
 {
     const char *rest = hg_environment(variable), *home = hg_environment("HOME");
     if (!rest)
-        return NULL;
-    hg_buffer path = {0};
+        return nullptr;
+    hg_buffer path = {};
     if (home && rest[0] == '~' && (!rest[1] || rest[1] == '/')) {
         hg_buffer_add(&path, hg_str_of(home));
         rest++;
     }
     while (*rest) {
-        const char *value = *rest == '$' ? take_variable(&rest) : NULL;
+        const char *value = *rest == '$' ? take_variable(&rest) : nullptr;
         hg_buffer_add(&path, value ? hg_str_of(value) : (hg_str){rest++, 1});
     }
     hg_buffer_add_byte(&path, '\0');
@@ -50,7 +50,7 @@ char *hg_hub_home_path(const char *name)
     return path;
 }
 
-static char *cache_root(void)
+static char *cache_root()
 {
     char *root = hg_hub_path_variable("HF_HUB_CACHE");
     if (!root)
@@ -113,12 +113,12 @@ int hg_repository_parse(hg_repository *repository, const char *name, hg_error *e
 
 char *hg_repository_snapshot(const hg_repository *repository)
 {
-    hg_str commit = hg_str_of(repository->revision), ref = {0};
+    hg_str commit = hg_str_of(repository->revision), ref = {};
     char *path = hg_format("%s/refs/%s", repository->folder, repository->revision);
     hg_error absent;
     if (!hg_hub_is_hash(commit, HG_COMMIT_DIGITS) && hg_file_map(path, &ref, &absent) == 0)
         commit = hg_str_trim(ref);
-    char *snapshot = NULL;
+    char *snapshot = nullptr;
     if (hg_hub_is_hash(commit, HG_COMMIT_DIGITS))
         snapshot = hg_format("%s/snapshots/%.*s", repository->folder, HG_SHOW(commit));
     hg_file_unmap(ref);
@@ -126,7 +126,7 @@ char *hg_repository_snapshot(const hg_repository *repository)
     if (snapshot && hg_is_folder(snapshot))
         return snapshot;
     free(snapshot);
-    return NULL;
+    return nullptr;
 }
 
 void hg_repository_free(hg_repository *repository)
@@ -135,7 +135,7 @@ void hg_repository_free(hg_repository *repository)
     free(repository->revision);
     free(repository->folder);
     free(repository->locks);
-    *repository = (hg_repository){0};
+    *repository = (hg_repository){};
 }
 
 char *hg_model_folder(const char *name, hg_error *err)
@@ -144,12 +144,12 @@ char *hg_model_folder(const char *name, hg_error *err)
         return hg_format("%s", name);
     if (hg_is_file(name)) {
         hg_fail(err, "%s is a file: a model is the folder that holds config.json", name);
-        return NULL;
+        return nullptr;
     }
     hg_repository repository;
     if (hg_repository_parse(&repository, name, err) < 0) {
         hg_fail(err, "%s: no such model folder", name);
-        return NULL;
+        return nullptr;
     }
     char *snapshot = hg_repository_snapshot(&repository);
     if (!snapshot)

@@ -6,8 +6,8 @@
 #include "base/str.h"
 
 /* The folder that --model means: a folder itself, or the snapshot of a fetched model. The caller
- * frees it. NULL on failure, with a message that says what to fetch. */
-HG_MUST_USE char *hg_model_folder(const char *name, hg_error *err);
+ * frees it. nullptr on failure, with a message that says what to fetch. */
+[[nodiscard]] char *hg_model_folder(const char *name, hg_error *err);
 
 /* A model on the hub, and its place in the cache. */
 typedef struct {
@@ -18,21 +18,21 @@ typedef struct {
 } hg_repository;
 
 /* From "ID" or "ID@REVISION". Touches no file. Leaves nothing to free on failure. */
-HG_MUST_USE int hg_repository_parse(hg_repository *repository, const char *name, hg_error *err);
-/* The cached snapshot of its revision, or NULL. The caller frees it. */
+[[nodiscard]] int hg_repository_parse(hg_repository *repository, const char *name, hg_error *err);
+/* The cached snapshot of its revision, or nullptr. The caller frees it. */
 char *hg_repository_snapshot(const hg_repository *repository);
 void hg_repository_free(hg_repository *repository);
 
 /* `name` under $HF_HOME or its default. The caller frees it. */
 char *hg_hub_home_path(const char *name);
-/* The path in an environment variable with ~ and $VARIABLES expanded, or NULL if it is unset. The
- * caller frees it. */
+/* The path in an environment variable with ~ and $VARIABLES expanded, or nullptr if it is unset.
+ * The caller frees it. */
 char *hg_hub_path_variable(const char *variable);
 /* Letters, digits, "-", "_" and inner single dots: safe both in a path and in a URL. */
 bool hg_hub_is_plain_name(hg_str name);
 /* Exactly `digits` lower-case hexadecimal digits. */
 bool hg_hub_is_hash(hg_str text, size_t digits);
 
-enum { HG_COMMIT_DIGITS = 40 };
+constexpr int HG_COMMIT_DIGITS = 40;
 
 #endif

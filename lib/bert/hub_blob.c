@@ -11,7 +11,8 @@
 #include "base/file.h"
 #include "base/progress.h"
 
-enum { MEGABYTE = 1000 * 1000, READ_SIZE = 1 << 20 };
+constexpr int MEGABYTE = 1000 * 1000;
+constexpr int READ_SIZE = 1 << 20;
 
 typedef struct {
     const hg_blob_request *request;
@@ -31,7 +32,7 @@ static bool hash_matches(int fd, const hg_hub_file *file)
     bool git = strlen(file->hash) == HG_COMMIT_DIGITS;
     char *block = hg_alloc(READ_SIZE, 1);
     EVP_MD_CTX *context = EVP_MD_CTX_new();
-    bool ok = context && EVP_DigestInit_ex(context, git ? EVP_sha1() : EVP_sha256(), NULL);
+    bool ok = context && EVP_DigestInit_ex(context, git ? EVP_sha1() : EVP_sha256(), nullptr);
     ssize_t size = git ? snprintf(block, READ_SIZE, "blob %" PRIu64, file->size) + 1 : 0;
     do
         ok = ok && EVP_DigestUpdate(context, block, (size_t)size);
@@ -62,11 +63,11 @@ static bool is_intact(const char *path, const hg_hub_file *file)
 
 bool hg_blob_is_damaged(const char *place)
 {
-    char *blob = realpath(place, NULL);
+    char *blob = realpath(place, nullptr);
     if (!blob)
         return false;
     const char *name = strrchr(blob, '/') + 1;
-    hg_hub_file file = {0};
+    hg_hub_file file = {};
     struct stat status;
     bool damaged = hg_hub_is_hash(hg_str_of(name), HG_SHA256_DIGITS) && stat(blob, &status) == 0;
     if (damaged) {

@@ -15,7 +15,8 @@ typedef struct {
 
 /* Leaves the right bytes at `place`, downloading what is missing or damaged. Other processes may be
  * doing the same. An unfinished download is kept, and the next call carries on from it. */
-HG_MUST_USE int hg_blob_fetch(hg_hub_client *client, const hg_blob_request *request, hg_error *err);
+[[nodiscard]] int hg_blob_fetch(hg_hub_client *client, const hg_blob_request *request,
+                                hg_error *err);
 /* Whether `place` links to a blob whose bytes no longer have the hash that names it. */
 bool hg_blob_is_damaged(const char *place);
 

@@ -7,15 +7,24 @@
 #include "base/cli.h"
 #include "base/file.h"
 
-enum { MAX_REDIRECTS = 10, CONNECT_SECONDS = 10, DEFAULT_SECONDS = 10, MAX_SECONDS = 3600 };
-enum { MAX_IGNORED = 1 << 20 }; /* bytes in the bodies of redirects and refusals */
-enum { OK = 200, PARTIAL = 206, UNAUTHORIZED = 401, FORBIDDEN = 403, NOT_FOUND = 404 };
-enum { REQUEST_TIMEOUT = 408, TOO_MANY_REQUESTS = 429, SERVER_ERROR = 500 };
+constexpr int MAX_REDIRECTS = 10;
+constexpr int CONNECT_SECONDS = 10;
+constexpr int DEFAULT_SECONDS = 10;
+constexpr int MAX_SECONDS = 3600;
+constexpr int MAX_IGNORED = 1 << 20; /* bytes in the bodies of redirects and refusals */
+constexpr int OK = 200;
+constexpr int PARTIAL = 206;
+constexpr int UNAUTHORIZED = 401;
+constexpr int FORBIDDEN = 403;
+constexpr int NOT_FOUND = 404;
+constexpr int REQUEST_TIMEOUT = 408;
+constexpr int TOO_MANY_REQUESTS = 429;
+constexpr int SERVER_ERROR = 500;
 
 struct hg_hub_client {
     CURL *curl;
     char *endpoint, *origin;
-    struct curl_slist *authorization; /* NULL without a token */
+    struct curl_slist *authorization; /* nullptr without a token */
     char fault[CURL_ERROR_SIZE];
 };
 
@@ -30,11 +39,11 @@ typedef struct {
     hg_error *err;
 } request;
 
-/* "scheme://host:port", or NULL if the address has none. */
+/* "scheme://host:port", or nullptr if the address has none. */
 static char *origin_of(const char *address)
 {
     CURLU *url = curl_url();
-    char *scheme = NULL, *host = NULL, *port = NULL, *origin = NULL;
+    char *scheme = nullptr, *host = nullptr, *port = nullptr, *origin = nullptr;
     if (url && !curl_url_set(url, CURLUPART_URL, address, 0) &&
         !curl_url_get(url, CURLUPART_SCHEME, &scheme, 0) &&
         !curl_url_get(url, CURLUPART_HOST, &host, 0) &&
@@ -55,7 +64,7 @@ static int authorize(hg_hub_client *client, hg_str token, hg_error *err)
             return hg_fail(err, "the Hugging Face token holds a space or an unprintable character");
     if (token.size) {
         char *line = hg_format("Authorization: Bearer %.*s", HG_SHOW(token));
-        client->authorization = curl_slist_append(NULL, line);
+        client->authorization = curl_slist_append(nullptr, line);
         free(line);
     }
     return 0;
@@ -71,7 +80,7 @@ static int read_token(hg_hub_client *client, hg_error *err)
     char *path = hg_hub_path_variable("HF_TOKEN_PATH");
     if (!path)
         path = hg_hub_home_path("token");
-    hg_str saved = {0};
+    hg_str saved = {};
     int rc = 0;
     if (hg_is_file(path))
         rc = hg_file_map(path, &saved, err) < 0 ? -1 : authorize(client, saved, err);
@@ -108,9 +117,8 @@ static int start_body(request *r, long status)
     return right ? 0 : hg_fail(r->err, "the server sent another part than was asked for");
 }
 
-static size_t receive(char *data, size_t one, size_t size, void *context)
+static size_t receive(char *data, size_t, size_t size, void *context)
 {
-    (void)one;
     request *r = context;
     long status = status_of(r->client);
     if (status != OK && status != PARTIAL) {
@@ -155,7 +163,7 @@ hg_hub_client *hg_hub_client_new(hg_error *err)
     if (set_up(client, err) == 0)
         return client;
     hg_hub_client_free(client);
-    return NULL;
+    return nullptr;
 }
 
 void hg_hub_client_free(hg_hub_client *client)
@@ -184,9 +192,9 @@ static hg_hub_result transfer(request *r, const char *address)
     CURL *curl = client->curl;
     char *origin = origin_of(address);
     bool home = origin && hg_str_alike(hg_str_of(origin), hg_str_of(client->origin));
-    char *range = r->offset ? hg_format("%" PRIu64 "-", r->offset) : NULL;
+    char *range = r->offset ? hg_format("%" PRIu64 "-", r->offset) : nullptr;
     curl_easy_setopt(curl, CURLOPT_URL, address);
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, home ? client->authorization : NULL);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, home ? client->authorization : nullptr);
     curl_easy_setopt(curl, r->sink ? CURLOPT_HTTPGET : CURLOPT_NOBODY, 1L);
     curl_easy_setopt(curl, CURLOPT_RANGE, range);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, r);
@@ -275,7 +283,7 @@ static hg_hub_result perform(request *r, const char *path)
             return result;
         if (r->file && note_facts(r) < 0)
             return HG_HUB_FAILED;
-        const char *next = NULL;
+        const char *next = nullptr;
         curl_easy_getinfo(r->client->curl, CURLINFO_REDIRECT_URL, &next);
         if (!next)
             return judge_status(r->client, r->err);
@@ -291,7 +299,7 @@ static hg_hub_result perform(request *r, const char *path)
 hg_hub_result hg_hub_describe(hg_hub_client *client, const char *path, hg_hub_file *file,
                               hg_error *err)
 {
-    *file = (hg_hub_file){0};
+    *file = (hg_hub_file){};
     request r = {.client = client, .file = file, .err = err};
     hg_hub_result result = perform(&r, path);
     if (result != HG_HUB_DONE || described(&r))
@@ -311,5 +319,5 @@ hg_hub_result hg_hub_download(hg_hub_client *client, const char *path, uint64_t 
 void hg_hub_back_off(size_t failures)
 {
     long milliseconds = 125L << HG_MIN(failures, 7);
-    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
+    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, nullptr);
 }

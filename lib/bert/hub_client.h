@@ -5,7 +5,7 @@
 
 #include "bert/hub.h"
 
-enum { HG_SHA256_DIGITS = 64 };
+constexpr int HG_SHA256_DIGITS = 64;
 
 typedef struct hg_hub_client hg_hub_client;
 
@@ -28,17 +28,18 @@ typedef struct {
 /* Takes bytes that belong at `offset`: 0 or -1. */
 typedef int hg_hub_sink(void *context, uint64_t offset, hg_str bytes, hg_error *err);
 
-/* Set up from HF_ENDPOINT, the token and the timeouts. NULL on failure. */
-HG_MUST_USE hg_hub_client *hg_hub_client_new(hg_error *err);
+/* Set up from HF_ENDPOINT, the token and the timeouts. nullptr on failure. */
+[[nodiscard]] hg_hub_client *hg_hub_client_new(hg_error *err);
 /* `path` is ID/resolve/REVISION/FILE. */
-HG_MUST_USE hg_hub_result hg_hub_describe(hg_hub_client *client, const char *path,
-                                          hg_hub_file *file, hg_error *err);
+[[nodiscard]] hg_hub_result hg_hub_describe(hg_hub_client *client, const char *path,
+                                            hg_hub_file *file, hg_error *err);
 /* Asks for the bytes from `offset` on. A server that cannot resume starts again from 0. */
-HG_MUST_USE hg_hub_result hg_hub_download(hg_hub_client *client, const char *path, uint64_t offset,
-                                          hg_hub_sink *sink, void *context, hg_error *err);
+[[nodiscard]] hg_hub_result hg_hub_download(hg_hub_client *client, const char *path,
+                                            uint64_t offset, hg_hub_sink *sink, void *context,
+                                            hg_error *err);
 /* Waits before another try, longer the more tries have failed. */
 void hg_hub_back_off(size_t failures);
-/* Accepts NULL. */
+/* Accepts nullptr. */
 void hg_hub_client_free(hg_hub_client *client);
 
 #endif

@@ -18,7 +18,7 @@ static int no_such_task(const hg_model *model, const char *wanted, hg_error *err
                        "a bare encoder with no classifier: fine-tune it first, with bert-train");
     if (!*model->tasks.items[0].name)
         return hg_fail(err, "it has one task, with no name: leave out --task");
-    hg_buffer names = {0};
+    hg_buffer names = {};
     for (size_t i = 0; i < model->tasks.count; i++)
         hg_buffer_printf(&names, "%s%s", i ? ", " : "", model->tasks.items[i].name);
     if (wanted)
@@ -115,7 +115,7 @@ hg_model *hg_model_load(const hg_model_request *request, hg_error *err)
     if (load(model, request, err) == 0)
         return model;
     hg_model_free(model);
-    return NULL;
+    return nullptr;
 }
 
 void hg_model_free(hg_model *model)

@@ -46,9 +46,9 @@ typedef struct {
     hg_arena arena;
 } hg_model;
 
-/* NULL on failure. */
-HG_MUST_USE hg_model *hg_model_load(const hg_model_request *request, hg_error *err);
-/* Accepts NULL. */
+/* nullptr on failure. */
+[[nodiscard]] hg_model *hg_model_load(const hg_model_request *request, hg_error *err);
+/* Accepts nullptr. */
 void hg_model_free(hg_model *model);
 
 /* The word embeddings: [vocabulary][width]. */

@@ -2,7 +2,6 @@
 #ifndef HG_BERT_PASS_H
 #define HG_BERT_PASS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,7 +13,7 @@ typedef struct {
     size_t chosen_count;
 } hg_sequence;
 
-typedef enum {
+typedef enum : int {
     HG_GATE_OUTPUTS, /* g · softmax(QKᵀ/√d) · V */
     HG_GATE_SCORES,  /* softmax(g · QKᵀ/√d) · V */
 } hg_gating;
@@ -22,22 +21,23 @@ typedef enum {
 typedef struct {
     const hg_sequence *sequences;
     size_t count;
-    const float *gates; /* [count][layers][heads], or NULL for all ones */
+    const float *gates; /* [count][layers][heads], or nullptr for all ones */
     hg_gating gating;
     bool backward_follows; /* the model must have been loaded for it */
     bool word_gradient;    /* the backward pass must reach the word embeddings */
     bool same_sequences;   /* as in this session's last pass, whose first layer is then reused */
     bool skip_nothing;     /* turns off the exact shortcuts, so that tests can compare */
-    float *first_tokens;   /* unless NULL, gets each layer's output there: [count][layers][width] */
+    float
+        *first_tokens; /* unless nullptr, gets each layer's output there: [count][layers][width] */
 
-    const struct hg_head *head; /* NULL for the model's own */
-    const float *word_shift;    /* unless NULL, added to the word embeddings: [tokens][width] */
+    const struct hg_head *head; /* nullptr for the model's own */
+    const float *word_shift;    /* unless nullptr, added to the word embeddings: [tokens][width] */
     bool dropout;
     uint64_t dropout_seed; /* the same seed and sequences give the same masks */
 } hg_pass;
 
 /* Past this many tokens a pass gets no faster, and only takes more memory. */
-enum { HG_BATCH_TOKENS = 384 };
+constexpr int HG_BATCH_TOKENS = 384;
 
 /* How many of the sequences, at least one, make a pass of up to `tokens`. */
 static inline size_t hg_sequences_within(const hg_sequence *sequences, size_t count, size_t tokens)

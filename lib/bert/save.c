@@ -52,11 +52,11 @@ static int copy_tokenizer(const char *from, const char *to, hg_error *err)
     int rc = 0;
     for (const char *const *name = hg_tokenizer_files; rc == 0 && *name; name++) {
         char *path = hg_format("%s/%s", from, *name);
-        hg_str contents = {0};
+        hg_str contents = {};
         if (hg_is_file(path))
             rc = hg_file_map(path, &contents, err);
         if (rc == 0)
-            rc = replace_file(to, *name, contents.data ? &contents : NULL, err);
+            rc = replace_file(to, *name, contents.data ? &contents : nullptr, err);
         hg_file_unmap(contents);
         free(path);
     }
@@ -85,7 +85,7 @@ int hg_model_save(const hg_model *model, hg_head *const *heads, size_t head_coun
          *draft = hg_format("%s.new", weights);
     /* The large write comes first, so that a full disk leaves an earlier model whole. */
     int rc = hg_make_folders(folder, err) < 0 || write_weights(model, cli, draft, err) < 0 ||
-                     replace_file(folder, "config.json", NULL, err) < 0
+                     replace_file(folder, "config.json", nullptr, err) < 0
                  ? -1
                  : 0;
     if (rc == 0 && rename(draft, weights) < 0)

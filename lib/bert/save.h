@@ -5,12 +5,12 @@
 #include "bert/model.h"
 
 /* For before the work: refuses the model's own folder, and anything that is not a folder. */
-HG_MUST_USE int hg_model_check_destination(const hg_model *model, const char *folder,
-                                           hg_error *err);
+[[nodiscard]] int hg_model_check_destination(const hg_model *model, const char *folder,
+                                             hg_error *err);
 /* Writes the weights, the tokenizer, losses.tsv and config.json to cli->output, replacing a model
  * there and leaving other files alone. The folder never holds config.json beside another model's
  * files. */
-HG_MUST_USE int hg_model_save(const hg_model *model, hg_head *const *heads, size_t head_count,
-                              hg_str losses, const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_model_save(const hg_model *model, hg_head *const *heads, size_t head_count,
+                                hg_str losses, const hg_cli *cli, hg_error *err);
 
 #endif

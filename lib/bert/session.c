@@ -48,7 +48,8 @@ const float *hg_session_forward(hg_session *session, const hg_pass *pass)
     session->pass = *pass;
     hg_arena_reset(&session->arena);
     hg_head_run *run = &session->head;
-    *run = (hg_head_run){head, &session->pass, session->compute, &session->arena, NULL, 0, NULL};
+    *run =
+        (hg_head_run){head, &session->pass, session->compute, &session->arena, nullptr, 0, nullptr};
     run->states = hg_encoder_forward(session->encoder, pass, head->type->reading, &run->rows);
     return head->type->forward(run);
 }

@@ -8,7 +8,7 @@ typedef struct hg_session hg_session;
 
 hg_session *hg_session_new(const hg_model *model);
 hg_compute *hg_session_compute(hg_session *session);
-/* Accepts NULL. */
+/* Accepts nullptr. */
 void hg_session_free(hg_session *session);
 
 /* How many rows of head->outputs numbers the head gives for the sequence: one, or one a token for
@@ -26,6 +26,7 @@ void hg_session_predict(hg_session *session, const hg_sequence *sequences, size_
 
 /* With tokens and segments that last as long as the arena. */
 hg_sequence hg_sequence_copy(hg_arena *arena, hg_sequence sequence);
-HG_MUST_USE int hg_model_check_sequence(const hg_model *model, hg_sequence sequence, hg_error *err);
+[[nodiscard]] int hg_model_check_sequence(const hg_model *model, hg_sequence sequence,
+                                          hg_error *err);
 
 #endif

@@ -6,16 +6,16 @@
 #include "stream/filter.h"
 
 /* Refuses a stream whose tokens came from another tokenizer. */
-HG_MUST_USE int hg_stage_check_tokens(const hg_model *model, const hg_header *header,
-                                      hg_error *err);
+[[nodiscard]] int hg_stage_check_tokens(const hg_model *model, const hg_header *header,
+                                        hg_error *err);
 /* The record's `tokens` and `segments`, checked against the model. */
-HG_MUST_USE int hg_record_get_sequence(const hg_record *rec, const hg_model *model,
-                                       hg_sequence *sequence, hg_error *err);
+[[nodiscard]] int hg_record_get_sequence(const hg_record *rec, const hg_model *model,
+                                         hg_sequence *sequence, hg_error *err);
 /* Declares `logits`, `pred`, `pred_label` and `confidence`, and notes the class names. */
 void hg_declare_prediction(hg_header *header, const hg_model *model);
 /* Sets those fields. Fails if a logit is not finite. */
-HG_MUST_USE int hg_record_set_prediction(hg_record *rec, const hg_model *model, const float *logits,
-                                         hg_error *err);
+[[nodiscard]] int hg_record_set_prediction(hg_record *rec, const hg_model *model,
+                                           const float *logits, hg_error *err);
 
 typedef struct {
     const hg_model *model;
@@ -35,7 +35,8 @@ typedef struct {
 } hg_model_filter;
 
 /* Loads the model and drives the filter from stdin to cli->output. */
-HG_MUST_USE int hg_model_filter_run(const hg_model_filter *filter, const hg_model_request *request,
-                                    const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_model_filter_run(const hg_model_filter *filter,
+                                      const hg_model_request *request, const hg_cli *cli,
+                                      hg_error *err);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include <ctype.h>
 
-enum { MAX_TASK_NAME = 64, MAX_CLASSES = 1 << 20 };
+constexpr int MAX_TASK_NAME = 64;
+constexpr int MAX_CLASSES = 1 << 20;
 
 int hg_task_check_name(const char *name, hg_error *err)
 {
@@ -90,7 +91,7 @@ int hg_tasks_read(const hg_config *config, const hg_checkpoint *checkpoint, hg_a
     if (!json_is_array(listed))
         return read_standard(config, checkpoint, arena, tasks, err);
     for (size_t i = 0; i < json_array_size(listed); i++) {
-        hg_task_spec task = {0};
+        hg_task_spec task = {};
         if (read_listed(json_array_get(listed, i), arena, &task, err) < 0)
             return hg_context(err, "config.json: task %zu", i + 1);
         hg_push(tasks, task);

@@ -9,11 +9,11 @@
 typedef HG_VECTOR(hg_task_spec) hg_task_list;
 
 /* The list may come back empty. Strings are borrowed from the config, or put in the arena. */
-HG_MUST_USE int hg_tasks_read(const hg_config *config, const hg_checkpoint *checkpoint,
-                              hg_arena *arena, hg_task_list *tasks, hg_error *err);
+[[nodiscard]] int hg_tasks_read(const hg_config *config, const hg_checkpoint *checkpoint,
+                                hg_arena *arena, hg_task_list *tasks, hg_error *err);
 /* The inverse: a copy of the config's tree that describes these heads instead. */
 json_t *hg_tasks_config(const hg_config *config, hg_head *const *heads, size_t count);
 /* Names become parts of tensors' names, so they are short and plain. */
-HG_MUST_USE int hg_task_check_name(const char *name, hg_error *err);
+[[nodiscard]] int hg_task_check_name(const char *name, hg_error *err);
 
 #endif

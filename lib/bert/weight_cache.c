@@ -76,13 +76,13 @@ static void point_into(const entry *e, const hg_tensor *next)
     }
 }
 
-/* NULL unless the file is there, sound and up to date. */
+/* nullptr unless the file is there, sound and up to date. */
 static hg_tensor_file *attach(const entry *e)
 {
     hg_error ignored;
     hg_tensor_file *file = hg_artefact_open(PACKED, e->path, &ignored);
-    hg_arena names = {0};
-    tensor_list wanted = {0};
+    hg_arena names = {};
+    tensor_list wanted = {};
     list_tensors(e, &names, &wanted);
     if (file && strcmp(hg_tensor_file_note(file, "stamp"), e->stamp.hex) == 0 &&
         has_all(file, &wanted)) {
@@ -91,7 +91,7 @@ static hg_tensor_file *attach(const entry *e)
                  hg_tensor_file_note(file, "model"));
     } else {
         hg_tensor_file_close(file);
-        file = NULL;
+        file = nullptr;
     }
     free(wanted.items);
     hg_arena_free(&names);
@@ -105,12 +105,12 @@ static int pack_in_memory(const entry *e, hg_parameters *memory, hg_error *err)
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < e->set->list.count; i++) {
         hg_parameter *parameter = e->set->list.items[i];
-        hg_parameters passing = {0};
+        hg_parameters passing = {};
         if (parameter->role == HG_MATRIX_ROLE) {
             rc = hg_checkpoint_load(e->checkpoint, &passing, parameter, err);
             if (rc == 0)
                 hg_parameter_pack_side(memory, parameter, compute, e->backward);
-            parameter->matrix.values = NULL;
+            parameter->matrix.values = nullptr;
         } else if (!e->backward) {
             rc = hg_checkpoint_load(e->checkpoint, memory, parameter, err);
         }
@@ -124,10 +124,10 @@ static int pack_in_memory(const entry *e, hg_parameters *memory, hg_error *err)
 static int write_entry(const entry *e)
 {
     hg_error ignored;
-    hg_arena names = {0};
-    tensor_list tensors = {0};
+    hg_arena names = {};
+    tensor_list tensors = {};
     list_tensors(e, &names, &tensors);
-    json_t *notes = hg_artefact_notes(PACKED, NULL, e->fingerprint->hex);
+    json_t *notes = hg_artefact_notes(PACKED, nullptr, e->fingerprint->hex);
     json_object_set_new(notes, "stamp", json_string(e->stamp.hex));
     json_object_set_new(notes, "source", json_string(e->source));
     int rc = hg_artefact_write(e->path, tensors.items, tensors.count, notes, &ignored);
@@ -157,7 +157,7 @@ static void remove_orphans(const char *folder)
 
 static int build(const entry *e, hg_tensor_file **file, hg_error *err)
 {
-    hg_parameters memory = {0};
+    hg_parameters memory = {};
     int rc = pack_in_memory(e, &memory, err);
     remove_orphans(e->folder);
     if (rc == 0 && write_entry(e) == 0)
@@ -206,7 +206,7 @@ int hg_weight_cache_open(hg_weight_cache *cache, const hg_checkpoint *checkpoint
 {
     entry e = {.checkpoint = checkpoint,
                .set = set,
-               .source = realpath(checkpoint->folder, NULL),
+               .source = realpath(checkpoint->folder, nullptr),
                .stamp = stamp_of(checkpoint, set),
                .fingerprint = &cache->fingerprint};
     if (!e.source)

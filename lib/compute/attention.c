@@ -70,7 +70,7 @@ static void over_heads(hg_compute *compute, hg_ragged batch, hg_task *task, void
 void hg_attend(hg_compute *compute, const hg_attention *attention, float *mixed)
 {
     over_heads(compute, attention->batch, attend_some,
-               &(attending){compute, attention, mixed, NULL, NULL});
+               &(attending){compute, attention, mixed, nullptr, nullptr});
 }
 
 static HG_TASK(attend_some_back)
@@ -92,7 +92,7 @@ void hg_attend_back(hg_compute *compute, const hg_attention *attention, const fl
                     const hg_attention_gradients *gradients)
 {
     over_heads(compute, attention->batch, attend_some_back,
-               &(attending){compute, attention, NULL, dmixed, gradients});
+               &(attending){compute, attention, nullptr, dmixed, gradients});
 }
 
 /* y = x · gate, and dgates = x · mixed if asked: the forward and the backward pass alike. */
@@ -112,7 +112,7 @@ static HG_TASK(gate_some)
         for (size_t row = 0, i = at.query_at; row < at.queries; row++, i += g->batch.width) {
             if (g->dgates)
                 dgate += g->kernels->dot(g->x + i, g->mixed + i, at.size);
-            g->kernels->scale_add(g->x + i, g->gates[at.gate_at], NULL, g->y + i, at.size);
+            g->kernels->scale_add(g->x + i, g->gates[at.gate_at], nullptr, g->y + i, at.size);
         }
         if (g->dgates)
             g->dgates[at.gate_at] = dgate;
@@ -123,7 +123,7 @@ void hg_gate_heads(hg_compute *compute, hg_ragged batch, const float *gates, con
                    float *gated)
 {
     over_heads(compute, batch, gate_some,
-               &(gating){compute->kernels, batch, gates, mixed, NULL, gated, NULL});
+               &(gating){compute->kernels, batch, gates, mixed, nullptr, gated, nullptr});
 }
 
 void hg_gate_heads_back(hg_compute *compute, hg_ragged batch, const float *gates,

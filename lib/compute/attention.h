@@ -14,14 +14,14 @@ typedef struct {
 typedef struct {
     hg_ragged batch;
     const float *queries, *keys, *values;
-    const float *score_gates; /* scale each head's scores, unless NULL */
-    const float *needed;      /* unless NULL, a head with 0 here gives zeros at no cost */
+    const float *score_gates; /* scale each head's scores, unless nullptr */
+    const float *needed;      /* unless nullptr, a head with 0 here gives zeros at no cost */
     hg_dropout dropout;
 } hg_attention;
 
 typedef struct {
     float *queries, *keys, *values;
-    float *score_gates; /* may be NULL */
+    float *score_gates; /* may be nullptr */
 } hg_attention_gradients;
 
 void hg_attend(hg_compute *compute, const hg_attention *attention, float *mixed);
@@ -32,7 +32,7 @@ void hg_attend_back(hg_compute *compute, const hg_attention *attention, const fl
 /* gated = mixed · gate, head by head, over the query rows. */
 void hg_gate_heads(hg_compute *compute, hg_ragged batch, const float *gates, const float *mixed,
                    float *gated);
-/* Sets dgates, unless NULL, and turns dgated into dmixed. */
+/* Sets dgates, unless nullptr, and turns dgated into dmixed. */
 void hg_gate_heads_back(hg_compute *compute, hg_ragged batch, const float *gates,
                         const float *mixed, float *dgated, float *dgates);
 

@@ -4,18 +4,19 @@
 #include <pthread.h>
 #include <string.h>
 
-static void set_one_thread(void)
+static void set_one_thread()
 {
     openblas_set_num_threads(1);
 }
 
-void hg_blas_keep_to_one_thread(void)
+void hg_blas_keep_to_one_thread()
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_one_thread);
 }
 
-/* Either term may be NULL, and the addend may be `out`. Each loop is left plain, to vectorise. */
+/* Either term may be nullptr, and the addend may be `out`. Each loop is left plain, to vectorise.
+ */
 static inline void start_row(float *out, const float *bias, const float *addend, size_t count)
 {
     if (bias && addend)
@@ -31,8 +32,8 @@ static inline void start_row(float *out, const float *bias, const float *addend,
 static void multiply_columns(const hg_blas_product *p, size_t begin, size_t end)
 {
     for (size_t row = 0, at = begin; row < p->rows; row++, at += p->columns)
-        start_row(p->out + at, p->bias ? p->bias + begin : NULL, p->addend ? p->addend + at : NULL,
-                  end - begin);
+        start_row(p->out + at, p->bias ? p->bias + begin : nullptr,
+                  p->addend ? p->addend + at : nullptr, end - begin);
     /* For a lone row, sgemm would spend longer copying the weights than multiplying. */
     if (p->rows == 1 && p->depth && p->right_transposed)
         cblas_sgemv(CblasRowMajor, CblasNoTrans, (int)(end - begin), (int)p->depth, 1,
@@ -59,9 +60,10 @@ static HG_TASK(multiply_shares)
 }
 
 /* OpenBLAS rounds by the shape of each call, which therefore must not depend on who is idle. */
+constexpr size_t STEADY_SHARE = 192;
+
 void hg_blas_multiply(hg_compute *compute, const hg_blas_product *product)
 {
-    enum { STEADY_SHARE = 192 };
     size_t even_share = hg_round_up(product->columns / hg_team_size(compute->team) + 1, 16);
     size_t share = compute->team_varies ? STEADY_SHARE : even_share;
     hg_team_run(compute->team, product->columns, share, multiply_shares,

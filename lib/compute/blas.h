@@ -15,7 +15,7 @@ typedef struct {
 
 /* The threads are ours: OpenBLAS's own, which GSL would use too, ignore --threads and spin against
  * the other stages of a pipe. */
-void hg_blas_keep_to_one_thread(void);
+void hg_blas_keep_to_one_thread();
 void hg_blas_multiply(hg_compute *compute, const hg_blas_product *product);
 
 #endif

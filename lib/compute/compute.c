@@ -18,11 +18,11 @@ void hg_usable_kernels(const hg_kernels *usable[HG_KERNEL_TABLES + 1])
         *usable++ = &hg_avx2_kernels;
 #endif
     *usable++ = &hg_plain_kernels;
-    *usable = NULL;
+    *usable = nullptr;
 }
 
 /* Tables sum in different orders, so a mixed cluster names one for results equal to the bit. */
-static const hg_kernels *chosen_kernels(void)
+static const hg_kernels *chosen_kernels()
 {
     const hg_kernels *usable[HG_KERNEL_TABLES + 1];
     hg_usable_kernels(usable);
@@ -85,9 +85,9 @@ void hg_compute_use_threads(hg_compute *compute, size_t threads)
         hg_team_free(compute->idle_team);
         compute->idle_team = hg_team_new(threads);
     }
-    compute->team = threads > 1 ? compute->idle_team : NULL;
+    compute->team = threads > 1 ? compute->idle_team : nullptr;
     while (compute->members.count < threads)
-        hg_push(&compute->members, (hg_scratch){0});
+        hg_push(&compute->members, (hg_scratch){});
 }
 
 void hg_compute_use_idle_threads(hg_compute *compute)

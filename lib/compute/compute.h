@@ -9,7 +9,7 @@
 #include "base/options.h"
 #include "base/team.h"
 
-typedef enum { HG_INT16, HG_FP32, HG_BEST_PRECISION } hg_precision;
+typedef enum : int { HG_INT16, HG_FP32, HG_BEST_PRECISION } hg_precision;
 
 /* Start the value at HG_BEST_PRECISION. */
 #define HG_PRECISION_OPTION(value)                                                                 \
@@ -20,7 +20,7 @@ typedef enum { HG_INT16, HG_FP32, HG_BEST_PRECISION } hg_precision;
  * fused or reordered arithmetic, all versions give the same bits. ThreadSanitizer starts
  * too late for the resolver. */
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define HG_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
+#define HG_VECTORISED [[gnu::target_clones("avx512f", "avx2", "default")]]
 #else
 #define HG_VECTORISED
 #endif
@@ -43,7 +43,7 @@ static inline float *hg_scratch_floats(hg_scratch *scratch, size_t count)
 typedef struct {
     const struct hg_kernels *kernels;
     hg_precision precision;
-    hg_team *team;          /* NULL while this thread works alone */
+    hg_team *team;          /* nullptr while this thread works alone */
     hg_team *idle_team;     /* kept, so that turning helpers on and off costs nothing */
     bool team_varies;       /* with the timing of other threads */
     hg_scratch operands[5]; /* see hg_operand */
@@ -51,7 +51,7 @@ typedef struct {
 } hg_compute;
 
 /* Refuses a HEADGATE_KERNELS that no processor has. */
-HG_MUST_USE int hg_check_wanted_kernels(hg_error *err);
+[[nodiscard]] int hg_check_wanted_kernels(hg_error *err);
 /* Turns HG_BEST_PRECISION into what is fastest on this CPU. */
 hg_precision hg_precision_resolve(hg_precision precision);
 hg_compute *hg_compute_new(hg_precision precision);
@@ -59,7 +59,7 @@ hg_compute *hg_compute_new(hg_precision precision);
 void hg_compute_use_threads(hg_compute *compute, size_t threads);
 /* On a filter's worker: over its share of the threads that have no batch just now. */
 void hg_compute_use_idle_threads(hg_compute *compute);
-/* Accepts NULL. */
+/* Accepts nullptr. */
 void hg_compute_free(hg_compute *compute);
 
 #endif

@@ -8,11 +8,14 @@
 
 /* A rounded vector is a run of 32-bit words, each a pair of int16s, followed by notes for
  * winograd.h. A panel holds 16 vectors as [words][16]. Panels come in fours, the widest tile. */
-enum { HG_PANEL = 16, HG_PANEL_GROUP = 64, HG_ROW_NOTES = 16, HG_QUERY_BLOCK = 48 };
+constexpr int HG_PANEL = 16;
+constexpr int HG_PANEL_GROUP = 64;
+constexpr int HG_ROW_NOTES = 16;
+constexpr int HG_QUERY_BLOCK = 48;
 
 /* The columns that are packed at once: enough for the prefetcher to follow each row, and few enough
  * to stay in cache. */
-enum { HG_STRIP = 128 };
+constexpr int HG_STRIP = 128;
 
 /* What each of hg_compute's `operands` is for. */
 enum hg_operand { HG_ROUNDED_ROWS, HG_OUTER_LEFT, HG_OUTER_RIGHT, HG_ROW_PRODUCTS, HG_FILTERS };
@@ -63,7 +66,7 @@ typedef struct {
     size_t row_step, depth_step;
     const float *right;
     size_t right_stride;
-    const float *addend; /* may be NULL, or out */
+    const float *addend; /* may be nullptr, or out */
     size_t addend_stride;
     float *out;
     size_t out_stride;
@@ -101,7 +104,7 @@ typedef struct hg_kernels {
     void (*unpack)(const int16_t *panel, size_t depth, int16_t *rounded);
     /* Rounded rows go through this before `multiply`, and so do panels, unless pack_rows made them.
      */
-    void (*note_row)(int16_t *rounded, size_t depth); /* may be NULL */
+    void (*note_row)(int16_t *rounded, size_t depth); /* may be nullptr */
     void (*note_panel)(int16_t *panel, size_t depth);
     /* Columns [begin, end), with begin a multiple of 64. */
     void (*multiply)(const hg_product *product, size_t begin, size_t end);
@@ -110,13 +113,13 @@ typedef struct hg_kernels {
     void (*activate)(hg_activation kind, const float *x, float *y, size_t count);
     void (*activate_back)(hg_activation kind, const float *x, float *dy, size_t count);
     void (*normalise)(hg_norm norm, const float *x, float *y);
-    /* Unless NULL, `products` gets dy times the normalised x: the row's part of dscale. */
+    /* Unless nullptr, `products` gets dy times the normalised x: the row's part of dscale. */
     void (*normalise_back)(hg_norm norm, const float *x, float *dy, float *products);
     /* `place` is that of x[0] in the whole array. */
     void (*drop)(hg_dropout dropout, size_t place, const float *x, const float *addend, float *y,
                  size_t count);
     void (*softmax)(const float *x, float scale, float *y, size_t count);
-    /* y = x · scale + addend, which may be NULL. */
+    /* y = x · scale + addend, which may be nullptr. */
     void (*scale_add)(const float *x, float scale, const float *addend, float *y, size_t count);
     float (*dot)(const float *x, const float *y, size_t count);
 
@@ -128,9 +131,9 @@ typedef struct hg_kernels {
 
 extern const hg_kernels hg_plain_kernels, hg_avx2_kernels, hg_avx512_kernels, hg_zen_kernels;
 
-enum { HG_KERNEL_TABLES = 4 };
+constexpr int HG_KERNEL_TABLES = 4;
 
-/* The tables that this CPU can run, best first, ending with NULL. */
+/* The tables that this CPU can run, best first, ending with nullptr. */
 void hg_usable_kernels(const hg_kernels *usable[HG_KERNEL_TABLES + 1]);
 
 #endif

@@ -28,17 +28,12 @@ INLINE floats larger(floats a, floats b)
     return _mm256_max_ps(a, b);
 }
 
-/* As one statement, or gcc hoists the multiplications and spills the sums. */
 INLINE ints add_pair_products(ints sums, ints a, ints b)
 {
-    ints products;
-    __asm__("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
-            : "+x"(sums), "=&x"(products)
-            : "x"(a), "x"(b));
-    return sums;
+    return (ints)((words)sums + (words)_mm256_madd_epi16((__m256i)a, (__m256i)b));
 }
 
 #include "compute/kernels/table.h"
 
-const hg_kernels hg_avx2_kernels = KERNEL_TABLE("avx2", true, NULL, multiply);
+const hg_kernels hg_avx2_kernels = KERNEL_TABLE("avx2", true, nullptr, multiply);
 #endif

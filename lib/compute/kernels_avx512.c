@@ -28,17 +28,15 @@ INLINE floats larger(floats a, floats b)
     return _mm512_max_ps(a, b);
 }
 
-/* With the intrinsic, gcc 12 copies every sum to another register and back. */
 INLINE ints add_pair_products(ints sums, ints a, ints b)
 {
-    __asm__("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
-    return sums;
+    return (ints)_mm512_dpwssd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
 }
 
 #include "compute/kernels/table.h"
 
 #include "compute/kernels/winograd.h"
 
-const hg_kernels hg_avx512_kernels = KERNEL_TABLE("avx512", true, NULL, multiply);
+const hg_kernels hg_avx512_kernels = KERNEL_TABLE("avx512", true, nullptr, multiply);
 const hg_kernels hg_zen_kernels = KERNEL_TABLE("zen", true, note_row, multiply_by_sums);
 #endif

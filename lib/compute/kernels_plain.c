@@ -7,7 +7,7 @@
 
 INLINE floats load_first(const float *at, size_t count)
 {
-    floats x = {0};
+    floats x = {};
     memcpy(&x, at, count * sizeof *at);
     return x;
 }
@@ -41,4 +41,4 @@ INLINE ints add_pair_products(ints sums, ints a, ints b)
 
 #include "compute/kernels/table.h"
 
-const hg_kernels hg_plain_kernels = KERNEL_TABLE("plain", false, NULL, multiply);
+const hg_kernels hg_plain_kernels = KERNEL_TABLE("plain", false, nullptr, multiply);

@@ -2,7 +2,7 @@
 
 #include "compute/kernels.h"
 
-enum { ROW_GRAIN = 16 };
+constexpr int ROW_GRAIN = 16;
 
 size_t hg_packed_count(size_t count)
 {
@@ -39,7 +39,7 @@ static HG_TASK(pack_some_rows)
 
 void hg_pack_by_row(hg_compute *compute, const hg_matrix *matrix)
 {
-    hg_change_and_pack_by_row(compute, matrix, NULL, NULL);
+    hg_change_and_pack_by_row(compute, matrix, nullptr, nullptr);
 }
 
 void hg_change_and_pack_by_row(hg_compute *compute, const hg_matrix *matrix, hg_task *change,

@@ -4,14 +4,16 @@
 #include "compute/kernels.h"
 
 /* Below this many multiplications, waking another thread costs more than it saves. */
-enum { SHARED_PRODUCT = 1 << 21, ROW_GRAIN = 16, OUTER_BAND = 60 };
+constexpr int SHARED_PRODUCT = 1 << 21;
+constexpr int ROW_GRAIN = 16;
+constexpr int OUTER_BAND = 60;
 
 typedef struct {
     hg_compute *compute;
     const float *values;
     size_t rows, columns;
     hg_packed into;
-    const hg_activation *activation; /* may be NULL */
+    const hg_activation *activation; /* may be nullptr */
 } rounding;
 
 typedef struct {
@@ -57,13 +59,13 @@ static hg_left_rows round_rows(hg_compute *compute, const hg_activation *activat
         reserve_operand(compute, HG_ROUNDED_ROWS, count, count * hg_rounded_stride(width));
     hg_team_run(compute->team, count, ROW_GRAIN, round_some_rows,
                 &(rounding){compute, values, count, width, into, activation});
-    return (hg_left_rows){NULL, count, width, into.panels, into.scales};
+    return (hg_left_rows){nullptr, count, width, into.panels, into.scales};
 }
 
 hg_left_rows hg_left_rows_of(hg_compute *compute, const float *values, size_t count, size_t width)
 {
     if (compute->precision == HG_INT16)
-        return round_rows(compute, NULL, values, count, width);
+        return round_rows(compute, nullptr, values, count, width);
     return (hg_left_rows){.values = values, .count = count, .width = width};
 }
 
@@ -100,7 +102,7 @@ static void multiply_int16(hg_compute *compute, hg_product product, size_t count
                            hg_task *task)
 {
     bool shared = HG_MAX(product.rows, 8) * product.columns * product.depth >= SHARED_PRODUCT;
-    hg_team_run(shared ? compute->team : NULL, count, grain, task,
+    hg_team_run(shared ? compute->team : nullptr, count, grain, task,
                 &(multiplying){compute->kernels, product});
 }
 
@@ -128,7 +130,7 @@ void hg_multiply(hg_compute *compute, hg_left_rows x, const hg_matrix *weights, 
 void hg_multiply_back(hg_compute *compute, hg_left_rows dy, const hg_matrix *weights,
                       const float *addend, float *out)
 {
-    multiply_rows(compute, dy, weights, true, NULL, addend, out);
+    multiply_rows(compute, dy, weights, true, nullptr, addend, out);
 }
 
 /* Columns as rounded rows, by way of a few panels at a time. */
@@ -156,7 +158,7 @@ void hg_multiply_outer(hg_compute *compute, const float *dy, const float *x, siz
     if (compute->precision == HG_FP32) {
         hg_blas_multiply(compute,
                          &(hg_blas_product){dy, x, true, false, shape->rows, shape->columns, count,
-                                            NULL, gradient, gradient});
+                                            nullptr, gradient, gradient});
         return;
     }
     size_t height = hg_round_up(shape->rows, HG_PANEL);
@@ -165,10 +167,10 @@ void hg_multiply_outer(hg_compute *compute, const float *dy, const float *x, siz
     hg_packed right = reserve_operand(compute, HG_OUTER_RIGHT, hg_packed_count(shape->columns),
                                       hg_packed_size(shape->columns, count));
     hg_team_run(compute->team, height, HG_STRIP, round_some_columns,
-                &(rounding){compute, dy, count, shape->rows, left, NULL});
+                &(rounding){compute, dy, count, shape->rows, left, nullptr});
     hg_pack_columns(compute, x, count, shape->columns, right);
     multiply_int16(compute,
                    (hg_product){left.panels, left.scales, right, shape->rows, shape->columns, count,
-                                NULL, gradient, gradient},
+                                nullptr, gradient, gradient},
                    shape->rows, OUTER_BAND, add_some_bands);
 }

@@ -18,7 +18,7 @@ hg_left_rows hg_left_rows_of(hg_compute *compute, const float *values, size_t co
 hg_left_rows hg_left_rows_activated(hg_compute *compute, hg_activation kind, const float *x,
                                     size_t count, size_t width, float *room);
 
-/* out = x · weightsᵀ + bias + addend. The last two may be NULL, and addend may be out. */
+/* out = x · weightsᵀ + bias + addend. The last two may be nullptr, and addend may be out. */
 void hg_multiply(hg_compute *compute, hg_left_rows x, const hg_matrix *weights, const float *bias,
                  const float *addend, float *out);
 /* out = dy · weights + addend. */

@@ -3,7 +3,8 @@
 #include "compute/kernels.h"
 
 /* The least work, in elements, that is worth handing to another thread. */
-enum { ELEMENT_GRAIN = 1 << 14, COLUMN_GRAIN = 128 };
+constexpr int ELEMENT_GRAIN = 1 << 14;
+constexpr int COLUMN_GRAIN = 128;
 
 /* The arguments of whichever operation is being shared out. */
 typedef struct {
@@ -33,13 +34,13 @@ static void over_rows(hg_compute *compute, hg_task *task, operation op)
 static void over_columns(hg_compute *compute, hg_task *task, operation op)
 {
     op.kernels = compute->kernels;
-    hg_team_run(op.rows * op.width > ELEMENT_GRAIN ? compute->team : NULL, op.width, COLUMN_GRAIN,
-                task, &op);
+    hg_team_run(op.rows * op.width > ELEMENT_GRAIN ? compute->team : nullptr, op.width,
+                COLUMN_GRAIN, task, &op);
 }
 
 static const float *offset_or_null(const float *x, size_t offset)
 {
-    return x ? x + offset : NULL;
+    return x ? x + offset : nullptr;
 }
 
 static HG_TASK(activate_some)
@@ -83,7 +84,7 @@ static HG_TASK(normalise_some_back)
     const operation *op = context;
     for (size_t at = begin * op->width; at < end * op->width; at += op->width)
         op->kernels->normalise_back(op->norm, op->x + at, op->y + at,
-                                    op->products ? op->products + at : NULL);
+                                    op->products ? op->products + at : nullptr);
 }
 
 void hg_normalise_back(hg_compute *compute, hg_norm norm, const float *x, float *dy, size_t rows,
@@ -166,7 +167,7 @@ void hg_scatter_rows(hg_compute *compute, const float *x, size_t width, const in
 
 void hg_sum_rows(hg_compute *compute, const float *x, size_t rows, size_t width, float *sums)
 {
-    hg_scatter_rows(compute, x, width, NULL, rows, sums);
+    hg_scatter_rows(compute, x, width, nullptr, rows, sums);
 }
 
 static HG_TASK(clear_some)

@@ -19,7 +19,7 @@ typedef struct {
 
 /* LayerNorm. */
 void hg_normalise(hg_compute *compute, hg_norm norm, const float *x, float *y, size_t rows);
-/* Turns dy into dx. Adds to dscale and dshift unless they are NULL. */
+/* Turns dy into dx. Adds to dscale and dshift unless they are nullptr. */
 void hg_normalise_back(hg_compute *compute, hg_norm norm, const float *x, float *dy, size_t rows,
                        float *dscale, float *dshift);
 
@@ -29,7 +29,8 @@ typedef struct {
     uint64_t seed;
 } hg_dropout;
 
-/* y = x * mask / (1 - rate) + addend, which may be NULL. Without one, it is its own backward pass.
+/* y = x * mask / (1 - rate) + addend, which may be nullptr. Without one, it is its own backward
+ * pass.
  */
 void hg_drop(hg_compute *compute, hg_dropout dropout, const float *x, const float *addend, float *y,
              size_t count);
@@ -38,7 +39,7 @@ void hg_softmax(hg_compute *compute, const float *x, float *y, size_t rows, size
 /* sums[width] += every row of x. */
 void hg_sum_rows(hg_compute *compute, const float *x, size_t rows, size_t width, float *sums);
 
-/* out[i] = table[indices[i]] + addend[i], in rows. The addend may be NULL. */
+/* out[i] = table[indices[i]] + addend[i], in rows. The addend may be nullptr. */
 void hg_gather_rows(hg_compute *compute, const float *table, size_t width, const int32_t *indices,
                     size_t count, const float *addend, float *out);
 /* table[indices[i]] += x[i]: the backward pass of hg_gather_rows. */

@@ -7,9 +7,11 @@
 #include "compute/rowwise.h"
 #include "nn/loss.h"
 
-enum { TAPS = 3, CONVOLUTIONS = 2, LAST = HG_ADVNET_LAYERS - 1 };
-static const float DROPOUT = 0.1F;
-static const float FARTHEST = 1e6F; /* an input beyond this could overflow a later sum */
+constexpr int TAPS = 3;
+constexpr int CONVOLUTIONS = 2;
+constexpr int LAST = HG_ADVNET_LAYERS - 1;
+constexpr float DROPOUT = 0.1F;
+constexpr float FARTHEST = 1e6F; /* an input beyond this could overflow a later sum */
 
 static const struct {
     const char *name;
@@ -138,7 +140,7 @@ static void drop(hg_advnet_pass *pass, size_t layer, float *values, size_t size)
 {
     if (pass->dropout_seed && layer >= CONVOLUTIONS)
         hg_drop(pass->compute, (hg_dropout){DROPOUT, hg_seed_for(pass->dropout_seed, layer)},
-                values, NULL, values, size);
+                values, nullptr, values, size);
 }
 
 const float *hg_advnet_forward(hg_advnet_pass *pass, const float *x, size_t count,
@@ -154,7 +156,7 @@ const float *hg_advnet_forward(hg_advnet_pass *pass, const float *x, size_t coun
             hg_convolve(pass->compute, convolution_of(pass, i), pass->inputs[i].data, sums);
         else
             hg_linear_forward(pass->compute, pass->net->layers[i], pass->inputs[i].data, count,
-                              NULL, sums);
+                              nullptr, sums);
         if (i == LAST)
             return sums;
         float *next = hg_scratch_floats(&pass->inputs[i + 1], size);
@@ -181,7 +183,7 @@ static float *back_through_layer(hg_advnet_pass *pass, size_t layer, const float
         hg_convolve_back(pass->compute, convolution_of(pass, layer), dsums, below);
     } else {
         hg_linear_backward(pass->compute, net->layers[layer], pass->inputs[layer].data, dsums,
-                           pass->count, NULL, below);
+                           pass->count, nullptr, below);
     }
     return below;
 }

@@ -6,7 +6,8 @@
 
 #include "nn/linear.h"
 
-enum { HG_ADVNET_LAYERS = 5, HG_ADVNET_CLASSES = 2 };
+constexpr int HG_ADVNET_LAYERS = 5;
+constexpr int HG_ADVNET_CLASSES = 2;
 
 /* Start it zeroed. */
 typedef struct {
@@ -27,7 +28,7 @@ typedef struct hg_advnet_pass hg_advnet_pass;
 
 hg_advnet_pass *hg_advnet_pass_new(const hg_advnet *net);
 hg_compute *hg_advnet_compute(hg_advnet_pass *pass);
-/* Accepts NULL. */
+/* Accepts nullptr. */
 void hg_advnet_pass_free(hg_advnet_pass *pass);
 
 /* From x[count][width] to logits[count][2], which last until the next pass. Dropout is on unless

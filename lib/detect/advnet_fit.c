@@ -96,7 +96,7 @@ int hg_advnet_fit(hg_advnet *net, const hg_examples *train, const hg_examples *v
     if (settings->scale)
         hg_column_scaling(train->vectors.items, train->list.count, net->width,
                           net->mean->matrix.values, net->scale->matrix.values);
-    hg_arena arena = {0};
+    hg_arena arena = {};
     size_t batch_size = HG_MIN(settings->batch_size, train->list.count);
     trainer t = {.net = net,
                  .settings = settings,

@@ -19,8 +19,8 @@ typedef struct {
 
 /* Draws the shaped net's weights and leaves it with those of its best epoch. Each set must hold
  * both classes, but `valid` may be empty: then every epoch is run and the last is kept. */
-HG_MUST_USE int hg_advnet_fit(hg_advnet *net, const hg_examples *train, const hg_examples *valid,
-                              const hg_fit_settings *settings, const hg_cli *cli,
-                              hg_fit_result *result, hg_error *err);
+[[nodiscard]] int hg_advnet_fit(hg_advnet *net, const hg_examples *train, const hg_examples *valid,
+                                const hg_fit_settings *settings, const hg_cli *cli,
+                                hg_fit_result *result, hg_error *err);
 
 #endif

@@ -77,7 +77,7 @@ static int copy_records(mixer *m, hg_error *err)
 {
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next(m->reader, NULL, &rec, err)) > 0) {
+    while ((got = hg_reader_next(m->reader, nullptr, &rec, err)) > 0) {
         int rc = 0;
         if (hg_record_has(rec, HG_MIXED_FROM))
             rc = hg_fail(err, "it is mixed already: run cutmix once, with a larger --ratio");
@@ -111,7 +111,7 @@ static int run(mixer *m, const hg_cli *cli, hg_error *err)
     hg_str list = hg_str_of(m->settings->features);
     if (hg_features_name(&m->features, list, err) < 0)
         return hg_context(err, "--features");
-    if (!(m->reader = hg_reader_open(NULL, err)))
+    if (!(m->reader = hg_reader_open(nullptr, err)))
         return -1;
     hg_header *header = hg_reader_header(m->reader);
     hg_record_set_text(header->notes, "cutmix", list);

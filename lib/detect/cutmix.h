@@ -4,7 +4,7 @@
 
 #include "stream/header.h"
 
-enum { HG_MAX_PIECES = 64 };
+constexpr int HG_MAX_PIECES = 64;
 
 typedef struct {
     const char *features;
@@ -13,7 +13,8 @@ typedef struct {
 } hg_cutmix_settings;
 
 /* Copies the stream at stdin to cli->output, and adds the mixed records. */
-HG_MUST_USE int hg_cutmix_run(const hg_cutmix_settings *settings, const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_cutmix_run(const hg_cutmix_settings *settings, const hg_cli *cli,
+                                hg_error *err);
 /* The list of features that the stream's labels were mixed over, or an empty string. */
 hg_str hg_cutmix_noted(const hg_header *header);
 

@@ -18,7 +18,7 @@ int hg_detector_save(const hg_detector *detector, const hg_cli *cli, hg_error *e
     hg_features_note(features, notes);
     json_object_set_new(notes, "threshold", json_sprintf("%.17g", detector->threshold));
 
-    int rc = hg_parameters_save(&detector->net.parameters, NULL, 0, cli->output, notes, err);
+    int rc = hg_parameters_save(&detector->net.parameters, nullptr, 0, cli->output, notes, err);
     json_decref(notes);
     free(fingerprint);
     return rc;

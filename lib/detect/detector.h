@@ -14,20 +14,20 @@ typedef struct {
 } hg_detector;
 
 typedef struct {
-    const char *features; /* NULL for those that cutmix mixed, or else the paper's */
-    const char *valid;    /* a stream; NULL to set some of the training sources aside */
+    const char *features; /* nullptr for those that cutmix mixed, or else the paper's */
+    const char *valid;    /* a stream; nullptr to set some of the training sources aside */
     hg_fit_settings fit;
 } hg_detector_settings;
 
 /* Trains on the stream at stdin, and says on stderr how it went. */
-HG_MUST_USE int hg_detector_train(hg_detector *detector, const hg_detector_settings *settings,
-                                  const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_detector_train(hg_detector *detector, const hg_detector_settings *settings,
+                                    const hg_cli *cli, hg_error *err);
 /* To cli->output. */
-HG_MUST_USE int hg_detector_save(const hg_detector *detector, const hg_cli *cli, hg_error *err);
-HG_MUST_USE int hg_detector_load(hg_detector *detector, const char *path, hg_error *err);
+[[nodiscard]] int hg_detector_save(const hg_detector *detector, const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_detector_load(hg_detector *detector, const char *path, hg_error *err);
 /* Sets `score` and `flagged`. `pass` is this thread's, on the detector's net. */
-HG_MUST_USE int hg_detector_judge(const hg_detector *detector, hg_advnet_pass *pass, hg_record *rec,
-                                  hg_error *err);
+[[nodiscard]] int hg_detector_judge(const hg_detector *detector, hg_advnet_pass *pass,
+                                    hg_record *rec, hg_error *err);
 void hg_detector_free(hg_detector *detector);
 
 #endif

@@ -6,7 +6,8 @@
 #include "stream/reader.h"
 
 /* One source in 8 is the valid split's share of the train and valid splits together. */
-enum { SET_ASIDE_ONE_IN = 8, SET_ASIDE_SEED = 0x7a11d };
+constexpr int SET_ASIDE_ONE_IN = 8;
+constexpr int SET_ASIDE_SEED = 0x7a11d;
 
 typedef struct {
     hg_reader *reader;
@@ -16,7 +17,7 @@ typedef struct {
 /* A mixed label weighs the stretches of one set of features, and is wrong for any other. */
 static int check_mixed(const hg_features *features, hg_str mixed, hg_error *err)
 {
-    hg_features theirs = {0};
+    hg_features theirs = {};
     bool same = hg_features_name(&theirs, mixed, err) == 0 && theirs.count == features->count;
     for (size_t i = 0; same && i < theirs.count; i++)
         same = hg_dictionary_find(&features->names, hg_str_of(theirs.items[i].name)) >= 0;
@@ -47,7 +48,7 @@ static int read_part(part *p, hg_features *features, const char *name, hg_error 
 {
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next_good(p->reader, NULL, &rec, err)) > 0)
+    while ((got = hg_reader_next_good(p->reader, nullptr, &rec, err)) > 0)
         if (hg_examples_add(&p->examples, features, rec, err) < 0)
             return hg_reader_blame(p->reader, rec, err);
     if (got < 0)
@@ -74,7 +75,7 @@ static bool is_set_aside(hg_str sources)
 /* Mixed examples that hold a piece of a validation source go to neither side. */
 static void set_aside(hg_examples *train, hg_examples *valid, size_t width)
 {
-    hg_examples kept = {0};
+    hg_examples kept = {};
     for (size_t i = 0; i < train->list.count; i++) {
         hg_examples_entry example = train->list.items[i];
         bool aside = is_set_aside(example.sources);
@@ -94,7 +95,7 @@ static void set_aside(hg_examples *train, hg_examples *valid, size_t width)
 
 static void warn_of_overlap(const hg_examples *train, const hg_examples *valid)
 {
-    hg_dictionary seen = {0};
+    hg_dictionary seen = {};
     for (size_t i = 0; i < train->list.count; i++)
         hg_dictionary_add(&seen, train->list.items[i].sources);
     size_t shared = 0;
@@ -112,7 +113,7 @@ static int gather(hg_features *features, const hg_detector_settings *settings, p
 {
     if (settings->valid && strcmp(settings->valid, "-") == 0)
         return hg_misuse(err, "--valid: standard input carries the training stream");
-    if (!(train->reader = hg_reader_open(NULL, err)) ||
+    if (!(train->reader = hg_reader_open(nullptr, err)) ||
         choose_features(features, settings->features, hg_reader_header(train->reader), err) < 0)
         return -1;
     if (settings->valid) {
@@ -134,7 +135,7 @@ static int gather(hg_features *features, const hg_detector_settings *settings, p
 
 static void report(const hg_detector *detector, const hg_examples *valid, hg_fit_result result)
 {
-    double totals[2] = {0}, flagged[2] = {0};
+    double totals[2] = {}, flagged[2] = {};
     hg_advnet_pass *pass = hg_advnet_pass_new(&detector->net);
     for (size_t i = 0; i < valid->list.count; i++) {
         float score = hg_advnet_score(pass, valid->vectors.items + i * detector->net.width);
@@ -152,7 +153,7 @@ static void report(const hg_detector *detector, const hg_examples *valid, hg_fit
 int hg_detector_train(hg_detector *detector, const hg_detector_settings *settings,
                       const hg_cli *cli, hg_error *err)
 {
-    part train = {0}, valid = {0};
+    part train = {}, valid = {};
     hg_fit_result result;
     detector->threshold = 0.5; /* under balanced classes, the best for balanced accuracy */
     int rc = gather(&detector->features, settings, &train, &valid, err);

@@ -38,7 +38,7 @@ int hg_examples_add(hg_examples *examples, hg_features *features, const hg_recor
         return -1;
     if (label < 0 || label > 1)
         return hg_fail(err, "\"adversarial\" is %g, not from 0 to 1", label);
-    hg_buffer made_up = {0};
+    hg_buffer made_up = {};
     hg_str bytes = {(const char *)vector, features->width * sizeof *vector};
     hg_examples_entry example = {(float)label, hg_record_value(rec, HG_MIXED_FROM).type == HG_ARRAY,
                                  sources_of(rec, bytes, &made_up)};
@@ -60,5 +60,5 @@ void hg_examples_free(hg_examples *examples)
     free(examples->list.items);
     free(examples->vectors.items);
     hg_arena_free(&examples->arena);
-    *examples = (hg_examples){0};
+    *examples = (hg_examples){};
 }

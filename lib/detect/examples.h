@@ -24,8 +24,8 @@ typedef struct {
 void hg_examples_push(hg_examples *examples, hg_examples_entry example, const float *vector,
                       size_t width);
 /* The first record ever read with `features` gives them their sizes. */
-HG_MUST_USE int hg_examples_add(hg_examples *examples, hg_features *features, const hg_record *rec,
-                                hg_error *err);
+[[nodiscard]] int hg_examples_add(hg_examples *examples, hg_features *features,
+                                  const hg_record *rec, hg_error *err);
 /* The mean label, which is NaN if there are no examples. */
 double hg_examples_attack_share(const hg_examples *examples);
 void hg_examples_free(hg_examples *examples);

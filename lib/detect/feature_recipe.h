@@ -13,7 +13,7 @@ hg_str hg_feature_recipe_model(hg_str recipe);
 hg_str hg_feature_recipe_setting(hg_str recipe, const char *name);
 /* Fails, naming the first difference, unless the stream's `field` follows `wanted` or either is
  * unknown. `owner` says whose recipe that is, as in "the detector". */
-HG_MUST_USE int hg_feature_recipe_expect(const hg_header *header, const char *field, hg_str wanted,
-                                         const char *owner, hg_error *err);
+[[nodiscard]] int hg_feature_recipe_expect(const hg_header *header, const char *field,
+                                           hg_str wanted, const char *owner, hg_error *err);
 
 #endif

@@ -113,7 +113,7 @@ static const char *key_of(hg_buffer *key, const char *fact, const hg_feature *fe
 
 void hg_features_note(const hg_features *features, json_t *notes)
 {
-    hg_buffer key = {0}, list = {0};
+    hg_buffer key = {}, list = {};
     for (const hg_feature *f = features->items; f < features->items + features->count; f++) {
         hg_buffer_printf(&list, "%s%s", list.size ? "," : "", f->name);
         json_object_set_new(notes, key_of(&key, "size", f), json_sprintf("%zu", f->size));
@@ -126,7 +126,7 @@ void hg_features_note(const hg_features *features, json_t *notes)
 
 int hg_features_recall(hg_features *features, const hg_tensor_file *file, hg_error *err)
 {
-    hg_buffer key = {0};
+    hg_buffer key = {};
     int rc = hg_features_name(features, hg_str_of(hg_tensor_file_note(file, "features")), err);
     for (hg_feature *f = features->items; rc == 0 && f < features->items + features->count; f++) {
         hg_str recipe = hg_str_of(hg_tensor_file_note(file, key_of(&key, "recipe", f)));

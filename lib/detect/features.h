@@ -8,7 +8,8 @@
 
 #define HG_PAPER_FEATURES "gates,flip,lw"
 
-enum { HG_MAX_FEATURES = 64, HG_MAX_FEATURE_VALUES = 16384 };
+constexpr int HG_MAX_FEATURES = 64;
+constexpr int HG_MAX_FEATURE_VALUES = 16384;
 
 typedef struct {
     const char *name;
@@ -24,24 +25,24 @@ typedef struct {
 } hg_features;
 
 /* From a list such as "gates,flip". */
-HG_MUST_USE int hg_features_name(hg_features *features, hg_str list, hg_error *err);
+[[nodiscard]] int hg_features_name(hg_features *features, hg_str list, hg_error *err);
 /* Takes the recipes from the stream that a detector will be trained on. */
 void hg_features_adopt(hg_features *features, const hg_header *header);
 /* Refuses a stream whose features were made another way. `owner` is as in hg_feature_recipe_expect.
  */
-HG_MUST_USE int hg_features_expect(const hg_features *features, const hg_header *header,
-                                   const char *owner, hg_error *err);
+[[nodiscard]] int hg_features_expect(const hg_features *features, const hg_header *header,
+                                     const char *owner, hg_error *err);
 /* Takes the sizes from a first record. */
-HG_MUST_USE int hg_features_measure(hg_features *features, const hg_record *rec, hg_error *err);
+[[nodiscard]] int hg_features_measure(hg_features *features, const hg_record *rec, hg_error *err);
 /* Fills vector[width]. */
-HG_MUST_USE int hg_features_get(const hg_features *features, const hg_record *rec, float *vector,
-                                hg_error *err);
+[[nodiscard]] int hg_features_get(const hg_features *features, const hg_record *rec, float *vector,
+                                  hg_error *err);
 void hg_features_set(const hg_features *features, hg_record *rec, const float *vector);
 
 /* To and from a trained file's metadata. */
 void hg_features_note(const hg_features *features, json_t *notes);
-HG_MUST_USE int hg_features_recall(hg_features *features, const hg_tensor_file *file,
-                                   hg_error *err);
+[[nodiscard]] int hg_features_recall(hg_features *features, const hg_tensor_file *file,
+                                     hg_error *err);
 void hg_features_free(hg_features *features);
 
 #endif

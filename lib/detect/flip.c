@@ -119,7 +119,7 @@ int hg_flip_run(const hg_flip *flip, const hg_model_batch *batch, float *first_t
 int hg_flip_step(const hg_flip *flip, const hg_model_batch *batch, hg_error *err)
 {
     hg_flipped flipped;
-    if (hg_flip_run(flip, batch, NULL, &flipped, err) < 0)
+    if (hg_flip_run(flip, batch, nullptr, &flipped, err) < 0)
         return -1;
     size_t classes = batch->model->labels.count;
     for (size_t i = 0; i < batch->count; i++) {

@@ -4,8 +4,8 @@
 
 #include "nn/loss.h"
 
-static const double MARGIN = 1e-6;      /* keeps p off 0 and 1, where its logit has no value */
-static const double NEGLIGIBLE = 1e-15; /* smaller gates would fill a pass with slow subnormals */
+constexpr double MARGIN = 1e-6;      /* keeps p off 0 and 1, where its logit has no value */
+constexpr double NEGLIGIBLE = 1e-15; /* smaller gates would fill a pass with slow subnormals */
 
 /* The inputs that one minimiser steps together. Adam's variables are p, the others' logit(p). */
 typedef struct {
@@ -74,7 +74,7 @@ static double evaluate(void *context, const double *x, double *gradient)
         double gate = gate_at(job, x[i]);
         job->gates[i] = gate < NEGLIGIBLE ? 0 : (float)gate;
     }
-    job->pass.backward_follows = gradient != NULL;
+    job->pass.backward_follows = gradient != nullptr;
     const float *logits = hg_session_forward(job->session, &job->pass);
     job->pass.same_sequences = true;
     double loss = 0;
@@ -144,7 +144,7 @@ void hg_gates_optimise(const hg_model_batch *batch, const hg_gate_settings *sett
                              .gating = settings->gating,
                              .same_sequences = together == batch->count};
         job.targets = targets + first;
-        job.trace = trace ? trace + first * (settings->steps + 1) * job.width : NULL;
+        job.trace = trace ? trace + first * (settings->steps + 1) * job.width : nullptr;
         solve(&job, x, p + first * job.width);
     }
 }

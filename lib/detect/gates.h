@@ -16,12 +16,10 @@ typedef struct {
 } hg_gate_settings;
 
 #define HG_DEFAULT_GATE_SETTINGS                                                                   \
-    {                                                                                              \
-        .steps = 10, .learning_rate = 0.01, .alpha = 6, .epsilon = 1e-8, .clip = 1                 \
-    }
+    {.steps = 10, .learning_rate = 0.01, .alpha = 6, .epsilon = 1e-8, .clip = 1}
 
 /* Where every free variable p starts. */
-#define HG_GATE_START 0.5
+constexpr double HG_GATE_START = 0.5;
 
 static inline size_t hg_gate_count(const hg_model *model)
 {
@@ -32,8 +30,8 @@ static inline size_t hg_gate_count(const hg_model *model)
 double hg_gate_of(double p, double alpha);
 
 /* Lowers each input's cross-entropy against its target class. The batch's sequences must be those
- * of its session's last pass. Sets p[count][gates] and, unless it is NULL, every value on the way
- * there: trace[count][steps + 1][gates]. */
+ * of its session's last pass. Sets p[count][gates] and, unless it is nullptr, every value on the
+ * way there: trace[count][steps + 1][gates]. */
 void hg_gates_optimise(const hg_model_batch *batch, const hg_gate_settings *settings,
                        const size_t *targets, float *p, float *trace);
 

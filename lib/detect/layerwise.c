@@ -20,7 +20,7 @@ int hg_layer_heads_save(const hg_layer_heads *heads, const hg_model *model, cons
                         hg_error *err)
 {
     json_t *notes = hg_artefact_notes(KIND, cli, model->fingerprint.hex);
-    int rc = hg_parameters_save(&heads->parameters, NULL, 0, cli->output, notes, err);
+    int rc = hg_parameters_save(&heads->parameters, nullptr, 0, cli->output, notes, err);
     json_decref(notes);
     return rc;
 }

@@ -5,7 +5,7 @@
 #include "nn/loss.h"
 #include "stream/reader.h"
 
-enum { ROUND = 64 }; /* records a thread takes between two reports of progress */
+constexpr int ROUND = 64; /* records a thread takes between two reports of progress */
 
 typedef struct {
     const hg_model *model;
@@ -26,7 +26,7 @@ static int read_sequences(training *t, hg_reader *reader, hg_error *err)
         return -1;
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next_good(reader, NULL, &rec, err)) > 0) {
+    while ((got = hg_reader_next_good(reader, nullptr, &rec, err)) > 0) {
         hg_sequence sequence;
         if (hg_record_get_sequence(rec, t->model, &sequence, err) < 0)
             return hg_reader_blame(reader, rec, err);
@@ -117,7 +117,7 @@ int hg_layer_heads_train(hg_layer_heads *heads, const hg_model *model, double pe
     if (hg_layer_heads_shape(heads, model, err) < 0)
         return -1;
     training t = {.model = model, .heads = heads, .penalty = penalty};
-    hg_reader *reader = hg_reader_open(NULL, err);
+    hg_reader *reader = hg_reader_open(nullptr, err);
     hg_team *team = hg_team_new(cli->threads);
     int rc = !reader || read_sequences(&t, reader, err) < 0 ? -1 : encode_all(&t, team, cli, err);
     if (rc == 0)

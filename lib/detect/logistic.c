@@ -5,8 +5,9 @@
 #include "detect/minimise.h"
 #include "nn/loss.h"
 
-enum { MAX_STEPS = 200 };
-static const double TOLERANCE = 1e-3, LEAST_DEVIATION = 1e-6;
+constexpr int MAX_STEPS = 200;
+constexpr double TOLERANCE = 1e-3;
+constexpr double LEAST_DEVIATION = 1e-6;
 
 void hg_column_scaling(const float *x, size_t rows, size_t width, float *mean, float *scale)
 {
@@ -49,7 +50,7 @@ static double evaluate(void *context, const double *variables, double *gradient)
     for (size_t i = 0; i < classes; i++)
         f->bias[i] = (float)variables[size + i];
     hg_multiply(f->compute, hg_left_rows_of(f->compute, f->x, f->rows, f->weights.columns),
-                &f->weights, f->bias, NULL, f->logits);
+                &f->weights, f->bias, nullptr, f->logits);
     double share = 1 / (double)f->rows;
     f->agreeing = 0;
     for (size_t i = 0; i < f->rows; i++) {
@@ -89,7 +90,7 @@ double hg_logistic_fit(hg_linear layer, float *x, const size_t *targets, size_t 
                        double penalty)
 {
     size_t classes = layer.weight->matrix.rows, width = layer.weight->matrix.columns;
-    hg_arena arena = {0};
+    hg_arena arena = {};
     float *mean = hg_arena_alloc(&arena, 2 * width, sizeof *mean), *scale = mean + width;
     hg_column_scaling(x, rows, width, mean, scale);
     for (size_t i = 0; i < rows; i++)
@@ -110,7 +111,7 @@ double hg_logistic_fit(hg_linear layer, float *x, const size_t *targets, size_t 
     hg_descent descent = {HG_BFGS2, MAX_STEPS, .step_size = 0.1, .tolerance = TOLERANCE};
     double *variables = hg_alloc(objective.size, sizeof *variables);
     hg_minimise(&objective, &descent, variables);
-    evaluate(&f, variables, NULL); /* the last trial need not have been the best */
+    evaluate(&f, variables, nullptr); /* the last trial need not have been the best */
     fold_scaling(&f, mean, scale);
 
     free(variables);

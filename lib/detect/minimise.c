@@ -4,7 +4,7 @@
 #include <gsl/gsl_multimin.h>
 #include <pthread.h>
 
-static const double LINE_ACCURACY = 0.1; /* as GSL's manual recommends */
+constexpr double LINE_ACCURACY = 0.1; /* as GSL's manual recommends */
 
 typedef struct {
     const hg_descent *descent;
@@ -30,9 +30,8 @@ static int adam_restart(void *state)
 }
 
 static int adam_set(void *state, gsl_multimin_function_fdf *function, const gsl_vector *x,
-                    double *f, gsl_vector *gradient, double step_size, double tolerance)
+                    double *f, gsl_vector *gradient, double step_size, double)
 {
-    (void)tolerance;
     ((adam_state *)state)->rate = step_size;
     GSL_MULTIMIN_FN_EVAL_F_DF(function, x, f, gradient);
     return adam_restart(state);
@@ -68,7 +67,7 @@ static const gsl_multimin_fdfminimizer_type adam_type = {
 static double value_at(const gsl_vector *x, void *params)
 {
     const hg_objective *objective = params;
-    return objective->evaluate(objective->context, x->data, NULL);
+    return objective->evaluate(objective->context, x->data, nullptr);
 }
 
 static void both_at(const gsl_vector *x, void *params, double *value, gsl_vector *gradient)
@@ -84,7 +83,7 @@ static void gradient_at(const gsl_vector *x, void *params, gsl_vector *gradient)
 }
 
 /* GSL's default is to abort, even where a line search has merely run out of digits. */
-static void return_gsl_errors(void)
+static void return_gsl_errors()
 {
     gsl_set_error_handler_off();
 }

@@ -4,13 +4,13 @@
 
 #include "nn/optimizer.h"
 
-typedef enum { HG_ADAM, HG_BFGS2, HG_CONJUGATE_PR, HG_STEEPEST } hg_minimiser;
+typedef enum : int { HG_ADAM, HG_BFGS2, HG_CONJUGATE_PR, HG_STEEPEST } hg_minimiser;
 #define HG_MINIMISER_NAMES "adam|bfgs2|conjugate-pr|steepest"
 
 typedef struct {
     size_t size;
     void *context;
-    /* Returns the value at x, and sets the gradient unless it is NULL. */
+    /* Returns the value at x, and sets the gradient unless it is nullptr. */
     double (*evaluate)(void *context, const double *x, double *gradient);
     /* Optional: sees x after each step, which counts from 1. */
     void (*observe)(void *context, size_t step, const double *x);

@@ -5,7 +5,7 @@
 #include "detect/feature_recipe.h"
 #include "nn/loss.h"
 
-static const double BETA_STEP = 0.2;
+constexpr double BETA_STEP = 0.2;
 
 /* One batch's results, each with a row an input. */
 typedef struct {
@@ -41,7 +41,7 @@ void hg_declare_subnetwork(hg_header *header, const hg_model *model,
     const hg_option gate_options[] = {HG_GATE_OPTIONS(&settings), HG_END};
     const hg_option mask_options[] = {HG_MASK_OPTIONS(&settings), HG_END};
     hg_declare_prediction(header, model);
-    hg_buffer recipe = {0};
+    hg_buffer recipe = {};
     hg_buffer_printf(&recipe, "%s", model->fingerprint.hex);
     hg_feature_recipe_add_options(&recipe, gate_options);
     hg_header_declare(header, "gates", recipe.data);
@@ -171,7 +171,7 @@ int hg_subnetwork_step(const hg_model_batch *batch, const hg_subnetwork_settings
                            batch->records[i / width]->position);
     settle(&found);
 
-    hg_buffer packed = {0};
+    hg_buffer packed = {};
     for (size_t i = 0; i < batch->count; i++)
         store(&found, i, &packed);
     hg_buffer_free(&packed);

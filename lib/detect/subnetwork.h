@@ -6,7 +6,7 @@
 #include "detect/gates.h"
 
 /* What is compared with β times its largest value: the gate g, or p - 0.5. */
-typedef enum { HG_BY_GATE, HG_BY_DISPLACEMENT } hg_threshold;
+typedef enum : int { HG_BY_GATE, HG_BY_DISPLACEMENT } hg_threshold;
 #define HG_THRESHOLD_NAMES "gate|displacement"
 
 typedef struct {
@@ -46,7 +46,7 @@ void hg_mask_of(const hg_subnetwork_settings *settings, const hg_shape *shape, c
 void hg_declare_subnetwork(hg_header *header, const hg_model *model,
                            hg_subnetwork_settings settings);
 /* Sets each record's prediction, `gates`, `mask`, `beta` and, if asked, `trace`. */
-HG_MUST_USE int hg_subnetwork_step(const hg_model_batch *batch,
-                                   const hg_subnetwork_settings *settings, hg_error *err);
+[[nodiscard]] int hg_subnetwork_step(const hg_model_batch *batch,
+                                     const hg_subnetwork_settings *settings, hg_error *err);
 
 #endif

@@ -1,11 +1,13 @@
 #include "eval/alignment.h"
 
 /* Only paths that stray this far past the difference in length are tried, so time stays linear. */
-enum { SLACK = 32, MOST_CELLS = 1 << 28 };
+constexpr int SLACK = 32;
+constexpr int MOST_CELLS = 1 << 28;
 enum { SAME, REPLACED, DROPPED, ADDED };
 
 /* An edit weighs more than any number of matches, which only break ties. */
-static const int64_t EDIT = (int64_t)1 << 30, NEVER = INT64_MAX / 2;
+constexpr int64_t EDIT = (int64_t)1 << 30;
+constexpr int64_t NEVER = INT64_MAX / 2;
 
 /* Cell `k` of row `i` aligns the first i reference words with the first i + k - below others. */
 typedef struct {
@@ -42,7 +44,7 @@ int hg_align_words(hg_words reference, hg_words other, hg_arena *arena, bool *ke
     size_t rows = reference.count, columns = other.count, shorter = HG_MIN(rows, columns);
     size_t slack = HG_MIN(SLACK, shorter);
     band b = {reference, other, rows - shorter + slack,
-              rows + columns - 2 * shorter + 2 * slack + 1, NULL};
+              rows + columns - 2 * shorter + 2 * slack + 1, nullptr};
     if (b.width > MOST_CELLS / (rows + 1))
         return hg_fail(err, "texts of %zu and %zu words are too far apart to align", rows, columns);
     b.moves = memset(hg_arena_alloc(arena, rows + 1, b.width), 0, (rows + 1) * b.width);

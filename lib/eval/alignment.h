@@ -7,7 +7,7 @@
 
 /* Sets kept[reference.count] by an alignment with the fewest words replaced, added and dropped,
  * and *distance to their number. Fails on long texts whose lengths are far apart. */
-HG_MUST_USE int hg_align_words(hg_words reference, hg_words other, hg_arena *arena, bool *kept,
-                               size_t *distance, hg_error *err);
+[[nodiscard]] int hg_align_words(hg_words reference, hg_words other, hg_arena *arena, bool *kept,
+                                 size_t *distance, hg_error *err);
 
 #endif

@@ -4,7 +4,8 @@
 #include <math.h>
 
 /* In rising order of harm: an input's worst case is the highest of its outcomes. */
-typedef enum { FAILED, BUDGET, SUCCESS, SKIPPED, OUTCOMES, KEPT_ORIGINAL = OUTCOMES } outcome;
+typedef enum { FAILED, BUDGET, SUCCESS, SKIPPED, OUTCOMES } outcome;
+constexpr outcome KEPT_ORIGINAL = OUTCOMES;
 static const char *const statuses[OUTCOMES] = {"failed", "budget", "success", "skipped"};
 
 enum { WORDS_CHANGED, QUERIES, MEANS };
@@ -84,7 +85,7 @@ static int observe(void *context, const hg_record *rec, void *item, hg_error *er
 static void means(void *context, hg_resample resample, double *values)
 {
     const audit *a = context;
-    double sums[MEANS] = {0}, totals[MEANS] = {0};
+    double sums[MEANS] = {}, totals[MEANS] = {};
     for (size_t i = 0; i < a->chosen.count; i++) {
         const attempt *t = &a->chosen.items[i];
         double weight = hg_resample_weight(resample, t->base.source);
@@ -105,7 +106,7 @@ static hg_estimate share_of(size_t part, size_t whole)
 
 static hg_column *add_column(audit *a, hg_str group, hg_str name, bool alters_meaning)
 {
-    size_t counts[OUTCOMES] = {0}, inputs = a->chosen.count;
+    size_t counts[OUTCOMES] = {}, inputs = a->chosen.count;
     for (size_t i = 0; i < inputs; i++)
         counts[a->chosen.items[i].outcome]++;
     hg_estimate estimates[MEANS];
@@ -227,7 +228,7 @@ int hg_eval_attack(const hg_evaluation *eval, hg_error *err)
     const char *by = eval->settings->by;
     audit a = {.eval = eval};
     hg_sample sample = {.item_size = sizeof(attempt), .observe = observe};
-    sample.by = by && strcmp(by, "attack") != 0 ? by : NULL;
+    sample.by = by && strcmp(by, "attack") != 0 ? by : nullptr;
     int rc = hg_evaluation_read(eval, &sample, &a, err);
     if (rc == 0 && !a.names.keys.count)
         rc = hg_fail(err,

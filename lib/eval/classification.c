@@ -6,7 +6,7 @@
 
 #include "stream/labels.h"
 
-enum { MAX_UNNAMED_CLASSES = 1 << 16 };
+constexpr int MAX_UNNAMED_CLASSES = 1 << 16;
 enum { F1, MACRO_F1, MATTHEWS, METRICS };
 
 typedef struct {
@@ -105,7 +105,7 @@ static void measure(void *context, hg_str group, void *items, size_t count)
     hg_estimate estimates[METRICS];
     hg_bootstrap_run(c->eval->settings->bootstrap, statistic, c, estimates, METRICS);
 
-    hg_column *column = hg_results_column(c->eval->results, group, (hg_str){0});
+    hg_column *column = hg_results_column(c->eval->results, group, (hg_str){});
     hg_column_add_count(column, "records", count);
     hg_column_add_count(column, "correct", correct);
     hg_column_add(column, "accuracy", HG_UNIT_SHARE, hg_wilson((double)correct, (double)count));

@@ -7,7 +7,7 @@
 #include "eval/roc.h"
 #include "stream/split.h"
 
-enum { MAX_METHODS = 32 };
+constexpr int MAX_METHODS = 32;
 
 enum { ACCURACY, BALANCED, RECALL, FALSE_ALARMS, AUROC, RECALL_AT_1, RECALL_AT_5, METRICS };
 static const char *const keys[METRICS] = {
@@ -21,7 +21,7 @@ static const char *const origins[] = {"the detector's own", "from validation",
 
 typedef struct {
     const char *name;     /* a field, after a minus sign if lower is more suspect */
-    const char *verdicts; /* the field that may hold the detector's own, or NULL */
+    const char *verdicts; /* the field that may hold the detector's own, or nullptr */
     size_t undecided;     /* records that lack it */
     origin origin;
     hg_roc_point *points; /* being measured */
@@ -85,7 +85,7 @@ static int name_methods(detection *d, hg_error *err)
  * they still differ where it has rounded to 1. With two classes this is minus the margin. */
 static int get_doubt(const hg_record *rec, double *doubt, hg_error *err)
 {
-    float *logits = NULL;
+    float *logits = nullptr;
     size_t count = 0, top = 0;
     if (hg_record_value(rec, "logits").type == HG_ARRAY &&
         hg_record_get_floats(rec, "logits", &logits, &count, err) < 0)
@@ -196,7 +196,7 @@ static size_t count_adversarial(const detection *d, const void *items, size_t co
 
 static size_t count_shared_sources(const detection *d, const hg_sample *a, const hg_sample *b)
 {
-    hg_dictionary sources = {0};
+    hg_dictionary sources = {};
     size_t shared = 0;
     for (size_t i = 0; i < a->count + b->count; i++) {
         bool in_a = i < a->count;
@@ -262,7 +262,7 @@ static void add_metrics(hg_column *column, const hg_estimate *estimates)
 
 static void add_method(const detection *d, hg_str group, const method *how, hg_estimate *estimates)
 {
-    hg_roc roc = hg_roc_measure(how->points, d->point_count, (hg_resample){0});
+    hg_roc roc = hg_roc_measure(how->points, d->point_count, (hg_resample){});
     estimates[ACCURACY] =
         hg_wilson(roc.caught + roc.clean - roc.false_alarms, roc.clean + roc.adversarial);
     estimates[RECALL] = hg_wilson(roc.caught, roc.adversarial);
@@ -342,7 +342,7 @@ static void explain(const detection *d, const hg_sample *sample)
         hg_results_warn(results, "there are no %s records, so most figures are undefined",
                         clean ? "adversarial" : "clean");
     for (size_t m = 0; m < d->method_count; m++) {
-        hg_variety scores = {0};
+        hg_variety scores = {};
         for (size_t i = 0; i < sample->count; i++)
             hg_variety_add(&scores, verdict_at(d, sample->items, i)->scores[m]);
         if (hg_variety_is_constant(scores))

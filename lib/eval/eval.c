@@ -29,12 +29,12 @@ static const mode *find_mode(const char *name, hg_error *err)
     for (size_t i = 0; name && i < HG_COUNT(modes); i++)
         if (strcmp(modes[i].name, name) == 0)
             return &modes[i];
-    hg_buffer names = {0};
+    hg_buffer names = {};
     for (size_t i = 0; i < HG_COUNT(modes); i++)
         hg_buffer_printf(&names, "%s%s", i ? ", " : "", modes[i].name);
     hg_misuse(err, "name one mode of %s; the stream comes on standard input", names.data);
     hg_buffer_free(&names);
-    return NULL;
+    return nullptr;
 }
 
 int hg_eval(const hg_eval_settings *settings, hg_results *results, hg_error *err)

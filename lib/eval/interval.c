@@ -41,7 +41,7 @@ void hg_bootstrap_run(hg_bootstrap bootstrap, hg_statistic *statistic, void *con
         for (size_t i = 0; i < count; i++)
             draws[i * rounds + round] = values[i];
     }
-    statistic(context, (hg_resample){0}, values);
+    statistic(context, (hg_resample){}, values);
     for (size_t i = 0; i < count; i++)
         estimates[i] = with_percentiles(values[i], draws + i * rounds, rounds);
     free(values);

@@ -2,8 +2,6 @@
 #ifndef HG_EVAL_INTERVAL_H
 #define HG_EVAL_INTERVAL_H
 
-#include <stdbool.h>
-
 #include "base/random.h"
 
 /* Each member is NaN where the data do not define it. */

@@ -76,7 +76,7 @@ static bool score_query(const candidate *ranked, size_t count, query *q)
 static void statistic(void *context, hg_resample resample, double *values)
 {
     const ranking *r = context;
-    double total = 0, sums[METRICS] = {0};
+    double total = 0, sums[METRICS] = {};
     for (size_t i = 0; i < r->queries.count; i++) {
         double weight = hg_resample_weight(resample, r->queries.items[i].source);
         total += weight;
@@ -106,7 +106,7 @@ static void measure(void *context, hg_str group, void *items, size_t count)
     hg_estimate estimates[METRICS];
     hg_bootstrap_run(r->eval->settings->bootstrap, statistic, r, estimates, METRICS);
 
-    hg_column *column = hg_results_column(r->eval->results, group, (hg_str){0});
+    hg_column *column = hg_results_column(r->eval->results, group, (hg_str){});
     hg_column_add_count(column, "records", count);
     hg_column_add_count(column, "groups", r->queries.count);
     hg_column_add_count(column, "groups_without_positive", left_out);

@@ -80,7 +80,7 @@ static void statistic(void *context, hg_resample resample, double *values)
 static void measure(void *context, hg_str group, void *items, size_t count)
 {
     regression *r = context;
-    hg_arena arena = {0};
+    hg_arena arena = {};
     r->pairs = items;
     r->count = count;
     r->weights = hg_arena_alloc(&arena, count, sizeof(double));
@@ -96,7 +96,7 @@ static void measure(void *context, hg_str group, void *items, size_t count)
     hg_bootstrap_run(r->eval->settings->bootstrap, statistic, r, estimates, METRICS);
     hg_arena_free(&arena);
 
-    hg_column *column = hg_results_column(r->eval->results, group, (hg_str){0});
+    hg_column *column = hg_results_column(r->eval->results, group, (hg_str){});
     hg_column_add_count(column, "records", count);
     hg_column_add(column, "pearson", HG_UNIT_SCORE, estimates[PEARSON]);
     hg_column_add(column, "spearman", HG_UNIT_SCORE, estimates[SPEARMAN]);

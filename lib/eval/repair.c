@@ -19,7 +19,7 @@ enum {
     RECOGNISED,
     COUNTS
 };
-enum { SHORTEST_TOUCHABLE = 4 };
+constexpr int SHORTEST_TOUCHABLE = 4;
 
 #define EMPTY_LIST "\x90"
 
@@ -83,7 +83,7 @@ static bool *kept_in(repair *r, hg_str text, uint32_t *errors, hg_error *err)
     r->words.count = 0;
     hg_words_split(text, &r->words);
     if (hg_align_words(r->clean, r->words, &r->arena, kept, &distance, err) < 0)
-        return NULL;
+        return nullptr;
     *errors += (uint32_t)distance;
     return kept;
 }
@@ -111,7 +111,7 @@ static int observe_side(repair *r, const hg_record *rec, size_t side, hg_str tex
     r->clean.count = 0;
     hg_words_split(clean, &r->clean);
     const bool *before = kept_in(r, typed, &counts[ERRORS_BEFORE], err);
-    const bool *after = before ? kept_in(r, text, &counts[ERRORS_AFTER], err) : NULL;
+    const bool *after = before ? kept_in(r, text, &counts[ERRORS_AFTER], err) : nullptr;
     for (size_t i = 0; after && i < r->clean.count; i++) {
         bool touchable = is_touchable(r->clean.items[i]);
         counts[WORDS]++;
@@ -147,7 +147,7 @@ static void add_up(const repair *r, hg_resample resample, double sums[COUNTS])
 
 static void statistic(void *context, hg_resample resample, double *values)
 {
-    double sums[COUNTS] = {0};
+    double sums[COUNTS] = {};
     add_up(context, resample, sums);
     for (size_t i = 0; i < HG_COUNT(shares); i++)
         values[i] = sums[shares[i].whole] > 0 ? sums[shares[i].part] / sums[shares[i].whole] : NAN;
@@ -158,12 +158,12 @@ static void measure(void *context, hg_str group, void *items, size_t count)
     repair *r = context;
     r->tallies = items;
     r->count = count;
-    double sums[COUNTS] = {0};
-    add_up(r, (hg_resample){0}, sums);
+    double sums[COUNTS] = {};
+    add_up(r, (hg_resample){}, sums);
     hg_estimate estimates[HG_COUNT(shares)];
     hg_bootstrap_run(r->eval->settings->bootstrap, statistic, r, estimates, HG_COUNT(shares));
 
-    hg_column *column = hg_results_column(r->eval->results, group, (hg_str){0});
+    hg_column *column = hg_results_column(r->eval->results, group, (hg_str){});
     hg_column_add_count(column, "records", count);
     hg_column_add_count(column, "words", (size_t)sums[WORDS]);
     hg_column_add_count(column, "misspelt", (size_t)sums[WRONG]);

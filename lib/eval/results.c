@@ -18,7 +18,7 @@ hg_column *hg_results_column(hg_results *results, hg_str group, hg_str name)
 
 void hg_column_add(hg_column *column, const char *key, hg_unit unit, hg_estimate estimate)
 {
-    hg_push(&column->figures, (hg_figure){key, unit, estimate, NULL});
+    hg_push(&column->figures, (hg_figure){key, unit, estimate, nullptr});
 }
 
 void hg_column_add_count(hg_column *column, const char *key, size_t count)
@@ -36,7 +36,7 @@ const hg_figure *hg_column_figure(const hg_column *column, const char *key)
     for (size_t i = 0; i < column->figures.count; i++)
         if (strcmp(column->figures.items[i].key, key) == 0)
             return &column->figures.items[i];
-    return NULL;
+    return nullptr;
 }
 
 static json_t *number_or_null(double value)
@@ -46,7 +46,7 @@ static json_t *number_or_null(double value)
 
 static json_t *text_or_null(hg_str s)
 {
-    json_t *text = s.data ? json_stringn(s.data, s.size) : NULL;
+    json_t *text = s.data ? json_stringn(s.data, s.size) : nullptr;
     return text ? text : json_null();
 }
 

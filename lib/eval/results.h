@@ -17,8 +17,8 @@ typedef struct {
 
 /* The figures of one method on one group of records. */
 typedef struct {
-    hg_str group; /* a NULL string for all records */
-    hg_str name;  /* of the method; a NULL string where there is only one */
+    hg_str group; /* a nullptr string for all records */
+    hg_str name;  /* of the method; a nullptr string where there is only one */
     bool apart;   /* the table starts a new block here */
     HG_VECTOR(hg_figure) figures;
     double (*curve)[2]; /* a detector's ROC curve over all records, for plots */
@@ -40,7 +40,7 @@ hg_column *hg_results_column(hg_results *results, hg_str group, hg_str name);
 void hg_column_add(hg_column *column, const char *key, hg_unit unit, hg_estimate estimate);
 void hg_column_add_count(hg_column *column, const char *key, size_t count);
 void hg_column_add_text(hg_column *column, const char *key, const char *text);
-/* NULL if the column has no such figure. */
+/* nullptr if the column has no such figure. */
 const hg_figure *hg_column_figure(const hg_column *column, const char *key);
 /* Adds the figure as the table shows it, with its interval in brackets after a space. */
 void hg_figure_show(const hg_figure *figure, hg_buffer *cell);

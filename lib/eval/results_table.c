@@ -6,7 +6,11 @@
 
 #include "base/utf8.h"
 
-enum { BLOCK_COLUMNS = 3, KEY_WIDTH = 24, CELL_WIDTH = 24, GAP = 2, TEXT_WIDTH = 96 };
+constexpr int BLOCK_COLUMNS = 3;
+constexpr int KEY_WIDTH = 24;
+constexpr int CELL_WIDTH = 24;
+constexpr int GAP = 2;
+constexpr int TEXT_WIDTH = 96;
 
 typedef struct {
     const hg_results *results;

@@ -23,7 +23,7 @@ static bool ends_tie(const hg_roc_point *points, size_t count, size_t i)
 static double recall_within(const hg_roc_point *points, size_t count, hg_resample resample,
                             hg_roc totals, double percent)
 {
-    double seen[2] = {0}, caught = 0;
+    double seen[2] = {}, caught = 0;
     for (size_t i = 0; i < count; i++) {
         seen[points[i].adversarial] += hg_resample_weight(resample, points[i].source);
         if (100 * seen[false] > percent * totals.clean)
@@ -61,8 +61,8 @@ hg_roc hg_roc_measure(const hg_roc_point *points, size_t count, hg_resample resa
 
 double hg_roc_best_threshold(const hg_roc_point *points, size_t count)
 {
-    hg_roc totals = hg_roc_measure(points, count, (hg_resample){0});
-    double seen[2] = {0}, best = 0, threshold = INFINITY;
+    hg_roc totals = hg_roc_measure(points, count, (hg_resample){});
+    double seen[2] = {}, best = 0, threshold = INFINITY;
     for (size_t i = 0; i + 1 < count; i++) {
         seen[points[i].adversarial]++;
         double gain = seen[true] * totals.clean - seen[false] * totals.adversarial;
@@ -76,10 +76,10 @@ double hg_roc_best_threshold(const hg_roc_point *points, size_t count)
 
 size_t hg_roc_curve(const hg_roc_point *points, size_t count, double curve[HG_ROC_CORNERS][2])
 {
-    hg_roc totals = hg_roc_measure(points, count, (hg_resample){0});
+    hg_roc totals = hg_roc_measure(points, count, (hg_resample){});
     if (isnan(totals.auroc))
         return 0;
-    double seen[2] = {0};
+    double seen[2] = {};
     size_t corners = 1, last_step = 0;
     curve[0][0] = curve[0][1] = 0;
     for (size_t i = 0; i < count; i++) {

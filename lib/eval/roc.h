@@ -25,7 +25,8 @@ hg_roc hg_roc_measure(const hg_roc_point *points, size_t count, hg_resample resa
  * midway between two scores, or is infinite if no threshold beats chance. */
 double hg_roc_best_threshold(const hg_roc_point *points, size_t count);
 
-enum { HG_ROC_STEPS = 500, HG_ROC_CORNERS = 2 * HG_ROC_STEPS + 2 };
+constexpr int HG_ROC_STEPS = 500;
+constexpr int HG_ROC_CORNERS = 2 * HG_ROC_STEPS + 2;
 
 /* Sets pairs of false-alarm rate and recall, from (0, 0) to (1, 1), leaving out those within
  * 1/HG_ROC_STEPS of the one before. Returns their number: 0 unless both kinds of record are there.

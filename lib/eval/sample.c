@@ -9,7 +9,7 @@ bool hg_record_hash(const hg_record *rec, const char *name, uint64_t *hash)
     hg_value value = hg_record_value(rec, name);
     if (value.type == HG_NIL)
         return false;
-    hg_buffer shown = {0};
+    hg_buffer shown = {};
     hg_value_show(value, &shown);
     bool scalar = value.type != HG_ARRAY && value.type != HG_MAP;
     *hash = hg_str_hash(scalar ? hg_buffer_str(&shown) : hg_record_find(rec, name)->packed, 0);
@@ -29,7 +29,7 @@ int hg_record_group(const hg_record *rec, const char *option, const char *field,
     hg_value value = hg_record_value(rec, field);
     if (value.type == HG_ARRAY || value.type == HG_MAP)
         return hg_fail(err, "%s needs one value, but \"%s\" holds several", option, field);
-    hg_buffer shown = {0};
+    hg_buffer shown = {};
     hg_value_show(value, &shown);
     hg_str name = value.type == HG_NIL ? hg_str_of(NO_VALUE) : hg_buffer_str(&shown);
     *group = (uint32_t)hg_dictionary_add(groups, name);
@@ -66,7 +66,7 @@ int hg_sample_read(hg_sample *sample, hg_reader *reader, void *context, hg_error
 {
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next_good(reader, NULL, &rec, err)) > 0)
+    while ((got = hg_reader_next_good(reader, nullptr, &rec, err)) > 0)
         if (add_record(sample, rec, context, err) < 0)
             return hg_reader_blame(reader, rec, err);
     sample->errors = hg_reader_skipped(reader);
@@ -100,7 +100,7 @@ static int by_name(const void *a, const void *b)
 
 void hg_sample_measure(hg_sample *sample, hg_measure *measure, void *context)
 {
-    measure(context, (hg_str){0}, sample->items, sample->count);
+    measure(context, (hg_str){}, sample->items, sample->count);
     if (!sample->by)
         return;
     size_t count = sample->groups.keys.count, size = sample->item_size;

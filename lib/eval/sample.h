@@ -5,7 +5,7 @@
 #include "base/dictionary.h"
 #include "stream/reader.h"
 
-enum { HG_MAX_GROUPS = 1000 };
+constexpr int HG_MAX_GROUPS = 1000;
 
 /* The first member of each mode's own item. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     /* The caller sets these four and zeroes the rest. */
     hg_preparation preparation;
     size_t item_size;
-    const char *by; /* NULL for no groups */
+    const char *by; /* nullptr for no groups */
     /* Fills in an item that is zeroed but for its hg_case. */
     int (*observe)(void *context, const hg_record *rec, void *item, hg_error *err);
 
@@ -34,9 +34,10 @@ typedef struct {
 } hg_sample;
 
 /* Reads to the end frame. Fails if no record is left to evaluate. */
-HG_MUST_USE int hg_sample_read(hg_sample *sample, hg_reader *reader, void *context, hg_error *err);
+[[nodiscard]] int hg_sample_read(hg_sample *sample, hg_reader *reader, void *context,
+                                 hg_error *err);
 
-/* `group` is a NULL string for the whole sample. It may reorder the items it is given. */
+/* `group` is a nullptr string for the whole sample. It may reorder the items it is given. */
 typedef void hg_measure(void *context, hg_str group, void *items, size_t count);
 
 /* Measures the whole sample, then each group: numbers in order, then texts in order. */
@@ -49,12 +50,12 @@ bool hg_record_hash(const hg_record *rec, const char *name, uint64_t *hash);
 uint64_t hg_record_source(const hg_record *rec);
 /* Numbers the value of `field`, which `option` named, among at most `limit` groups. Records that
  * lack it form a group too. */
-HG_MUST_USE int hg_record_group(const hg_record *rec, const char *option, const char *field,
-                                size_t limit, hg_dictionary *groups, uint32_t *group,
-                                hg_error *err);
+[[nodiscard]] int hg_record_group(const hg_record *rec, const char *option, const char *field,
+                                  size_t limit, hg_dictionary *groups, uint32_t *group,
+                                  hg_error *err);
 /* Fails if that is the only group. */
-HG_MUST_USE int hg_groups_check(const hg_dictionary *groups, const char *option, const char *field,
-                                hg_error *err);
+[[nodiscard]] int hg_groups_check(const hg_dictionary *groups, const char *option,
+                                  const char *field, hg_error *err);
 
 /* Tells whether a quantity ever varies. Start it zeroed. */
 typedef struct {

@@ -7,12 +7,12 @@
 #include "base/random.h"
 #include "nn/loss.h"
 
-static const float NO_WORDS = -100; /* DISP's score where it has nothing to tag */
+constexpr float NO_WORDS = -100; /* DISP's score where it has nothing to tag */
 
 /* As in the authors' code, only a word of the training set has neighbours, and only among those. */
 static int load_vectors(hg_kit *kit, hg_error *err)
 {
-    hg_vectors all = {0};
+    hg_vectors all = {};
     int rc = 0;
     if (kit->request.vectors)
         rc = hg_vectors_load(&all, kit->request.vectors, err);
@@ -30,15 +30,15 @@ static int load_vectors(hg_kit *kit, hg_error *err)
 int hg_substitutes_open(hg_kit *kit, hg_error *err)
 {
     hg_substitutes *s = &kit->substitutes;
-    if (!(s->wordnet = hg_wordnet_load(NULL, err)))
+    if (!(s->wordnet = hg_wordnet_load(nullptr, err)))
         return -1;
     if (load_vectors(kit, err) < 0)
         return -1;
 
     size_t count = kit->profile.words.keys.count, synonyms = 0;
     double *frequencies = hg_alloc(count, sizeof *frequencies);
-    hg_dictionary found = {0};
-    hg_arena arena = {0};
+    hg_dictionary found = {};
+    hg_arena arena = {};
     for (size_t i = 0; i < count; i++) {
         hg_str word = kit->profile.words.keys.items[i];
         frequencies[i] = log1p(hg_profile_frequency(&kit->profile, word));
@@ -67,14 +67,13 @@ static void list_candidates(hg_examiner *x, hg_str word, hg_dictionary *found)
         hg_dictionary_add(found, s->vectors.words.keys.items[nearest->items[i].word]);
 }
 
-/* Gives the word's replacement, or a NULL string. */
+/* Gives the word's replacement, or a nullptr string. */
 typedef hg_str chooser(hg_examiner *x, hg_str word, hg_dictionary *found, hg_random *random);
 
-static hg_str most_frequent(hg_examiner *x, hg_str word, hg_dictionary *found, hg_random *random)
+static hg_str most_frequent(hg_examiner *x, hg_str word, hg_dictionary *found, hg_random *)
 {
-    (void)random;
     double most = hg_profile_frequency(&x->kit->profile, word);
-    hg_str best = {0};
+    hg_str best = {};
     if (log1p(most) >= x->kit->substitutes.rare_below)
         return best;
     list_candidates(x, word, found);
@@ -92,7 +91,7 @@ static hg_str most_frequent(hg_examiner *x, hg_str word, hg_dictionary *found, h
 
 static hg_str any_known(hg_examiner *x, hg_str word, hg_dictionary *found, hg_random *random)
 {
-    hg_str drawn = {0};
+    hg_str drawn = {};
     if (hg_profile_frequency(&x->kit->profile, word) > 0)
         return drawn;
     list_candidates(x, word, found);
@@ -113,7 +112,7 @@ static hg_str rewrite(hg_examiner *x, const hg_exhibit *e, size_t side, chooser 
     size_t copied = x->bytes.size = 0;
     for (const hg_exhibit_word *word = e->words; word < e->words + e->word_count; word++) {
         hg_str other = word->side == side && word->span.end ? choose(x, word->lower, found, &random)
-                                                            : (hg_str){0};
+                                                            : (hg_str){};
         if (!other.data)
             continue;
         size_t offset = (size_t)(word->text.data - text.data);
@@ -129,7 +128,7 @@ static hg_str rewrite(hg_examiner *x, const hg_exhibit *e, size_t side, chooser 
 static void substitute(hg_examiner *x, hg_exhibits all, chooser *choose, const char *field)
 {
     hg_str(*texts)[2] = hg_arena_alloc(&x->arena, all.count, sizeof *texts);
-    hg_dictionary found = {0};
+    hg_dictionary found = {};
     for (size_t i = 0; i < all.count; i++)
         for (size_t side = 0; side < 2; side++)
             texts[i][side] = rewrite(x, all.items[i], side, choose, &found);
@@ -144,16 +143,14 @@ static void substitute(hg_examiner *x, hg_exhibits all, chooser *choose, const c
     }
 }
 
-int hg_measure_fgws(hg_examiner *x, hg_exhibits all, hg_error *err)
+int hg_measure_fgws(hg_examiner *x, hg_exhibits all, hg_error *)
 {
-    (void)err;
     substitute(x, all, most_frequent, "fgws");
     return 0;
 }
 
-int hg_measure_nws(hg_examiner *x, hg_exhibits all, hg_error *err)
+int hg_measure_nws(hg_examiner *x, hg_exhibits all, hg_error *)
 {
-    (void)err;
     substitute(x, all, any_known, "nws");
     return 0;
 }

@@ -5,7 +5,7 @@
 #include "guard/signals.h"
 
 /* Once the kit has its classifier and profile. */
-HG_MUST_USE int hg_substitutes_open(hg_kit *kit, hg_error *err);
+[[nodiscard]] int hg_substitutes_open(hg_kit *kit, hg_error *err);
 
 hg_measure_signal hg_measure_fgws, hg_measure_nws, hg_measure_disp, hg_measure_freelb;
 

@@ -3,7 +3,7 @@
 #include <gsl/gsl_sort.h>
 #include <math.h>
 
-static const double RISK = 0.05;
+constexpr double RISK = 0.05;
 
 size_t hg_texts_for_rate(double rate)
 {

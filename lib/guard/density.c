@@ -6,8 +6,11 @@
 #include <gsl/gsl_sort.h>
 #include <math.h>
 
-enum { CONCENTRATION_STEPS = 20, EXAMPLES_PER_COMPONENT = 4, LANES = 8 };
-static const double RIDGE = 1e-6, LEAST_VARIANCE = 1e-12;
+constexpr int CONCENTRATION_STEPS = 20;
+constexpr int EXAMPLES_PER_COMPONENT = 4;
+constexpr int LANES = 8;
+constexpr double RIDGE = 1e-6;
+constexpr double LEAST_VARIANCE = 1e-12;
 
 hg_density hg_density_add(hg_parameters *set, size_t width, size_t classes, size_t landmarks,
                           size_t components)
@@ -24,7 +27,7 @@ hg_density hg_density_add(hg_parameters *set, size_t width, size_t classes, size
 /* The radial kernel, at scikit-learn's default width. */
 static double kernel(const float *a, const float *b, size_t width)
 {
-    float sums[LANES] = {0};
+    float sums[LANES] = {};
     size_t i = 0;
     for (; i + LANES <= width; i += LANES)
         for (size_t j = 0; j < LANES; j++)
@@ -202,7 +205,7 @@ hg_density hg_density_fit(hg_parameters *set, const float *x, const size_t *targ
 double hg_density_surprise(const hg_density *density, const float *x, size_t class_index)
 {
     gaussian g = gaussian_of(density, class_index);
-    double z[HG_MAX_COMPONENTS] = {0};
+    double z[HG_MAX_COMPONENTS] = {};
     project(density, x, z);
     double surprise = (squared_distance(g, z) + (double)g.size * log(2 * M_PI)) / 2;
     for (size_t i = 0; i < g.size; i++)

@@ -5,7 +5,9 @@
 
 #include "nn/parameters.h"
 
-enum { HG_MAX_LANDMARKS = 384, HG_MAX_COMPONENTS = 100, HG_LEAST_PER_CLASS = 8 };
+constexpr int HG_MAX_LANDMARKS = 384;
+constexpr int HG_MAX_COMPONENTS = 100;
+constexpr int HG_LEAST_PER_CLASS = 8;
 
 typedef struct {
     hg_parameter *landmarks;  /* [landmarks][width]: the examples that span the kernel's space */

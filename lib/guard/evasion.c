@@ -4,7 +4,7 @@
 #include "nn/loss.h"
 
 /* So small that a search first crosses the model's boundary, and then lowers the guard's score. */
-static const double ALARM_SCALE = 1e-3;
+constexpr double ALARM_SCALE = 1e-3;
 
 typedef struct {
     hg_victim victim;
@@ -92,7 +92,7 @@ hg_victim *hg_guarded_victim_open(hg_victim *inner, const char *path, const hg_m
     *g = (guarded){{.labels = inner->labels,
                     .unknown = inner->unknown,
                     .ask = ask,
-                    .weigh = inner->weigh ? weigh : NULL,
+                    .weigh = inner->weigh ? weigh : nullptr,
                     .check = check,
                     .copy = copy,
                     .free = release},
@@ -100,7 +100,7 @@ hg_victim *hg_guarded_victim_open(hg_victim *inner, const char *path, const hg_m
                    .guard = hg_alloc(1, sizeof *g->guard)};
     if (hg_guard_load(g->guard, path, &(hg_kit_request){.model = *model}, err) < 0) {
         release(&g->victim);
-        return NULL;
+        return nullptr;
     }
     g->examiner = hg_examiner_new(&g->guard->kit);
     return &g->victim;

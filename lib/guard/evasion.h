@@ -6,8 +6,8 @@
 
 /* `inner` behind the guard at `path`: a query that fools it is no success while it is flagged.
  * Takes `inner` over, and frees it on failure too. A model's name stands in for the one that the
- * guard names. NULL on failure. */
-HG_MUST_USE hg_victim *hg_guarded_victim_open(hg_victim *inner, const char *path,
-                                              const hg_model_request *model, hg_error *err);
+ * guard names. nullptr on failure. */
+[[nodiscard]] hg_victim *hg_guarded_victim_open(hg_victim *inner, const char *path,
+                                                const hg_model_request *model, hg_error *err);
 
 #endif

@@ -9,7 +9,7 @@ hg_examiner *hg_examiner_new(const hg_kit *kit)
     x->classifier = hg_text_model_copy(&kit->classifier);
     x->tagger = hg_text_model_copy(&kit->tagger);
     x->hardened = hg_text_model_copy(&kit->hardened);
-    x->correcting = kit->corrector ? hg_correcting_new(kit->corrector) : NULL;
+    x->correcting = kit->corrector ? hg_correcting_new(kit->corrector) : nullptr;
     return x;
 }
 
@@ -80,7 +80,7 @@ hg_exhibit *hg_exhibit_new(hg_examiner *x, hg_record *rec, hg_error *err)
     hg_exhibit *e = hg_examiner_array(x, 1, hg_exhibit);
     *e = (hg_exhibit){.rec = rec};
     if (hg_record_get_texts(rec, e->texts, err) < 0)
-        return NULL;
+        return nullptr;
     hg_text_model *m = &x->classifier;
     split_words(x, e);
     count_pieces(x, e);
@@ -89,7 +89,7 @@ hg_exhibit *hg_exhibit_new(hg_examiner *x, hg_record *rec, hg_error *err)
     const hg_token_span *spans = hg_examiner_align(x, m, e);
     for (size_t i = 0; i < e->word_count; i++)
         e->words[i].span = spans[i];
-    return hg_model_check_sequence(m->model, e->sequence, err) < 0 ? NULL : e;
+    return hg_model_check_sequence(m->model, e->sequence, err) < 0 ? nullptr : e;
 }
 
 static int examine_pass(hg_examiner *x, hg_exhibit **items, const hg_sequence *sequences,
@@ -155,7 +155,7 @@ const float **hg_examiner_repredict(hg_examiner *x, hg_exhibits all, hg_str (*te
     for (size_t i = 0; i < all.count; i++) {
         sequences[count] = hg_examiner_encode(x, &x->classifier, texts[i]);
         bool same = same_tokens(sequences[count], all.items[i]->sequence);
-        results[i] = same ? all.items[i]->logits : NULL;
+        results[i] = same ? all.items[i]->logits : nullptr;
         count += !same;
     }
     const float *logits = hg_examiner_predict(x, &x->classifier, sequences, count);

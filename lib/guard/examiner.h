@@ -50,13 +50,13 @@ hg_examiner *hg_examiner_new(const hg_kit *kit);
 /* Forgets the exhibits. */
 void hg_examiner_reset(hg_examiner *x);
 void hg_examiner_use_threads(hg_examiner *x, size_t threads);
-/* Accepts NULL. */
+/* Accepts nullptr. */
 void hg_examiner_free(hg_examiner *x);
 
-/* Reads the record's texts and nothing else. NULL if the model cannot take them. */
-HG_MUST_USE hg_exhibit *hg_exhibit_new(hg_examiner *x, hg_record *rec, hg_error *err);
+/* Reads the record's texts and nothing else. nullptr if the model cannot take them. */
+[[nodiscard]] hg_exhibit *hg_exhibit_new(hg_examiner *x, hg_record *rec, hg_error *err);
 /* Runs the classifier on those that it has not seen yet, and sets their records' predictions. */
-HG_MUST_USE int hg_examine(hg_examiner *x, hg_exhibits all, hg_error *err);
+[[nodiscard]] int hg_examine(hg_examiner *x, hg_exhibits all, hg_error *err);
 
 /* Cut to the model's limit, and as lasting as the exhibits. m->tokens still holds the offsets. */
 hg_sequence hg_examiner_encode(hg_examiner *x, hg_text_model *m, const hg_str texts[2]);

@@ -1,7 +1,8 @@
 #include "guard/exhibit_filter.h"
 
 /* In bytes of text: enough that the few records which go on to a later stage fill a pass too. */
-enum { BATCH_BYTES = 4096, RECORD_BYTES = 8 };
+constexpr int BATCH_BYTES = 4096;
+constexpr int RECORD_BYTES = 8;
 
 typedef struct {
     const hg_exhibit_filter *filter;
@@ -43,9 +44,8 @@ static int accept_record(void *state, hg_record *rec, hg_error *err)
     return 0;
 }
 
-static int step_batch(void *state, const hg_batch *batch, hg_error *err)
+static int step_batch(void *state, const hg_batch *, hg_error *err)
 {
-    (void)batch;
     worker *w = state;
     hg_exhibits all = {w->exhibits.items, w->exhibits.count};
     w->exhibits.count = 0;

@@ -13,7 +13,7 @@ typedef struct {
 } hg_exhibit_filter;
 
 /* From stdin to cli->output. */
-HG_MUST_USE int hg_exhibit_filter_run(const hg_exhibit_filter *filter, const hg_cli *cli,
-                                      hg_error *err);
+[[nodiscard]] int hg_exhibit_filter_run(const hg_exhibit_filter *filter, const hg_cli *cli,
+                                        hg_error *err);
 
 #endif

@@ -131,7 +131,7 @@ static void add_words(hg_dictionary *words, const hg_record *rec, const char *na
 /* The words that the prediction hangs on, then those that the corrector would change. */
 static void set_suspects(const hg_guard *guard, hg_examiner *x, hg_record *rec)
 {
-    hg_dictionary words = {0};
+    hg_dictionary words = {};
     if (hg_record_is_true(rec, "flagged") && hg_signals_find(&guard->signals, "masking"))
         add_words(&words, rec, "pivotal");
     if (hg_record_is_true(rec, "flagged") && hg_signals_find(&guard->signals, "correction"))

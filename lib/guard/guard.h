@@ -9,7 +9,7 @@
 
 #define HG_GUARD_FILE "guard.safetensors"
 
-enum { HG_MAX_STAGES = 4 };
+constexpr int HG_MAX_STAGES = 4;
 
 typedef struct {
     size_t signal_count, width; /* its own and those of earlier stages */
@@ -31,31 +31,32 @@ typedef struct {
 } hg_guard;
 
 /* From a plan such as "margin,rarity/masking": the signals that each stage adds. */
-HG_MUST_USE int hg_guard_plan(hg_guard *guard, hg_str plan, hg_error *err);
+[[nodiscard]] int hg_guard_plan(hg_guard *guard, hg_str plan, hg_error *err);
 /* Once its kit is open: gives each feature its recipe, or fails if it has another. */
-HG_MUST_USE int hg_guard_bind(hg_guard *guard, hg_error *err);
+[[nodiscard]] int hg_guard_bind(hg_guard *guard, hg_error *err);
 /* Once the features have their sizes. */
 void hg_guard_set_widths(hg_guard *guard);
 /* To cli->output. */
-HG_MUST_USE int hg_guard_save(hg_guard *guard, const char *plan, const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_guard_save(hg_guard *guard, const char *plan, const hg_cli *cli,
+                                hg_error *err);
 /* From a file, or a folder with HG_GUARD_FILE. Of `moved`, the model's name and the corrector stand
- * in for those that the file names unless they are NULL, and the precision always counts. */
-HG_MUST_USE int hg_guard_load(hg_guard *guard, const char *path, const hg_kit_request *moved,
-                              hg_error *err);
+ * in for those that the file names unless they are nullptr, and the precision always counts. */
+[[nodiscard]] int hg_guard_load(hg_guard *guard, const char *path, const hg_kit_request *moved,
+                                hg_error *err);
 void hg_guard_free(hg_guard *guard);
 
 /* Which signals a stream's records may hold already, a bit for each. */
 typedef unsigned hg_measured;
 
 /* Refuses a stream whose signals were made another way. */
-HG_MUST_USE int hg_guard_expect(const hg_guard *guard, const hg_header *header,
-                                hg_measured *measured, hg_error *err);
+[[nodiscard]] int hg_guard_expect(const hg_guard *guard, const hg_header *header,
+                                  hg_measured *measured, hg_error *err);
 /* Sets scores[all.count], and each record's `stage`. Measures what it needs and does not find. */
-HG_MUST_USE int hg_guard_score(const hg_guard *guard, hg_examiner *x, hg_exhibits all,
-                               hg_measured measured, double *scores, hg_error *err);
+[[nodiscard]] int hg_guard_score(const hg_guard *guard, hg_examiner *x, hg_exhibits all,
+                                 hg_measured measured, double *scores, hg_error *err);
 /* The same, but sets `score`, `flagged` and `suspects`. */
-HG_MUST_USE int hg_guard_judge(const hg_guard *guard, hg_examiner *x, hg_exhibits all,
-                               hg_measured measured, hg_error *err);
+[[nodiscard]] int hg_guard_judge(const hg_guard *guard, hg_examiner *x, hg_exhibits all,
+                                 hg_measured measured, hg_error *err);
 /* What could not be checked must not pass for clean, nor carry a verdict of its sender's. */
 void hg_guard_mark_error(hg_record *rec);
 
@@ -63,11 +64,12 @@ typedef struct {
     hg_kit_request kit;
     const char *plan;
     const char *doubt;     /* for each stage but the last, the share of clean text to pass on */
-    const char *calibrate; /* a stream of clean text, or NULL */
+    const char *calibrate; /* a stream of clean text, or nullptr */
     double rate;
 } hg_guard_settings;
 
 /* Trains on the stream at stdin, calibrates, and saves to cli->output. */
-HG_MUST_USE int hg_guard_train(const hg_guard_settings *settings, const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_guard_train(const hg_guard_settings *settings, const hg_cli *cli,
+                                 hg_error *err);
 
 #endif

@@ -12,7 +12,7 @@ static const hg_artefact KIND = {"headgate-guard", 1, "guard-train"};
 /* The caller frees it. */
 static char *folder_of(const char *path)
 {
-    char *copy = hg_format("%s", path), *folder = realpath(dirname(copy), NULL);
+    char *copy = hg_format("%s", path), *folder = realpath(dirname(copy), nullptr);
     free(copy);
     return folder ? folder : hg_format(".");
 }
@@ -22,7 +22,7 @@ static void note_part(json_t *notes, const char *key, const char *name, const ch
 {
     if (!name)
         return;
-    char *whole = realpath(name, NULL), *folder = whole ? folder_of(whole) : NULL;
+    char *whole = realpath(name, nullptr), *folder = whole ? folder_of(whole) : nullptr;
     bool beside = whole && strcmp(folder, home) == 0;
     json_object_set_new(notes, key,
                         beside ? json_sprintf(".%s", strrchr(whole, '/'))
@@ -35,7 +35,7 @@ static const char *recall_part(hg_guard *guard, const hg_tensor_file *file, cons
 {
     const char *name = hg_tensor_file_note(file, key);
     if (!*name)
-        return NULL;
+        return nullptr;
     char *home = folder_of(file->path);
     char *path = hg_str_starts(hg_str_of(name), "./") ? hg_format("%s%s", home, name + 1)
                                                       : hg_format("%s", name);
@@ -50,7 +50,7 @@ typedef struct {
     double *value;
 } number;
 
-enum { MAX_NUMBERS = 2 + 2 * HG_MAX_STAGES };
+constexpr int MAX_NUMBERS = 2 + 2 * HG_MAX_STAGES;
 
 static size_t list_numbers(hg_guard *guard, number *numbers)
 {
@@ -83,7 +83,7 @@ int hg_guard_save(hg_guard *guard, const char *plan, const hg_cli *cli, hg_error
     for (size_t i = list_numbers(guard, numbers); i--;)
         json_object_set_new(notes, numbers[i].key, json_sprintf("%.17g", *numbers[i].value));
 
-    int rc = hg_parameters_save(&guard->parameters, NULL, 0, cli->output, notes, err);
+    int rc = hg_parameters_save(&guard->parameters, nullptr, 0, cli->output, notes, err);
     json_decref(notes);
     return rc;
 }

@@ -7,7 +7,9 @@
 #include "guard/calibration.h"
 #include "stream/reader.h"
 
-enum { FOLDS = 4, ROUND = 64, LEAST_OF_EACH = 8 };
+constexpr int FOLDS = 4;
+constexpr int ROUND = 64;
+constexpr int LEAST_OF_EACH = 8;
 
 typedef struct {
     const hg_guard_settings *settings;
@@ -43,7 +45,7 @@ static int read_examples(training *t, hg_reader *reader, hg_error *err)
         return -1;
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next_good(reader, NULL, &rec, err)) > 0) {
+    while ((got = hg_reader_next_good(reader, nullptr, &rec, err)) > 0) {
         if (hg_examples_add(&t->examples, &t->guard.features, rec, err) < 0)
             return hg_reader_blame(reader, rec, err);
         const hg_examples_entry *added = &t->examples.list.items[t->examples.list.count - 1];
@@ -217,7 +219,7 @@ static int train(training *t, hg_reader *clean, const hg_cli *cli, hg_error *err
     if (hg_kit_open(&guard->kit, &t->settings->kit, guard->signals.uses, err) < 0 ||
         hg_guard_bind(guard, err) < 0)
         return -1;
-    hg_reader *reader = hg_reader_open(NULL, err);
+    hg_reader *reader = hg_reader_open(nullptr, err);
     int rc = reader ? read_examples(t, reader, err) : -1;
     hg_reader_free(reader);
     if (rc < 0)
@@ -235,7 +237,7 @@ static int train(training *t, hg_reader *clean, const hg_cli *cli, hg_error *err
 int hg_guard_train(const hg_guard_settings *settings, const hg_cli *cli, hg_error *err)
 {
     training t = {.settings = settings};
-    hg_reader *clean = NULL;
+    hg_reader *clean = nullptr;
     int rc = read_plan(&t, err);
     if (rc == 0 && settings->calibrate && !(clean = hg_reader_open(settings->calibrate, err)))
         rc = hg_context(err, "--calibrate");

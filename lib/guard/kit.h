@@ -8,21 +8,19 @@
 #include "scrnn/corrector.h"
 #include "text/wordnet.h"
 
-enum {
-    HG_USES_GRADIENTS = 1,
-    HG_USES_PROFILE = 2,
-    HG_USES_HEADS = 4,
-    HG_USES_CORRECTOR = 8,
-    HG_USES_SUBSTITUTES = 16,
-    HG_USES_TAGGER = 32,
-    HG_USES_HARDENED = 64,
-};
+constexpr int HG_USES_GRADIENTS = 1;
+constexpr int HG_USES_PROFILE = 2;
+constexpr int HG_USES_HEADS = 4;
+constexpr int HG_USES_CORRECTOR = 8;
+constexpr int HG_USES_SUBSTITUTES = 16;
+constexpr int HG_USES_TAGGER = 32;
+constexpr int HG_USES_HARDENED = 64;
 
 typedef struct {
     hg_model_request model;
     const char *profile, *heads;
-    const char *corrector; /* NULL for the general English one */
-    const char *vectors;   /* NULL for the model's embeddings */
+    const char *corrector; /* nullptr for the general English one */
+    const char *vectors;   /* nullptr for the model's embeddings */
     const char *tagger, *hardened;
     double percentile; /* FGWS's δ */
     uint64_t seed;
@@ -61,8 +59,8 @@ typedef struct {
 } hg_kit;
 
 /* Free it whether or not this succeeds. */
-HG_MUST_USE int hg_kit_open(hg_kit *kit, const hg_kit_request *request, unsigned uses,
-                            hg_error *err);
+[[nodiscard]] int hg_kit_open(hg_kit *kit, const hg_kit_request *request, unsigned uses,
+                              hg_error *err);
 /* Notes which work earlier stages of the stream have done already. */
 void hg_kit_meet(hg_kit *kit, const hg_header *header);
 /* Adds the recipe (see detect/feature_recipe.h) of a signal with those needs, and a NUL after the

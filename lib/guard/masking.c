@@ -6,7 +6,7 @@
 
 #include "nn/loss.h"
 
-enum { MASKED = 3 };
+constexpr int MASKED = 3;
 
 typedef struct {
     const hg_exhibit_word *words[MASKED]; /* the steepest first */
@@ -32,7 +32,7 @@ static void rank(steepest *top, const hg_exhibit_word *word, double slope)
 
 static steepest find_steepest(const hg_examiner *x, const hg_exhibit *e, const float *gradient)
 {
-    steepest top = {0};
+    steepest top = {};
     for (const hg_exhibit_word *word = e->words; word < e->words + e->word_count; word++)
         if (word->span.end)
             rank(&top, word, hg_text_model_slope(&x->classifier, gradient, word->span));
@@ -52,7 +52,7 @@ static void differentiate(hg_examiner *x, hg_exhibit **items, const hg_sequence 
     hg_pass pass = {
         .sequences = sequences, .count = count, .backward_follows = true, .word_gradient = true};
     hg_session_forward(x->classifier.session, &pass);
-    const float *gradient = hg_session_backward(x->classifier.session, dlogits, NULL);
+    const float *gradient = hg_session_backward(x->classifier.session, dlogits, nullptr);
     for (size_t i = 0; i < count; gradient += sequences[i++].length * width)
         tops[i] = find_steepest(x, items[i], gradient);
 }
@@ -74,14 +74,9 @@ static hg_sequence hide(hg_examiner *x, hg_sequence whole, hg_token_span word)
 }
 
 enum { LEAD, SHARE, FREQUENCY, PIECES, LAST_ID, LEANING, PER_WORD };
-enum {
-    STEEPNESS,
-    FALL,
-    MEAN_LEAD,
-    WORST,
-    FIRST = WORST + PER_WORD,
-    VALUES = FIRST + MASKED * PER_WORD
-};
+enum { STEEPNESS, FALL, MEAN_LEAD, WORST };
+constexpr int FIRST = WORST + PER_WORD;
+constexpr int VALUES = FIRST + MASKED * PER_WORD;
 
 static void describe(const hg_examiner *x, const hg_exhibit *e, const steepest *top, size_t place,
                      double lead, float *values)
@@ -131,9 +126,8 @@ static void set_masking(hg_examiner *x, const hg_exhibit *e, const steepest *top
     set_pivotal(x, e, top, leads, worst);
 }
 
-int hg_measure_masking(hg_examiner *x, hg_exhibits all, hg_error *err)
+int hg_measure_masking(hg_examiner *x, hg_exhibits all, hg_error *)
 {
-    (void)err;
     hg_sequence *sequences = hg_examiner_array(x, MASKED * all.count, hg_sequence);
     steepest *tops = hg_examiner_array(x, all.count, steepest);
     for (size_t i = 0; i < all.count; i++)

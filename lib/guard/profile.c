@@ -19,7 +19,7 @@ void hg_profile_count(hg_profile *profile, hg_str lower_word, size_t class_index
 static const float *counts_of(const hg_profile *profile, hg_str lower_word)
 {
     int32_t word = hg_dictionary_find(&profile->words, lower_word);
-    return word < 0 ? NULL : profile->counts.items + (size_t)word * profile->classes;
+    return word < 0 ? nullptr : profile->counts.items + (size_t)word * profile->classes;
 }
 
 double hg_profile_frequency(const hg_profile *profile, hg_str lower_word)
@@ -45,7 +45,7 @@ double hg_profile_leaning(const hg_profile *profile, hg_str lower_word, size_t t
 int hg_profile_save(const hg_profile *profile, const hg_model *model, const hg_cli *cli,
                     hg_error *err)
 {
-    hg_buffer words = {0};
+    hg_buffer words = {};
     size_t count = profile->words.keys.count;
     for (size_t i = 0; i < count; i++)
         hg_buffer_printf(&words, "%s%s", i ? "\n" : "", profile->words.keys.items[i].data);

@@ -26,14 +26,15 @@ double hg_profile_leaning(const hg_profile *profile, hg_str lower_word, size_t t
                           size_t against);
 
 /* To cli->output. */
-HG_MUST_USE int hg_profile_save(const hg_profile *profile, const hg_model *model, const hg_cli *cli,
-                                hg_error *err);
+[[nodiscard]] int hg_profile_save(const hg_profile *profile, const hg_model *model,
+                                  const hg_cli *cli, hg_error *err);
 /* Refuses another model's. */
-HG_MUST_USE int hg_profile_load(hg_profile *profile, const hg_model *model, const char *path,
-                                hg_error *err);
+[[nodiscard]] int hg_profile_load(hg_profile *profile, const hg_model *model, const char *path,
+                                  hg_error *err);
 void hg_profile_free(hg_profile *profile);
 
 /* Fits a profile to the stream at stdin, and saves it. */
-HG_MUST_USE int hg_profile_train(const hg_model_request *request, const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_profile_train(const hg_model_request *request, const hg_cli *cli,
+                                   hg_error *err);
 
 #endif

@@ -6,7 +6,8 @@
 #include "stream/reader.h"
 
 /* Words are counted in every text, but the density needs no more than an even sample. */
-enum { MOST_STATES = 4096, ROUND = 64 };
+constexpr int MOST_STATES = 4096;
+constexpr int ROUND = 64;
 
 typedef struct {
     hg_profile profile;
@@ -77,9 +78,9 @@ static int train(training *t, hg_reader *reader, const hg_cli *cli, hg_error *er
 int hg_profile_train(const hg_model_request *request, const hg_cli *cli, hg_error *err)
 {
     training *t = hg_alloc(1, sizeof *t);
-    hg_reader *reader = NULL;
+    hg_reader *reader = nullptr;
     if (hg_kit_open(&t->kit, &(hg_kit_request){.model = *request}, 0, err) == 0)
-        reader = hg_reader_open(NULL, err);
+        reader = hg_reader_open(nullptr, err);
     int rc = reader ? train(t, reader, cli, err) : -1;
     hg_reader_free(reader);
     hg_examiner_free(t->examiner);

@@ -5,8 +5,15 @@
 
 #include "base/random.h"
 
-enum { TREES = 400, DEPTH = 4, LEAVES = 1 << DEPTH, BINS = 32, CUTS = BINS - 1 };
-static const double RATE = 0.04, PENALTY = 5, ROW_SHARE = 0.6, COLUMN_SHARE = 0.3;
+constexpr int TREES = 400;
+constexpr int DEPTH = 4;
+constexpr int LEAVES = 1 << DEPTH;
+constexpr int BINS = 32;
+constexpr int CUTS = BINS - 1;
+constexpr double RATE = 0.04;
+constexpr double PENALTY = 5;
+constexpr double ROW_SHARE = 0.6;
+constexpr double COLUMN_SHARE = 0.3;
 
 hg_scorer hg_scorer_add(hg_parameters *set, size_t width, size_t number)
 {
@@ -134,7 +141,7 @@ static void grow_tree(boosting *b, float *columns, float *cuts, float *values)
     }
     for (size_t level = 0; level < DEPTH; level++)
         grow_level(b, level, &columns[level], &cuts[level]);
-    pull sums[LEAVES] = {0};
+    pull sums[LEAVES] = {};
     for (size_t i = 0; i < b->count; i++) {
         sums[b->leaves[i]].slope += b->pulls[i].slope;
         sums[b->leaves[i]].curve += b->pulls[i].curve;
@@ -147,7 +154,7 @@ static void grow_tree(boosting *b, float *columns, float *cuts, float *values)
 
 void hg_scorer_fit(const hg_scorer *scorer, const hg_scorer_example *examples, size_t count)
 {
-    hg_arena arena = {0};
+    hg_arena arena = {};
     boosting b = {.examples = examples,
                   .count = count,
                   .width = scorer->width,
@@ -156,7 +163,7 @@ void hg_scorer_fit(const hg_scorer *scorer, const hg_scorer_example *examples, s
                   .scores = hg_arena_alloc(&arena, count, sizeof(double)),
                   .pulls = hg_arena_alloc(&arena, count, sizeof(pull)),
                   .leaves = hg_arena_alloc(&arena, count, 1)};
-    size_t kinds[2] = {0};
+    size_t kinds[2] = {};
     for (size_t i = 0; i < count; i++) {
         kinds[examples[i].adversarial]++;
         b.scores[i] = 0;

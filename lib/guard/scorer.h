@@ -6,7 +6,7 @@
 
 #include "nn/parameters.h"
 
-#define HG_SCORE_LIMIT 1e300 /* beyond every score */
+constexpr double HG_SCORE_LIMIT = 1e300; /* beyond every score */
 
 typedef struct {
     size_t width;

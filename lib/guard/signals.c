@@ -35,9 +35,8 @@ static void set_rarity(const hg_profile *profile, const hg_exhibit *e)
     hg_record_set_floats(e->rec, "rarity", values, VALUES);
 }
 
-static int measure_rarity(hg_examiner *x, hg_exhibits all, hg_error *err)
+static int measure_rarity(hg_examiner *x, hg_exhibits all, hg_error *)
 {
-    (void)err;
     for (size_t i = 0; i < all.count; i++)
         set_rarity(&x->kit->profile, all.items[i]);
     return 0;
@@ -63,9 +62,8 @@ static void set_repair(hg_examiner *x, const hg_exhibit *e, const hg_corrected *
     hg_record_set_packed(e->rec, hg_str_of("misspelt"), hg_buffer_str(&x->bytes));
 }
 
-static int measure_correction(hg_examiner *x, hg_exhibits all, hg_error *err)
+static int measure_correction(hg_examiner *x, hg_exhibits all, hg_error *)
 {
-    (void)err;
     hg_str(*texts)[2] = hg_arena_alloc(&x->arena, all.count, sizeof *texts);
     hg_corrected *results = hg_examiner_array(x, 2 * all.count, hg_corrected);
     for (size_t i = 0; i < all.count; i++)
@@ -77,17 +75,16 @@ static int measure_correction(hg_examiner *x, hg_exhibits all, hg_error *err)
     for (size_t i = 0; i < all.count; i++) {
         const hg_exhibit *e = all.items[i];
         double lead = hg_lead_of(logits[i], x->classifier.model->labels.count, e->pred);
-        float values[CORRECTION_VALUES] = {
-            [LEAD] = (float)lead, [FALL] = (float)(e->margin - lead)};
+        float values[CORRECTION_VALUES] = {[LEAD] = (float)lead,
+                                           [FALL] = (float)(e->margin - lead)};
         set_repair(x, e, results + 2 * i, values);
         hg_record_set_floats(e->rec, "correction", values, CORRECTION_VALUES);
     }
     return 0;
 }
 
-static int measure_rde(hg_examiner *x, hg_exhibits all, hg_error *err)
+static int measure_rde(hg_examiner *x, hg_exhibits all, hg_error *)
 {
-    (void)err;
     for (size_t i = 0; i < all.count; i++) {
         const hg_exhibit *e = all.items[i];
         hg_record_set_float(
@@ -159,22 +156,22 @@ static int measure_subnetwork(hg_examiner *x, hg_exhibits all, hg_error *err)
 }
 
 static const hg_signal catalogue[] = {
-    {"margin", 0, measure_margin, {0}},
-    {"rarity", HG_USES_PROFILE, measure_rarity, {0}},
+    {"margin", 0, measure_margin, {}},
+    {"rarity", HG_USES_PROFILE, measure_rarity, {}},
     {"correction", HG_USES_CORRECTOR, measure_correction, {"misspelt", "repaired", "repaired2"}},
     {"masking", HG_USES_GRADIENTS | HG_USES_PROFILE, hg_measure_masking, {"pivotal"}},
-    {"subnetwork", HG_USES_GRADIENTS | HG_USES_HEADS, measure_subnetwork, {0}},
-    {"rde", HG_USES_PROFILE, measure_rde, {0}},
-    {"fgws", HG_USES_PROFILE | HG_USES_SUBSTITUTES, hg_measure_fgws, {0}},
-    {"nws", HG_USES_PROFILE | HG_USES_SUBSTITUTES, hg_measure_nws, {0}},
-    {"disp", HG_USES_TAGGER, hg_measure_disp, {0}},
-    {"freelb", HG_USES_HARDENED, hg_measure_freelb, {0}},
+    {"subnetwork", HG_USES_GRADIENTS | HG_USES_HEADS, measure_subnetwork, {}},
+    {"rde", HG_USES_PROFILE, measure_rde, {}},
+    {"fgws", HG_USES_PROFILE | HG_USES_SUBSTITUTES, hg_measure_fgws, {}},
+    {"nws", HG_USES_PROFILE | HG_USES_SUBSTITUTES, hg_measure_nws, {}},
+    {"disp", HG_USES_TAGGER, hg_measure_disp, {}},
+    {"freelb", HG_USES_HARDENED, hg_measure_freelb, {}},
 };
-_Static_assert(HG_COUNT(catalogue) <= HG_MAX_SIGNALS, "a list must hold them all");
+static_assert(HG_COUNT(catalogue) <= HG_MAX_SIGNALS, "a list must hold them all");
 
 static int refuse(hg_str name, hg_error *err)
 {
-    hg_buffer names = {0};
+    hg_buffer names = {};
     for (size_t i = 0; i < HG_COUNT(catalogue); i++)
         hg_buffer_printf(&names, "%s%s", i ? ", " : "", catalogue[i].name);
     hg_misuse(err, "there is no signal \"%.*s\": choose from %s", HG_BRIEF(name), names.data);
@@ -187,7 +184,7 @@ const hg_signal *hg_signals_find(const hg_signals *signals, const char *name)
     for (size_t i = 0; i < signals->count; i++)
         if (strcmp(signals->items[i]->name, name) == 0)
             return signals->items[i];
-    return NULL;
+    return nullptr;
 }
 
 static int add_named(hg_signals *signals, hg_str list, hg_error *err)
@@ -219,7 +216,7 @@ int hg_signals_add(hg_signals *signals, hg_str list, hg_error *err)
 void hg_signals_declare(const hg_signals *signals, const hg_kit *kit, hg_header *header)
 {
     hg_declare_prediction(header, kit->classifier.model);
-    hg_buffer recipe = {0};
+    hg_buffer recipe = {};
     for (size_t i = 0; i < signals->count; i++) {
         const hg_signal *signal = signals->items[i];
         recipe.size = 0;

@@ -17,7 +17,7 @@ typedef struct {
 /* The default detector's, by stage. In a list, the name "guard" stands for them all. */
 #define HG_DEFAULT_STAGES "margin,rarity,correction/masking/subnetwork"
 
-enum { HG_MAX_SIGNALS = 16 };
+constexpr int HG_MAX_SIGNALS = 16;
 
 /* Start it zeroed. */
 typedef struct {
@@ -27,14 +27,14 @@ typedef struct {
 } hg_signals;
 
 /* Adds those in a list such as "margin,rarity" that it lacks. */
-HG_MUST_USE int hg_signals_add(hg_signals *signals, hg_str list, hg_error *err);
-/* NULL if it is not among them. */
+[[nodiscard]] int hg_signals_add(hg_signals *signals, hg_str list, hg_error *err);
+/* nullptr if it is not among them. */
 const hg_signal *hg_signals_find(const hg_signals *signals, const char *name);
 /* Declares their fields and the prediction's. */
 void hg_signals_declare(const hg_signals *signals, const hg_kit *kit, hg_header *header);
 /* Examines the exhibits, if need be, and measures the signal. */
-HG_MUST_USE int hg_signal_measure(const hg_signal *signal, hg_examiner *x, hg_exhibits all,
-                                  hg_error *err);
+[[nodiscard]] int hg_signal_measure(const hg_signal *signal, hg_examiner *x, hg_exhibits all,
+                                    hg_error *err);
 
 hg_measure_signal hg_measure_masking;
 

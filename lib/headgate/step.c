@@ -5,7 +5,7 @@
 #include "stream/frame.h"
 
 /* Records at a time, so that scratch memory does not grow with the caller's count. */
-enum { BATCH = 64 };
+constexpr int BATCH = 64;
 
 /* What copies share. A classifier is a guard with no stages. */
 typedef struct {
@@ -23,7 +23,7 @@ struct hg_step {
     hg_arena scratch;
 };
 
-static loaded *loaded_new(void)
+static loaded *loaded_new()
 {
     loaded *shared = hg_alloc(1, sizeof *shared);
     hg_header_init(&shared->no_stream);
@@ -55,7 +55,7 @@ static hg_step *step_unless_failed(loaded *shared, bool failed)
     if (!failed)
         return step_new(shared, false);
     loaded_free(shared);
-    return NULL;
+    return nullptr;
 }
 
 hg_step *hg_classify_step(const char *model, const char *task, hg_error *err)

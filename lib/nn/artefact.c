@@ -26,7 +26,7 @@ static hg_fingerprint checksum(const hg_tensor *tensors, size_t count, json_t *n
 
 json_t *hg_artefact_notes(hg_artefact kind, const hg_cli *cli, const char *model_fingerprint)
 {
-    hg_buffer command = {0};
+    hg_buffer command = {};
     for (size_t i = 0; cli && i < cli->command.count; i++) {
         if (i)
             hg_buffer_add_byte(&command, ' ');
@@ -70,7 +70,7 @@ hg_tensor_file *hg_artefact_open(hg_artefact kind, const char *path, hg_error *e
         return file;
     hg_context(err, "%s", path);
     hg_tensor_file_close(file);
-    return NULL;
+    return nullptr;
 }
 
 int hg_artefact_expect_model(const hg_tensor_file *file, const char *fingerprint, const char *what,

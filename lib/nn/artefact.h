@@ -14,12 +14,12 @@ typedef struct {
  * add strings, and releases it with json_decref. */
 json_t *hg_artefact_notes(hg_artefact kind, const hg_cli *cli, const char *model_fingerprint);
 /* As hg_tensor_file_write, adding a checksum of the tensors. */
-HG_MUST_USE int hg_artefact_write(const char *path, const hg_tensor *tensors, size_t count,
-                                  json_t *notes, hg_error *err);
-/* Refuses another format, a later version and damaged tensors. NULL on failure. */
-HG_MUST_USE hg_tensor_file *hg_artefact_open(hg_artefact kind, const char *path, hg_error *err);
+[[nodiscard]] int hg_artefact_write(const char *path, const hg_tensor *tensors, size_t count,
+                                    json_t *notes, hg_error *err);
+/* Refuses another format, a later version and damaged tensors. nullptr on failure. */
+[[nodiscard]] hg_tensor_file *hg_artefact_open(hg_artefact kind, const char *path, hg_error *err);
 /* Fails unless the file was trained on that model. `what` names it, as in "this profile". */
-HG_MUST_USE int hg_artefact_expect_model(const hg_tensor_file *file, const char *fingerprint,
-                                         const char *what, hg_error *err);
+[[nodiscard]] int hg_artefact_expect_model(const hg_tensor_file *file, const char *fingerprint,
+                                           const char *what, hg_error *err);
 
 #endif

@@ -21,7 +21,7 @@ hg_linear hg_linear_add(hg_parameters *set, size_t inputs, size_t outputs, const
 void hg_linear_forward_rows(hg_compute *compute, hg_linear linear, hg_left_rows x,
                             const float *addend, float *y)
 {
-    const float *bias = linear.bias ? linear.bias->matrix.values : NULL;
+    const float *bias = linear.bias ? linear.bias->matrix.values : nullptr;
     hg_multiply(compute, x, &linear.weight->matrix, bias, addend, y);
 }
 

@@ -66,12 +66,12 @@ const float *hg_lstm_forward(hg_compute *compute, hg_lstm lstm, const hg_timelin
     run->rows = rows;
     run->carried = timeline->carried;
 
-    hg_linear_forward(compute, lstm.input, x, rows, NULL, gates);
+    hg_linear_forward(compute, lstm.input, x, rows, nullptr, gates);
     for (size_t step = 0; step < timeline->steps; step++) {
         size_t first = timeline->starts[step], end = timeline->starts[step + 1];
         size_t count = end - first, at = first * units;
         float *now = gates + 4 * at;
-        hg_gather_rows(compute, hidden, units, timeline->previous + first, count, NULL,
+        hg_gather_rows(compute, hidden, units, timeline->previous + first, count, nullptr,
                        before + at);
         hg_linear_forward(compute, lstm.recurrent, before + at, count, now, now);
         for (size_t row = first; row < end; row++)
@@ -131,16 +131,16 @@ void hg_lstm_backward(hg_compute *compute, hg_lstm lstm, const hg_timeline *time
             break;
         hg_multiply_back(compute,
                          hg_left_rows_of(compute, gates + 4 * first * units, count, 4 * units),
-                         &lstm.recurrent.weight->matrix, NULL, dbefore);
+                         &lstm.recurrent.weight->matrix, nullptr, dbefore);
         hg_scatter_rows(compute, dbefore, units, timeline->previous + first, count, dhidden);
     }
-    hg_linear_backward(compute, lstm.recurrent, run->memory[HIDDEN_BEFORE].data, gates, rows, NULL,
-                       NULL);
-    hg_linear_backward(compute, lstm.input, x, gates, rows, NULL, NULL);
+    hg_linear_backward(compute, lstm.recurrent, run->memory[HIDDEN_BEFORE].data, gates, rows,
+                       nullptr, nullptr);
+    hg_linear_backward(compute, lstm.input, x, gates, rows, nullptr, nullptr);
 }
 
 void hg_lstm_run_free(hg_lstm_run *run)
 {
     hg_scratch_free(run->memory, HG_COUNT(run->memory));
-    *run = (hg_lstm_run){0};
+    *run = (hg_lstm_run){};
 }

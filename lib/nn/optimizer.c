@@ -4,7 +4,7 @@
 #include <tgmath.h>
 
 /* Sums are taken block by block, so that their order does not depend on the threads. */
-enum { BLOCK = 1 << 14 };
+constexpr int BLOCK = 1 << 14;
 
 typedef struct {
     bool adamax;
@@ -99,8 +99,8 @@ static void update_floats(stepping *s, size_t at, const float *gradient, size_t 
 
 HG_VECTORISED double hg_sum_of_squares(const float *x, size_t count)
 {
-    enum { WAYS = 16 };
-    double sums[WAYS] = {0}, sum = 0;
+    constexpr int WAYS = 16;
+    double sums[WAYS] = {}, sum = 0;
     size_t whole = count / WAYS * WAYS;
     for (size_t i = 0; i < whole; i += WAYS)
         for (size_t way = 0; way < WAYS; way++)
@@ -190,11 +190,11 @@ static HG_TASK(update_rows)
 void hg_optimizer_step_rows(hg_optimizer *optimizer, hg_compute *compute, double rate, size_t place,
                             const int32_t *rows, size_t count, const float *gradient)
 {
-    enum { ROW_GRAIN = 64 };
+    constexpr int ROW_GRAIN = 64;
     hg_moments *moments = &optimizer->moments[place];
     row_stepping s = {{optimizer->set->list.items[place], moments,
                        update_for(&optimizer->adam, rate, ++moments->steps, optimizer->adam.decay),
-                       NULL, false},
+                       nullptr, false},
                       rows,
                       gradient};
     hg_team_run(compute->team, count, ROW_GRAIN, update_rows, &s);

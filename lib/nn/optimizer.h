@@ -4,7 +4,7 @@
 
 #include "nn/parameters.h"
 
-typedef enum { HG_ADAMW, HG_ADAMAX } hg_update_rule;
+typedef enum : int { HG_ADAMW, HG_ADAMAX } hg_update_rule;
 
 typedef struct {
     hg_update_rule rule;
@@ -37,13 +37,13 @@ typedef struct {
 hg_optimizer *hg_optimizer_new(hg_parameters *set, hg_adam adam);
 /* Clips, updates, zeroes the gradients and repacks what was packed. False if a gradient was not
  * finite, after which the weights are of no use. The result is the same for any thread count. */
-HG_MUST_USE bool hg_optimizer_step(hg_optimizer *optimizer, hg_compute *compute, double rate);
+[[nodiscard]] bool hg_optimizer_step(hg_optimizer *optimizer, hg_compute *compute, double rate);
 /* Steps only these rows, in ascending order, of the resting parameter at `place`, given
  * gradient[count][columns] and without clipping. The others keep their values and moments. Repacks
  * for hg_multiply alone. */
 void hg_optimizer_step_rows(hg_optimizer *optimizer, hg_compute *compute, double rate, size_t place,
                             const int32_t *rows, size_t count, const float *gradient);
-/* Accepts NULL. */
+/* Accepts nullptr. */
 void hg_optimizer_free(hg_optimizer *optimizer);
 
 #endif

@@ -17,7 +17,7 @@ hg_parameter *hg_parameters_add(hg_parameters *set, hg_parameter_role role, size
     va_end(values);
     hg_parameter *parameter = hg_alloc(1, sizeof *parameter);
     *parameter =
-        (hg_parameter){hg_format("%s", name), role, {.rows = rows, .columns = columns}, NULL};
+        (hg_parameter){hg_format("%s", name), role, {.rows = rows, .columns = columns}, nullptr};
     hg_push(&set->list, parameter);
     return parameter;
 }
@@ -192,5 +192,5 @@ void hg_parameters_free(hg_parameters *set)
         free(set->owned.items[i]);
     free(set->list.items);
     free(set->owned.items);
-    *set = (hg_parameters){0};
+    *set = (hg_parameters){};
 }

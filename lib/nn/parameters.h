@@ -5,7 +5,7 @@
 #include "compute/product.h"
 #include "nn/tensors.h"
 
-enum { HG_MAX_NAME = 256 };
+constexpr int HG_MAX_NAME = 256;
 
 typedef enum {
     HG_VECTOR_ROLE, /* a bias or LayerNorm scale: one row, rank 1 in files, never decayed */
@@ -17,7 +17,7 @@ typedef struct {
     char *name;
     hg_parameter_role role;
     hg_matrix matrix;
-    float *gradient; /* NULL while frozen. Backward passes add to it. */
+    float *gradient; /* nullptr while frozen. Backward passes add to it. */
 } hg_parameter;
 
 /* Start it zeroed. */
@@ -32,9 +32,10 @@ static inline size_t hg_parameter_size(const hg_parameter *parameter)
 }
 
 /* It has no values yet. The pointer lasts as long as the set. */
-HG_PRINTF(5, 6)
-hg_parameter *hg_parameters_add(hg_parameters *set, hg_parameter_role role, size_t rows,
-                                size_t columns, const char *name_format, ...);
+[[gnu::format(printf, 5, 6)]] hg_parameter *hg_parameters_add(hg_parameters *set,
+                                                              hg_parameter_role role, size_t rows,
+                                                              size_t columns,
+                                                              const char *name_format, ...);
 /* Zeroed memory that the set frees. */
 void *hg_parameters_own(hg_parameters *set, size_t count, size_t size);
 /* Gives zeros to each parameter that has no values yet. */
@@ -45,19 +46,19 @@ void hg_parameter_draw_normal(hg_parameters *set, hg_parameter *parameter, doubl
 void hg_parameter_draw_uniform(hg_parameters *set, hg_parameter *parameter, double spread,
                                uint64_t seed);
 /* Copies the tensor's values in, checking their shape and that they are finite. */
-HG_MUST_USE int hg_parameter_load(hg_parameters *set, hg_parameter *parameter,
-                                  const hg_tensor *tensor, hg_error *err);
+[[nodiscard]] int hg_parameter_load(hg_parameters *set, hg_parameter *parameter,
+                                    const hg_tensor *tensor, hg_error *err);
 /* The same for every parameter, by name. */
-HG_MUST_USE int hg_parameters_load(hg_parameters *set, const hg_tensor_file *file, hg_error *err);
+[[nodiscard]] int hg_parameters_load(hg_parameters *set, const hg_tensor_file *file, hg_error *err);
 /* In F32, borrowing the name and values. */
 hg_tensor hg_parameter_tensor(const hg_parameter *parameter);
 /* The same for every parameter. The caller frees the array. */
 hg_tensor *hg_parameters_tensors(const hg_parameters *set);
 
 /* Writes the parameters, then any `extra` tensors, as hg_artefact_write does. */
-HG_MUST_USE int hg_parameters_save(const hg_parameters *set, const hg_tensor *extra,
-                                   size_t extra_count, const char *path, json_t *notes,
-                                   hg_error *err);
+[[nodiscard]] int hg_parameters_save(const hg_parameters *set, const hg_tensor *extra,
+                                     size_t extra_count, const char *path, json_t *notes,
+                                     hg_error *err);
 /* Copies all values to `store`, and back: for keeping the best epoch. */
 void hg_parameters_remember(const hg_parameters *set, hg_scratch *store);
 void hg_parameters_restore(const hg_parameters *set, const hg_scratch *store);

@@ -1,14 +1,17 @@
 #include "nn/tensors.h"
 
 #include <math.h>
+#include <stdckdint.h>
 
 #include "base/file.h"
 #include "base/output.h"
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "tensors are used as they lie on disk");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "tensors are used as they lie on disk");
 
 /* The format allows a header of 100 MB; ten thousand tensors need about one. */
-enum { LENGTH_SIZE = 8, MAX_HEADER = 16 << 20, DATA_ALIGNMENT = 64 };
+constexpr int LENGTH_SIZE = 8;
+constexpr int MAX_HEADER = 16 << 20;
+constexpr int DATA_ALIGNMENT = 64;
 
 static size_t element_size(const char *type)
 {
@@ -109,7 +112,7 @@ static int read_entry(const json_t *entry, hg_str data, hg_tensor *tensor, hg_er
     bool valid = json_is_array(shape) && tensor->rank <= HG_MAX_RANK;
     for (size_t i = 0; valid && i < tensor->rank; i++)
         valid = read_size(json_array_get(shape, i), &tensor->shape[i]) &&
-                !__builtin_mul_overflow(bytes, tensor->shape[i], &bytes);
+                !ckd_mul(&bytes, bytes, tensor->shape[i]);
     if (!valid || json_array_size(offsets) != 2 || !read_size(json_array_get(offsets, 0), &begin) ||
         !read_size(json_array_get(offsets, 1), &end) || end < begin || end - begin != bytes)
         return hg_fail(err, "its shape and offsets do not agree");
@@ -183,13 +186,13 @@ hg_tensor_file *hg_tensor_file_open(const char *path, hg_error *err)
         hg_context(err, "%s", path);
     }
     hg_tensor_file_close(file);
-    return NULL;
+    return nullptr;
 }
 
 const hg_tensor *hg_tensor_file_find(const hg_tensor_file *file, const char *name)
 {
     int32_t number = hg_dictionary_find(&file->names, hg_str_of(name));
-    return number < 0 ? NULL : &file->tensors[number];
+    return number < 0 ? nullptr : &file->tensors[number];
 }
 
 const char *hg_tensor_file_note(const hg_tensor_file *file, const char *key)
@@ -260,7 +263,7 @@ int hg_tensor_file_write(const char *path, const hg_tensor *tensors, size_t coun
     hg_output *output = hg_output_open(path, err);
     if (!output)
         return -1;
-    hg_buffer begun = {0};
+    hg_buffer begun = {};
     write_header(tensors, count, notes, &begun);
     int rc = hg_output_is_terminal(output) ? hg_misuse(err, "weights are binary: use -o FILE") : 0;
     for (size_t i = 0; rc == 0 && i < count; i++)

@@ -5,7 +5,7 @@
 #include "base/cli.h"
 #include "base/dictionary.h"
 
-enum { HG_MAX_RANK = 8 };
+constexpr int HG_MAX_RANK = 8;
 
 /* For messages: converts the pickles in a model's folder. It copies just the tensors that are
  * there, where a class of transformers' would make up a missing head. */
@@ -26,7 +26,7 @@ size_t hg_tensor_elements(const hg_tensor *tensor);
 hg_str hg_tensor_bytes(const hg_tensor *tensor);
 bool hg_all_finite(const float *values, size_t count);
 /* Widens F32, F16 or BF16 into `values`. Fails on other types, and on NaN or infinity. */
-HG_MUST_USE int hg_tensor_to_floats(const hg_tensor *tensor, float *values, hg_error *err);
+[[nodiscard]] int hg_tensor_to_floats(const hg_tensor *tensor, float *values, hg_error *err);
 
 /* A mapped file. Its tensors and metadata last until it is closed. */
 typedef struct {
@@ -38,16 +38,16 @@ typedef struct {
 } hg_tensor_file;
 
 /* Checks the whole layout. Errors name the path and say what the file is instead, if they can. */
-HG_MUST_USE hg_tensor_file *hg_tensor_file_open(const char *path, hg_error *err);
-/* NULL if absent. */
+[[nodiscard]] hg_tensor_file *hg_tensor_file_open(const char *path, hg_error *err);
+/* nullptr if absent. */
 const hg_tensor *hg_tensor_file_find(const hg_tensor_file *file, const char *name);
 /* "" if absent. */
 const char *hg_tensor_file_note(const hg_tensor_file *file, const char *key);
-/* Accepts NULL. */
+/* Accepts nullptr. */
 void hg_tensor_file_close(hg_tensor_file *file);
 /* Writes the file whole or not at all, and not if an F32 tensor holds NaN or infinity. `notes` is a
- * JSON object of strings, or NULL. */
-HG_MUST_USE int hg_tensor_file_write(const char *path, const hg_tensor *tensors, size_t count,
-                                     json_t *notes, hg_error *err);
+ * JSON object of strings, or nullptr. */
+[[nodiscard]] int hg_tensor_file_write(const char *path, const hg_tensor *tensors, size_t count,
+                                       json_t *notes, hg_error *err);
 
 #endif

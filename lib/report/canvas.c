@@ -6,7 +6,7 @@
 #include "base/utf8.h"
 #include "report/markup.h"
 
-enum { TICK_GAP = 42 };
+constexpr int TICK_GAP = 42;
 
 void hg_svg_begin(hg_buffer *out, const char *title, double width, double height)
 {
@@ -102,7 +102,7 @@ static double round_step(double rough)
 }
 
 /* Of the step from the first tick, which rounding must not lose. */
-static const double SLACK = 1e-6;
+constexpr double SLACK = 1e-6;
 
 hg_scale hg_scale_fit(hg_axis axis, double least, double most, bool whole, double length)
 {

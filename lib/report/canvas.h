@@ -5,9 +5,10 @@
 #include "report/svg.h"
 
 /* The font is the reader's, so a letter's width is that of the widest common one. */
-enum { HG_LINE = 18, HG_LETTER = 7 };
+constexpr int HG_LINE = 18;
+constexpr int HG_LETTER = 7;
 /* Right of the bars, for their numbers. */
-enum { HG_BAR_MARGIN = 72 };
+constexpr int HG_BAR_MARGIN = 72;
 
 #define HG_FAINT "stroke='currentColor' stroke-opacity='.15'"
 #define HG_STRONG "stroke='currentColor'"
@@ -21,7 +22,7 @@ double hg_svg_text_width(hg_str text);
 /* `y` is the middle of the line, and `anchor` is "start", "middle" or "end". */
 void hg_svg_text(hg_buffer *out, double x, double y, const char *anchor, hg_str text);
 /* Breaks the text into lines of `width`, and ends it with "…" if it needs over `most` of them.
- * Returns their number. With a NULL `out`, it only counts. */
+ * Returns their number. With a nullptr `out`, it only counts. */
 size_t hg_svg_paragraph(hg_buffer *out, double x, double y, const char *anchor, hg_str text,
                         double width, size_t most);
 

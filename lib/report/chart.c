@@ -4,8 +4,13 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { EDGE = 12, GAP = 26, ROW_GAP = 8 };
-enum { NARROWEST = 460, WIDEST_LABEL = 280, HEADING_LINES = 6, SHADES = 5 };
+constexpr int EDGE = 12;
+constexpr int GAP = 26;
+constexpr int ROW_GAP = 8;
+constexpr int NARROWEST = 460;
+constexpr int WIDEST_LABEL = 280;
+constexpr int HEADING_LINES = 6;
+constexpr int SHADES = 5;
 
 typedef struct {
     hg_frame frame;
@@ -134,7 +139,7 @@ static layout lay_out(const hg_chart *chart)
     fit_scales(&l, chart);
     for (size_t i = 0; i < chart->panels.count; i++) {
         size_t lines =
-            hg_svg_paragraph(NULL, 0, 0, "", chart->panels.items[i], l.wide, HEADING_LINES);
+            hg_svg_paragraph(nullptr, 0, 0, "", chart->panels.items[i], l.wide, HEADING_LINES);
         l.heading = fmax(l.heading, HG_LINE * (double)lines + 4);
     }
     double overhang = widest_label(&l.frame.across) / 2;
@@ -278,7 +283,7 @@ static double put_shades(hg_buffer *out, const layout *l, double top)
 void hg_svg_chart(hg_buffer *out, const hg_chart *chart)
 {
     layout l = lay_out(chart);
-    hg_buffer body = {0};
+    hg_buffer body = {};
     l.top = put_titles(&body, chart, l.width);
     for (size_t panel = 0; panel < l.panels; panel++)
         put_panel(&body, &l, panel);

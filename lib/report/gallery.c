@@ -5,7 +5,10 @@
 #include "report/svg.h"
 #include "stream/edits.h"
 
-enum { CONTEXT_BYTES = 100, MOST_ATTACKS = 50, MOST_ORIGINALS = 2000, MOST_GATES = 4096 };
+constexpr int CONTEXT_BYTES = 100;
+constexpr int MOST_ATTACKS = 50;
+constexpr int MOST_ORIGINALS = 2000;
+constexpr int MOST_GATES = 4096;
 
 static const struct {
     const char *text, *original, *edits;
@@ -158,7 +161,7 @@ static void put_masks(hg_buffer *out, const hg_record *rec, const int32_t *befor
     for (size_t i = 0; i < size; i++)
         differences += !before[i] != !after[i];
     hg_buffer_printf(out, "<figure class=masks><div>");
-    hg_svg_mask(out, "Gate mask of the original", before, NULL, size / heads, heads);
+    hg_svg_mask(out, "Gate mask of the original", before, nullptr, size / heads, heads);
     hg_buffer_printf(out, "<small>original</small></div><div>");
     hg_svg_mask(out, "Gate mask of the attack", after, before, size / heads, heads);
     hg_markup_element(out, "small", text_of(rec, "attack"));

@@ -8,7 +8,7 @@
 #include "stream/spool.h"
 
 /* Bands of length end at 8, 16, 32… words. */
-enum { FIRST_BAND = 8 };
+constexpr int FIRST_BAND = 8;
 
 /* A stream that can be read again and again. */
 typedef struct {
@@ -86,7 +86,7 @@ static int survey(source *s, hg_gallery *edits, hg_gallery *masks, hg_error *err
 {
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next_good(s->reader, NULL, &rec, err)) > 0) {
+    while ((got = hg_reader_next_good(s->reader, nullptr, &rec, err)) > 0) {
         s->has_scores |= is_scored(rec);
         s->has_classes |= hg_record_has(rec, "original_pred");
         s->has_words |= hg_record_has(rec, "words");
@@ -102,10 +102,10 @@ static void describe_stage(hg_report *report, hg_str packed, hg_arena *arena)
 {
     hg_error ignored;
     const hg_record *stage = hg_record_parse(arena, packed, &ignored);
-    const hg_field *command = stage ? hg_record_find(stage, "command") : NULL;
+    const hg_field *command = stage ? hg_record_find(stage, "command") : nullptr;
     if (!command)
         return;
-    hg_str cursor = command->packed, previous = {0};
+    hg_str cursor = command->packed, previous = {};
     hg_value words = hg_value_next(&cursor);
     for (size_t i = 0; words.type == HG_ARRAY && i < words.count; i++) {
         hg_str word = hg_value_next(&cursor).text;
@@ -124,7 +124,7 @@ static void set_class(const source *s, hg_record *rec, const char *field, size_t
     if (class < s->labels.count)
         hg_record_set_text(rec, field, s->labels.names[class]);
     else
-        hg_record_set_int(rec, field, (int64_t) class);
+        hg_record_set_int(rec, field, (int64_t)class);
 }
 
 static void set_original_class(const source *s, hg_record *rec, const char *field)
@@ -132,7 +132,7 @@ static void set_original_class(const source *s, hg_record *rec, const char *fiel
     int64_t class;
     hg_error absent;
     if (hg_record_get_int(rec, "original_pred", &class, &absent) == 0)
-        set_class(s, rec, field, (size_t) class);
+        set_class(s, rec, field, (size_t)class);
 }
 
 static void derive_class(const void *context, hg_record *rec)
@@ -149,9 +149,8 @@ static void derive_class(const void *context, hg_record *rec)
         set_original_class(s, rec, "class");
 }
 
-static void derive_length(const void *context, hg_record *rec)
+static void derive_length(const void *, hg_record *rec)
 {
-    (void)context;
     int64_t words = 0, most = FIRST_BAND;
     hg_error absent;
     bool known = hg_record_get_int(rec, "words", &words, &absent) == 0;
@@ -199,8 +198,8 @@ static int gather_attacks(gathering *g, hg_error *err)
 {
     source *s = &g->attacks;
     hg_report *report = g->report;
-    if (open_source(s, NULL, err) < 0 ||
-        survey(s, &report->edits, g->settings->scored ? NULL : &report->masks, err) < 0)
+    if (open_source(s, nullptr, err) < 0 ||
+        survey(s, &report->edits, g->settings->scored ? nullptr : &report->masks, err) < 0)
         return -1;
     hg_header *header = hg_reader_header(s->reader);
     for (size_t i = 0; i < header->stages.count; i++)
@@ -234,8 +233,8 @@ static int gather_detection(gathering *g, hg_error *err)
 {
     const hg_report_settings *settings = g->settings;
     source *s = settings->scored ? &g->scored : &g->attacks;
-    if (settings->scored &&
-        (open_source(s, settings->scored, err) < 0 || survey(s, NULL, &g->report->masks, err) < 0))
+    if (settings->scored && (open_source(s, settings->scored, err) < 0 ||
+                             survey(s, nullptr, &g->report->masks, err) < 0))
         return -1;
     if (!settings->scored && !s->has_scores)
         return settings->valid ? hg_misuse(err, "--valid needs a stream with scores") : 0;

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 /* A line has markers unless they would crowd it. */
-enum { MOST_MARKERS = 24 };
+constexpr int MOST_MARKERS = 24;
 
 static double across(const hg_frame *frame, double value)
 {

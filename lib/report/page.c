@@ -6,33 +6,12 @@
 #include "report/markup.h"
 #include "report/svg.h"
 
-static const char head[] =
-    "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
-    "<meta name=viewport content='width=device-width,initial-scale=1'>\n"
-    "<meta http-equiv=Content-Security-Policy "
-    "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n"
-    "<link rel=icon href='data:,'>\n<style>\n"
-    ":root{color-scheme:light dark}\n"
-    "body{font:15px/1.45 system-ui,sans-serif;max-width:64rem;margin:1.5rem auto;padding:0 1rem}\n"
-    "h1{margin:0}h2{margin:2rem 0 .4rem}h1,h1+p,pre,.text{overflow-wrap:anywhere}p{margin:.4rem "
-    "0}\n"
-    "small{opacity:.72}svg{max-width:100%;height:auto}figure{margin:.8rem 0}\n"
-    ".row,.masks{display:flex;flex-wrap:wrap;gap:.8rem 1.5rem;margin:1rem 0}\n"
-    ".row figcaption{font-weight:600;margin-bottom:.4rem}\n"
-    ".card{flex:1 1 8rem;padding:.7rem 1rem;border-radius:8px;background:#8882}\n"
-    ".card b{display:block;font-size:1.5rem}.card small{display:block;font-size:.8rem;"
-    "font-weight:400}\n"
-    ".masks svg{display:block}.masks figcaption{flex:1 1 16rem}\n"
-    ".wide{overflow-x:auto}table{border-collapse:collapse;width:100%;margin:.6rem 0;"
-    "font-size:.92em}\n"
-    "th,td{text-align:left;vertical-align:top;padding:.3rem .7rem .3rem 0;"
-    "border-bottom:1px solid #8884}\n"
-    "td small,tbody th{white-space:nowrap}td p{margin:0}\n"
-    ".text,pre{white-space:pre-wrap}.text+.text{border-top:1px dashed #8886}\n"
-    ".verdict{white-space:nowrap}.row>.wide{flex:1 1 20rem}del+ins{margin-left:.2em}\n"
-    "del{background:#e0701a38}ins{background:#2f7fc148;text-decoration:none;font-weight:600}\n"
-    ".warning{border-left:4px solid #e0701a;padding:.4rem .8rem;background:#e0701a22}\n"
-    "</style>\n";
+static const char head[] = {
+#embed "page_head.html"
+};
+static const char style_sheet[] = {
+#embed "page.css"
+};
 
 typedef HG_VECTOR(hg_bar) bars;
 
@@ -42,7 +21,7 @@ typedef struct {
 
 static void put_figure(hg_buffer *out, const hg_figure *figure)
 {
-    hg_buffer shown = {0};
+    hg_buffer shown = {};
     if (figure)
         hg_figure_show(figure, &shown);
     hg_str text = hg_buffer_str(&shown);
@@ -57,7 +36,7 @@ static void put_figure(hg_buffer *out, const hg_figure *figure)
 static void put_cell(hg_buffer *out, const hg_column *column, const char *key)
 {
     hg_buffer_printf(out, "<td>");
-    put_figure(out, column ? hg_column_figure(column, key) : NULL);
+    put_figure(out, column ? hg_column_figure(column, key) : nullptr);
 }
 
 static void begin_table(hg_buffer *out, const char *corner)
@@ -132,7 +111,7 @@ static void put_bars(hg_buffer *out, const char *title, bars list)
 
 static void put_card(hg_buffer *out, const char *label, const hg_column *column, const char *key)
 {
-    const hg_figure *figure = column ? hg_column_figure(column, key) : NULL;
+    const hg_figure *figure = column ? hg_column_figure(column, key) : nullptr;
     if (!figure || isnan(figure->estimate.value))
         return;
     hg_buffer_printf(out, "<div class=card>%s<b>", label);
@@ -168,12 +147,12 @@ static void put_headlines(hg_buffer *out, const hg_report *report, const char *t
     const hg_results *attacks = &report->parts[HG_REPORT_ATTACKS];
     put_remarks(out, "warning", attacks->warnings.items, attacks->warnings.count);
 
-    const hg_column *detector = hg_report_column(report, HG_REPORT_DETECTION, NULL, "score");
+    const hg_column *detector = hg_report_column(report, HG_REPORT_DETECTION, nullptr, "score");
     hg_buffer_printf(out, "<div class=row>");
     put_card(out, "Clean accuracy", first_attack(report), "clean_accuracy");
     put_card(out, has_accuracy(report) ? "Under all attacks" : "Fooled by some attack",
              hg_report_worst_case(report), main_key(report));
-    put_card(out, "Repair restores", hg_report_column(report, HG_REPORT_RESTORED, "1", NULL),
+    put_card(out, "Repair restores", hg_report_column(report, HG_REPORT_RESTORED, "1", nullptr),
              "accuracy");
     put_card(out, "Detector catches", detector, "recall");
     put_card(out, "False alarms", detector, "false_alarms");
@@ -188,7 +167,7 @@ static void put_attacks(hg_buffer *out, const hg_report *report)
         {"budget", "Out of budget"},           {"meaning", "Meaning"},
     };
     const hg_results *attacks = &report->parts[HG_REPORT_ATTACKS];
-    bars list = {0};
+    bars list = {};
     add_bar(&list, hg_str_of("clean"), first_attack(report), "clean_accuracy", HG_GREY);
     for (size_t i = 0; i < attacks->columns.count; i++) {
         const hg_column *column = attacks->columns.items[i];
@@ -214,7 +193,7 @@ static const hg_column *in_group(const hg_results *results, size_t start, hg_str
         if (hg_str_equal(all[i]->name, name))
             return all[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 static void put_breakdown(hg_buffer *out, const hg_report *report, hg_report_part part,
@@ -229,7 +208,7 @@ static void put_breakdown(hg_buffer *out, const hg_report *report, hg_report_par
     hg_buffer_printf(out, "<th>Texts%s", has_accuracy(report) ? "<th>Clean" : "</th>");
     for (size_t a = 0; a < attacks->columns.count; a++)
         hg_markup_element(out, "th", attacks->columns.items[a]->name);
-    const hg_column *row = NULL;
+    const hg_column *row = nullptr;
     for (size_t i = 0; i < results->columns.count; i++) {
         const hg_column *column = results->columns.items[i];
         if (!column->group.data || (row && hg_str_equal(row->group, column->group)))
@@ -257,7 +236,7 @@ static void put_repair(hg_buffer *out, const hg_report *report)
                      "<div class=row>");
     begin_table(out, "Attack");
     hg_buffer_printf(out, "<th>Texts<th>Original answer");
-    bars list = {0};
+    bars list = {};
     for (size_t i = 1; i < repair->columns.count; i++) {
         const hg_column *column = repair->columns.items[i];
         bool clean = hg_str_is(column->group, "none");
@@ -323,7 +302,7 @@ static void put_detection(hg_buffer *out, const hg_report *report)
                              "confidence. It is better only if the difference's interval is "
                              "clear of 0.");
     put_remarks(out, "warning", detection->warnings.items, detection->warnings.count);
-    bars list = {0};
+    bars list = {};
     for (size_t i = 0; i < detection->columns.count; i++) {
         const hg_column *column = detection->columns.items[i];
         if (column->group.data && hg_str_equal(column->name, method))
@@ -357,7 +336,8 @@ static void put_galleries(hg_buffer *out, const hg_report *report)
 
 void hg_report_html(const hg_report *report, const char *title, hg_buffer *out)
 {
-    hg_buffer_add(out, hg_str_of(head));
+    hg_buffer_printf(out, "%.*s<style>\n%.*s</style>\n", (int)sizeof head, head,
+                     (int)sizeof style_sheet, style_sheet);
     hg_markup_element(out, "title", hg_str_of(title));
     hg_buffer_printf(out, "\n<body>\n");
     put_headlines(out, report, title);

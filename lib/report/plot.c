@@ -4,18 +4,19 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_PANELS = 60, MOST_LINES = 4096, MOST_BARS = 200, MOST_MARKS = 32 };
+constexpr int MOST_PANELS = 60;
+constexpr int MOST_LINES = 4096;
+constexpr int MOST_BARS = 200;
+constexpr int MOST_MARKS = 32;
 
-enum {
-    LINES = 1 << HG_PLOT_LINES,
-    BARS = 1 << HG_PLOT_BARS,
-    SPREADS = 1 << HG_PLOT_HISTOGRAM | 1 << HG_PLOT_CDF,
-    SCATTER = 1 << HG_PLOT_SCATTER,
-    TSNE = 1 << HG_PLOT_TSNE,
-    MASKS = 1 << HG_PLOT_MASKS,
-    WITH_Y = LINES | BARS | SCATTER,
-    WITH_X = WITH_Y | SPREADS,
-};
+constexpr int LINES = 1 << HG_PLOT_LINES;
+constexpr int BARS = 1 << HG_PLOT_BARS;
+constexpr int SPREADS = 1 << HG_PLOT_HISTOGRAM | 1 << HG_PLOT_CDF;
+constexpr int SCATTER = 1 << HG_PLOT_SCATTER;
+constexpr int TSNE = 1 << HG_PLOT_TSNE;
+constexpr int MASKS = 1 << HG_PLOT_MASKS;
+constexpr int WITH_Y = LINES | BARS | SCATTER;
+constexpr int WITH_X = WITH_Y | SPREADS;
 
 static int find_kind(hg_plotting *plot, hg_error *err)
 {
@@ -96,8 +97,8 @@ static int prepare_chart(hg_plotting *plot, hg_error *err)
     } kinds[] = {
         [HG_PLOT_LINES] = {.mark = HG_LINES},
         [HG_PLOT_BARS] = {.mark = HG_BARS},
-        [HG_PLOT_HISTOGRAM] = {HG_FILLED_STEPS, NULL, "share of records"},
-        [HG_PLOT_CDF] = {HG_STEPS, NULL, "share of records at or below"},
+        [HG_PLOT_HISTOGRAM] = {HG_FILLED_STEPS, nullptr, "share of records"},
+        [HG_PLOT_CDF] = {HG_STEPS, nullptr, "share of records at or below"},
         [HG_PLOT_SCATTER] = {.mark = HG_DOTS},
         [HG_PLOT_TSNE] = {HG_DOTS, "t-SNE 1", "t-SNE 2"},
         [HG_PLOT_MASKS] = {HG_CELLS, "head", "layer"},
@@ -167,7 +168,7 @@ static hg_str *name_groups(hg_plotting *plot, size_t grouping)
     size_t *counts = count_groups(plot, grouping);
     bool counted = !plot->settings->low && (grouping == HG_BY_CATEGORY || !plot->chart.stacked) &&
                    !(plot->chart.stacked && plot->settings->panel);
-    hg_buffer text = {0};
+    hg_buffer text = {};
     for (size_t i = 0; i < g->names.keys.count; i++) {
         hg_str name = g->names.keys.items[i];
         double number;
@@ -217,7 +218,7 @@ static void write_titles(hg_plotting *plot)
 {
     const hg_plot_settings *s = plot->settings;
     hg_chart *chart = &plot->chart;
-    hg_buffer text = {0};
+    hg_buffer text = {};
     if (s->y)
         hg_buffer_printf(&text, "%s by %s", s->y, s->x);
     else

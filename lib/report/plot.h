@@ -7,9 +7,9 @@
 
 #define HG_PLOT_KINDS "lines|bars|histogram|cdf|scatter|tsne|masks"
 
-enum { HG_MAX_PLOT_SAMPLE = 5000 };
+constexpr int HG_MAX_PLOT_SAMPLE = 5000;
 
-/* Strings are as typed, or NULL. */
+/* Strings are as typed, or nullptr. */
 typedef struct {
     const char *kind;
     const char *x, *y, *low, *high, *field; /* names of fields with numbers */
@@ -23,6 +23,6 @@ typedef struct {
 } hg_plot_settings;
 
 /* Reads the stream at stdin, and adds the SVG or the JSON. */
-HG_MUST_USE int hg_plot(const hg_plot_settings *settings, hg_buffer *out, hg_error *err);
+[[nodiscard]] int hg_plot(const hg_plot_settings *settings, hg_buffer *out, hg_error *err);
 
 #endif

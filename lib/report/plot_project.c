@@ -5,7 +5,7 @@
 
 #include "report/tsne.h"
 
-enum { NEIGHBOURS = 5 };
+constexpr int NEIGHBOURS = 5;
 
 /* Nearest first. A text's own variants are left out: they would give its class away. */
 static size_t find_neighbours(const hg_plotting *plot, const hg_datum *of, const hg_datum **nearest)

@@ -5,8 +5,8 @@
 
 #include "eval/sample.h"
 
-enum { LONGEST_LIST = 4096 };
-static const double LARGEST = 1e30;
+constexpr int LONGEST_LIST = 4096;
+constexpr double LARGEST = 1e30;
 
 static int get_number(const hg_record *rec, const char *field, double *value, hg_error *err)
 {
@@ -29,7 +29,7 @@ static int observe(hg_plotting *plot, const hg_record *rec, hg_datum *datum, hg_
             return -1;
     }
     datum->x = datum->groups[HG_BY_CATEGORY];
-    if (get_number(rec, plot->kind == HG_PLOT_BARS ? NULL : s->x, &datum->x, err) < 0 ||
+    if (get_number(rec, plot->kind == HG_PLOT_BARS ? nullptr : s->x, &datum->x, err) < 0 ||
         get_number(rec, s->y, &datum->y, err) < 0)
         return -1;
     if (!s->low || (!hg_record_has(rec, s->low) && !hg_record_has(rec, s->high)))
@@ -87,7 +87,7 @@ static void offer(hg_plotting *plot, hg_datum datum, const float *values)
 static int add_record(hg_plotting *plot, const hg_record *rec, hg_error *err)
 {
     hg_datum datum;
-    float *values = NULL;
+    float *values = nullptr;
     if (observe(plot, rec, &datum, err) < 0 ||
         (plot->kind >= HG_PLOT_TSNE && get_list(plot, rec, &values, err) < 0))
         return -1;
@@ -105,7 +105,7 @@ static int read_records(hg_plotting *plot, hg_reader *reader, hg_error *err)
 {
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next_good(reader, NULL, &rec, err)) > 0)
+    while ((got = hg_reader_next_good(reader, nullptr, &rec, err)) > 0)
         if (add_record(plot, rec, err) < 0)
             return hg_reader_blame(reader, rec, err);
     plot->errors = hg_reader_skipped(reader);
@@ -138,7 +138,7 @@ static int find_heads(hg_plotting *plot, const hg_header *header, hg_error *err)
 
 int hg_plot_read(hg_plotting *plot, hg_error *err)
 {
-    hg_reader *reader = hg_reader_open(NULL, err);
+    hg_reader *reader = hg_reader_open(nullptr, err);
     int rc = reader ? read_records(plot, reader, err) : -1;
     if (rc == 0 && plot->kind == HG_PLOT_MASKS)
         rc = find_heads(plot, hg_reader_header(reader), err);

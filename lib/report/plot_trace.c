@@ -4,7 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_POINTS = 100000, CDF_STEPS = 400 };
+constexpr int MOST_POINTS = 100000;
+constexpr int CDF_STEPS = 400;
 
 typedef struct {
     const hg_datum *data;
@@ -144,7 +145,7 @@ static void stack_bars(hg_plotting *plot)
     free(tops);
 
     qsort(plot->data.items, plot->data.count, sizeof(hg_datum), in_stack_order);
-    hg_trace *totals = NULL;
+    hg_trace *totals = nullptr;
     for (run all = {plot->data.items, plot->data.count}; all.count;) {
         run r = take_run(&all, by_stack);
         if (!totals || totals->panel != r.data->groups[HG_BY_PANEL]) {
@@ -239,7 +240,7 @@ int hg_plot_trace(hg_plotting *plot, hg_error *err)
     if (means && count_points(all) > MOST_POINTS)
         return hg_fail(err, "more than the limit of %d points: round \"%s\", or try scatter",
                        MOST_POINTS, plot->settings->x);
-    binning bins = plot->kind == HG_PLOT_HISTOGRAM ? choose_bins(plot) : (binning){0};
+    binning bins = plot->kind == HG_PLOT_HISTOGRAM ? choose_bins(plot) : (binning){};
     while (all.count) {
         run r = take_run(&all, by_trace);
         if (means && trace_means(plot, r, err) < 0)

@@ -8,7 +8,7 @@
 #include "report/svg.h"
 
 /* In the order of HG_PLOT_KINDS. */
-typedef enum {
+typedef enum : int {
     HG_PLOT_LINES,
     HG_PLOT_BARS,
     HG_PLOT_HISTOGRAM,
@@ -22,7 +22,7 @@ typedef enum {
 enum { HG_BY_PANEL, HG_BY_SERIES, HG_BY_PART, HG_BY_CATEGORY, HG_GROUPINGS };
 
 typedef struct {
-    const char *option, *field; /* with a NULL field, all records are in group 0 */
+    const char *option, *field; /* with a nullptr field, all records are in group 0 */
     size_t limit;
     hg_dictionary names; /* in order of arrival */
 } hg_grouping;
@@ -46,9 +46,9 @@ typedef struct {
     json_t *findings; /* an object, for what the JSON holds beyond the points */
 } hg_plotting;
 
-HG_MUST_USE int hg_plot_read(hg_plotting *plot, hg_error *err);
+[[nodiscard]] int hg_plot_read(hg_plotting *plot, hg_error *err);
 /* Turns the data, which it reorders, into the chart's traces. */
-HG_MUST_USE int hg_plot_trace(hg_plotting *plot, hg_error *err);
+[[nodiscard]] int hg_plot_trace(hg_plotting *plot, hg_error *err);
 /* Sets each datum's x and y from its vector, and notes how well that keeps the groups apart. */
 void hg_plot_project(hg_plotting *plot);
 

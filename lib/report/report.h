@@ -30,18 +30,18 @@ typedef struct {
     hg_buffer model;
 } hg_report;
 
-HG_MUST_USE int hg_report_gather(const hg_report_settings *settings, hg_report *report,
-                                 hg_error *err);
+[[nodiscard]] int hg_report_gather(const hg_report_settings *settings, hg_report *report,
+                                   hg_error *err);
 void hg_report_free(hg_report *report);
 
-/* NULL if there is none. A NULL group is all records, and a NULL name is any. */
+/* nullptr if there is none. A nullptr group is all records, and a nullptr name is any. */
 const hg_column *hg_report_column(const hg_report *report, hg_report_part part, const char *group,
                                   const char *name);
-/* Over all attacks that keep the meaning, or NULL if there are none. */
+/* Over all attacks that keep the meaning, or nullptr if there are none. */
 const hg_column *hg_report_worst_case(const hg_report *report);
 /* Fails if accuracy in the worst case is under `least`, or says nothing. Without labels, the
  * share of predictions that no attack changed stands in for it. */
-HG_MUST_USE int hg_report_check(const hg_report *report, double least, hg_error *err);
+[[nodiscard]] int hg_report_check(const hg_report *report, double least, hg_error *err);
 
 void hg_report_html(const hg_report *report, const char *title, hg_buffer *out);
 void hg_report_json(const hg_report *report, hg_buffer *out);

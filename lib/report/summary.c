@@ -18,12 +18,12 @@ const hg_column *hg_report_column(const hg_report *report, hg_report_part part, 
             (!name || is_named(column->name, name)))
             return column;
     }
-    return NULL;
+    return nullptr;
 }
 
 const hg_column *hg_report_worst_case(const hg_report *report)
 {
-    return hg_report_column(report, HG_REPORT_ATTACKS, NULL, "worst case");
+    return hg_report_column(report, HG_REPORT_ATTACKS, nullptr, "worst case");
 }
 
 int hg_report_check(const hg_report *report, double least, hg_error *err)
@@ -60,7 +60,8 @@ void hg_report_json(const hg_report *report, hg_buffer *out)
     hg_buffer_printf(out, "\n}\n");
 }
 
-enum { NAME_WIDTH = 24, CELL_WIDTH = 24 };
+constexpr int NAME_WIDTH = 24;
+constexpr int CELL_WIDTH = 24;
 
 static void pad(hg_buffer *out, size_t start, size_t width)
 {
@@ -91,7 +92,7 @@ static void put_attack(hg_buffer *out, const hg_column *column, bool with_accura
 
 static void put_finding(hg_buffer *out, const char *label, const hg_column *column, const char *key)
 {
-    const hg_figure *figure = column ? hg_column_figure(column, key) : NULL;
+    const hg_figure *figure = column ? hg_column_figure(column, key) : nullptr;
     if (!figure || isnan(figure->estimate.value))
         return;
     hg_buffer_printf(out, "%-*s", NAME_WIDTH, label);
@@ -114,14 +115,14 @@ void hg_report_text(const hg_report *report, hg_buffer *out)
     if (report->parts[HG_REPORT_REPAIR].columns.count ||
         report->parts[HG_REPORT_DETECTION].columns.count)
         hg_buffer_add_byte(out, '\n');
-    const hg_column *detector = hg_report_column(report, HG_REPORT_DETECTION, NULL, "score");
-    put_finding(out, "repair restores", hg_report_column(report, HG_REPORT_RESTORED, "1", NULL),
+    const hg_column *detector = hg_report_column(report, HG_REPORT_DETECTION, nullptr, "score");
+    put_finding(out, "repair restores", hg_report_column(report, HG_REPORT_RESTORED, "1", nullptr),
                 "accuracy");
     put_finding(out, "detector catches", detector, "recall");
     put_finding(out, "with false alarms", detector, "false_alarms");
     put_finding(out, "detector's AUROC", detector, "auroc");
     put_finding(out, "confidence's AUROC",
-                hg_report_column(report, HG_REPORT_DETECTION, NULL, "confidence"), "auroc");
+                hg_report_column(report, HG_REPORT_DETECTION, nullptr, "confidence"), "auroc");
     for (size_t i = 0; !labelled && i < attacks->notes.count; i++)
         hg_buffer_printf(out, "\nNote: %s\n", attacks->notes.items[i]);
     for (size_t i = 0; i < attacks->warnings.count; i++)

@@ -7,8 +7,10 @@
 
 /* The named ones are told apart by readers with any common colour blindness. Numbers from
  * HG_COLOURS on start again, with dashed lines. */
-enum { HG_BLUE, HG_ORANGE, HG_GREEN, HG_PINK, HG_GREY, HG_COLOURS = 12, HG_INK = -1 };
-enum { HG_SHAPES = 6 };
+enum { HG_BLUE, HG_ORANGE, HG_GREEN, HG_PINK, HG_GREY };
+constexpr int HG_COLOURS = 12;
+constexpr int HG_INK = -1;
+constexpr int HG_SHAPES = 6;
 
 typedef struct {
     int colour;
@@ -85,7 +87,7 @@ typedef struct {
 void hg_svg_bars(hg_buffer *out, const char *title, const hg_bar *bars, size_t count);
 
 /* A thumbnail: a row of cells for each layer, the first at the top, filled where `on`. Cells that
- * differ from `other`, unless it is NULL, are orange. */
+ * differ from `other`, unless it is nullptr, are orange. */
 void hg_svg_mask(hg_buffer *out, const char *title, const int32_t *on, const int32_t *other,
                  size_t layers, size_t heads);
 

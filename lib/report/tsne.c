@@ -5,7 +5,10 @@
 #include "base/memory.h"
 #include "base/random.h"
 
-enum { SEARCH_STEPS = 100, EARLY_STEPS = 250, LATE_STEPS = 750, EXAGGERATION = 12 };
+constexpr int SEARCH_STEPS = 100;
+constexpr int EARLY_STEPS = 250;
+constexpr int LATE_STEPS = 750;
+constexpr int EXAGGERATION = 12;
 
 /* For i < j. */
 static size_t pair_of(size_t i, size_t j, size_t count)
@@ -92,13 +95,13 @@ double hg_tsne_divergence(const double *p, const double *y, size_t count)
 void hg_tsne_gradient(const double *p, double exaggeration, const double *y, size_t count,
                       double *gradient)
 {
-    typedef double xy __attribute__((vector_size(2 * sizeof(double))));
+    typedef double xy [[gnu::vector_size(2 * sizeof(double))]];
     struct {
         xy pull, push;
     } *forces = hg_alloc(count, sizeof *forces);
     double total = 0;
     for (size_t i = 0; i < count; i++) {
-        xy here = {y[2 * i], y[2 * i + 1]}, pull = {0}, push = {0};
+        xy here = {y[2 * i], y[2 * i + 1]}, pull = {}, push = {};
         for (size_t j = i + 1; j < count; j++, p++) {
             xy apart = here - (xy){y[2 * j], y[2 * j + 1]};
             double weight = kernel(apart[0], apart[1]);

@@ -3,7 +3,10 @@
 #include "base/utf8.h"
 #include "text/typing.h"
 
-enum { NUMBER_MARK = 3, UNKNOWN_MARK = 2, MARKS = 3 }; /* counted from the alphabet's end */
+/* Counted from the alphabet's end. */
+constexpr int NUMBER_MARK = 3;
+constexpr int UNKNOWN_MARK = 2;
+constexpr int MARKS = 3;
 
 void hg_spell(hg_str word, hg_spelling *spelling)
 {
@@ -19,7 +22,7 @@ void hg_alphabet_add(hg_alphabet *alphabet, int32_t code)
         alphabet->ascii_places[code] = (int16_t)alphabet->count;
 }
 
-hg_alphabet hg_paper_alphabet(void)
+hg_alphabet hg_paper_alphabet()
 {
     hg_alphabet alphabet = {.has_marks = true};
     for (const char *c = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"

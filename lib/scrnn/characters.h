@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "text/words.h"
 
-enum { HG_LARGEST_ALPHABET = 256 };
+constexpr int HG_LARGEST_ALPHABET = 256;
 
 /* A word's code points, with room for one more. */
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 } hg_alphabet;
 
 void hg_alphabet_add(hg_alphabet *alphabet, int32_t code);
-hg_alphabet hg_paper_alphabet(void);
+hg_alphabet hg_paper_alphabet();
 /* Sets vector[3 * alphabet->count] from `spelling`, which is `word` or a misspelling of it.
  * Characters outside the alphabet add nothing. */
 void hg_encode_word(const hg_alphabet *alphabet, hg_str word, const hg_spelling *spelling,
@@ -35,7 +35,7 @@ void hg_encode_word(const hg_alphabet *alphabet, hg_str word, const hg_spelling 
 #define HG_NOISE_NAMES "none|jumble|delete|insert|swap|drop|add|key"
 
 /* The first paper's three touch words of four characters or more; the second's have own limits. */
-typedef enum {
+typedef enum : int {
     HG_NO_NOISE,
     HG_JUMBLE,
     HG_DELETE,

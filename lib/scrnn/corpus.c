@@ -22,7 +22,7 @@ static int read_records(hg_corpus *corpus, hg_reader *reader, hg_corpus_splitter
 {
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next_good(reader, NULL, &rec, err)) > 0) {
+    while ((got = hg_reader_next_good(reader, nullptr, &rec, err)) > 0) {
         hg_str texts[2];
         if (hg_record_get_texts(rec, texts, err) < 0)
             return hg_reader_blame(reader, rec, err);
@@ -38,7 +38,7 @@ int hg_corpus_read(hg_corpus *corpus, const char *const *paths, size_t count,
                    hg_corpus_splitter *split, void *context, hg_error *err)
 {
     for (size_t i = 0; i < HG_MAX(count, 1); i++) {
-        hg_reader *reader = hg_reader_open(count ? paths[i] : NULL, err);
+        hg_reader *reader = hg_reader_open(count ? paths[i] : nullptr, err);
         int rc = reader ? read_records(corpus, reader, split, context, err) : -1;
         hg_reader_free(reader);
         if (rc < 0)

@@ -20,8 +20,8 @@ void hg_corpus_add(hg_corpus *corpus, hg_str word);
 /* Does nothing if the sentence has no word. */
 void hg_corpus_end_sentence(hg_corpus *corpus);
 /* Adds the texts of each stream, or of stdin if there are no paths. Error records are left out. */
-HG_MUST_USE int hg_corpus_read(hg_corpus *corpus, const char *const *paths, size_t count,
-                               hg_corpus_splitter *split, void *context, hg_error *err);
+[[nodiscard]] int hg_corpus_read(hg_corpus *corpus, const char *const *paths, size_t count,
+                                 hg_corpus_splitter *split, void *context, hg_error *err);
 /* The types' numbers, commonest first and equals in order of arrival. The caller frees them. */
 int32_t *hg_corpus_ranking(const hg_corpus *corpus);
 void hg_corpus_free(hg_corpus *corpus);

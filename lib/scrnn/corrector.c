@@ -80,7 +80,7 @@ static void keep_parts(hg_dictionary *keep)
 static int load(hg_corrector *corrector, hg_error *err)
 {
     const hg_corrector_request *request = &corrector->request;
-    if ((request->backoff == HG_BACKGROUND) != (request->background != NULL))
+    if ((request->backoff == HG_BACKGROUND) != (request->background != nullptr))
         return hg_misuse(err, "--backoff background and --background FILE go together");
     if (!(corrector->file = hg_corrector_file(request->path, err)) ||
         (request->keep && hg_word_set_load(&corrector->keep, request->keep, err) < 0))
@@ -106,7 +106,7 @@ hg_corrector *hg_corrector_load(const hg_corrector_request *request, hg_error *e
     if (load(corrector, err) == 0)
         return corrector;
     hg_corrector_free(corrector);
-    return NULL;
+    return nullptr;
 }
 
 hg_fingerprint hg_corrector_fingerprint(const hg_corrector *corrector)
@@ -130,7 +130,7 @@ void hg_corrector_free(hg_corrector *corrector)
 hg_correcting *hg_correcting_new(const hg_corrector *corrector)
 {
     double confidence = corrector->request.confidence;
-    hg_compute *compute = corrector->careful ? NULL : new_compute(corrector);
+    hg_compute *compute = corrector->careful ? nullptr : new_compute(corrector);
     hg_correcting *correcting = hg_alloc(1, sizeof *correcting);
     *correcting =
         (hg_correcting){corrector,

@@ -10,11 +10,11 @@
 #define HG_DEFAULT_CORRECTOR "english"
 
 /* What a network writes for a word that it calls unknown. */
-typedef enum { HG_PASS_THROUGH, HG_NEUTRAL, HG_BACKGROUND } hg_backoff;
+typedef enum : int { HG_PASS_THROUGH, HG_NEUTRAL, HG_BACKGROUND } hg_backoff;
 
 typedef struct {
-    const char *path;       /* NULL for the default */
-    const char *keep;       /* a file of words never to change, or NULL */
+    const char *path;       /* nullptr for the default */
+    const char *keep;       /* a file of words never to change, or nullptr */
     double confidence;      /* the careful corrector's; 0 for its default */
     hg_backoff backoff;     /* a network's */
     const char *background; /* the network that HG_BACKGROUND asks */
@@ -54,21 +54,21 @@ typedef struct hg_corrector hg_corrector;
 /* One thread's working memory. */
 typedef struct hg_correcting hg_correcting;
 
-/* NULL on failure. */
-HG_MUST_USE hg_corrector *hg_corrector_load(const hg_corrector_request *request, hg_error *err);
+/* nullptr on failure. */
+[[nodiscard]] hg_corrector *hg_corrector_load(const hg_corrector_request *request, hg_error *err);
 /* Of the corrector's own file. */
 hg_fingerprint hg_corrector_fingerprint(const hg_corrector *corrector);
-/* Accepts NULL. */
+/* Accepts nullptr. */
 void hg_corrector_free(hg_corrector *corrector);
-/* Opens a corrector's file, by path or as HG_DEFAULT_CORRECTOR. NULL on failure. */
-HG_MUST_USE hg_tensor_file *hg_corrector_file(const char *path, hg_error *err);
+/* Opens a corrector's file, by path or as HG_DEFAULT_CORRECTOR. nullptr on failure. */
+[[nodiscard]] hg_tensor_file *hg_corrector_file(const char *path, hg_error *err);
 
 hg_correcting *hg_correcting_new(const hg_corrector *corrector);
-/* Texts are valid UTF-8; a NULL string gives one. Each result depends on its text alone, borrows
+/* Texts are valid UTF-8; a nullptr string gives one. Each result depends on its text alone, borrows
  * from it, and lasts as long as `arena`. Networks are faster on many texts at once. */
 void hg_correct(hg_correcting *correcting, const hg_str *texts, size_t count, hg_arena *arena,
                 hg_corrected *results);
-/* Accepts NULL. */
+/* Accepts nullptr. */
 void hg_correcting_free(hg_correcting *correcting);
 
 #endif

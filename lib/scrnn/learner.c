@@ -80,7 +80,7 @@ static void back_through_active(hg_scrnn_learner *learner, const float *states, 
     hg_parameter bias = {.gradient = hg_scratch_floats(&memory[DBIAS], count)};
     hg_clear(compute, weight.gradient, count * width);
     hg_clear(compute, bias.gradient, count);
-    hg_gather_rows(compute, output.weight->matrix.values, width, active, count, NULL,
+    hg_gather_rows(compute, output.weight->matrix.values, width, active, count, nullptr,
                    weight.matrix.values);
     if (compute->precision == HG_INT16) {
         weight.matrix.by_column = (hg_packed){
@@ -90,7 +90,8 @@ static void back_through_active(hg_scrnn_learner *learner, const float *states, 
             hg_scratch_floats(&memory[SCALES], hg_packed_count(width))};
         hg_pack_by_column(compute, &weight.matrix);
     }
-    hg_linear_backward(compute, (hg_linear){&weight, &bias}, states, dactive, rows, NULL, dstates);
+    hg_linear_backward(compute, (hg_linear){&weight, &bias}, states, dactive, rows, nullptr,
+                       dstates);
     hg_scatter_rows(compute, bias.gradient, 1, active, count, output.bias->gradient);
 }
 
@@ -101,7 +102,7 @@ double hg_scrnn_learner_gradient(hg_scrnn_learner *learner, const int32_t *targe
     size_t rows = learner->batch.rows, classes = output.weight->matrix.rows;
     const float *states = hg_scrnn_read(&learner->batch);
     float *errors = hg_scratch_floats(&learner->memory[LOGITS], rows * classes);
-    hg_linear_forward(compute, output, states, rows, NULL, errors);
+    hg_linear_forward(compute, output, states, rows, nullptr, errors);
     hg_softmax(compute, errors, errors, rows, classes);
     double loss = 0;
     for (size_t row = 0; row < rows; row++) {
@@ -116,7 +117,7 @@ double hg_scrnn_learner_gradient(hg_scrnn_learner *learner, const int32_t *targe
         back_through_active(learner, states, errors, dstates);
     } else {
         scale_all(errors, 1 / (float)rows, rows * classes);
-        hg_linear_backward(compute, output, states, errors, rows, NULL, dstates);
+        hg_linear_backward(compute, output, states, errors, rows, nullptr, dstates);
     }
     hg_scrnn_read_back(&learner->batch, dstates);
     return loss / (double)rows;

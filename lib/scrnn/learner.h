@@ -23,7 +23,7 @@ hg_scrnn_learner *hg_scrnn_learner_new(hg_scrnn *network, hg_compute *compute, h
 double hg_scrnn_learner_gradient(hg_scrnn_learner *learner, const int32_t *targets);
 /* False if the gradient is not finite. */
 bool hg_scrnn_learner_update(hg_scrnn_learner *learner, double rate);
-/* Accepts NULL. */
+/* Accepts nullptr. */
 void hg_scrnn_learner_free(hg_scrnn_learner *learner);
 
 #endif

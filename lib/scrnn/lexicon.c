@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-enum { HISTORIES = HG_LETTER_GRAMS / HG_SYMBOLS, ALL_EDGES = HISTORIES - 1 };
+constexpr int HISTORIES = HG_LETTER_GRAMS / HG_SYMBOLS;
+constexpr int ALL_EDGES = HISTORIES - 1;
 
 const hg_trie_node *hg_trie_follow(const hg_lexicon *lexicon, const hg_trie_node *node,
                                    hg_str letters)
@@ -128,7 +129,7 @@ hg_lexicon hg_lexicon_build(const hg_dictionary *vocabulary, const hg_ngrams *ng
         words[i] = (int32_t)(HG_MARK_WORDS + i);
     qsort_r(words, count, sizeof *words, by_symbols, vocabulary->keys.items);
     builder b = {.spellings = vocabulary->keys.items, .ngrams = ngrams};
-    hg_push(&b.nodes, (hg_trie_node){0});
+    hg_push(&b.nodes, (hg_trie_node){});
     hg_trie_node root = node_for(&b, words, count, 0);
     b.nodes.items[0] = root;
     free(words);

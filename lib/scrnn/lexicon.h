@@ -5,8 +5,11 @@
 
 #include "scrnn/ngrams.h"
 
-enum { HG_LONGEST_ENTRY = 32, HG_APOSTROPHE = 26, HG_WORD_EDGE = 27, HG_SYMBOLS = 28 };
-enum { HG_LETTER_GRAMS = HG_SYMBOLS * HG_SYMBOLS * HG_SYMBOLS * HG_SYMBOLS };
+constexpr int HG_LONGEST_ENTRY = 32;
+constexpr int HG_APOSTROPHE = 26;
+constexpr int HG_WORD_EDGE = 27;
+constexpr int HG_SYMBOLS = 28;
+constexpr int HG_LETTER_GRAMS = HG_SYMBOLS * HG_SYMBOLS * HG_SYMBOLS * HG_SYMBOLS;
 
 static inline unsigned hg_symbol_of(char letter)
 {
@@ -39,16 +42,16 @@ static inline uint32_t hg_count_bits(uint32_t bits)
     return ((bits + (bits >> 4)) & 0x0f0f0f0fU) * 0x01010101U >> 24;
 }
 
-/* NULL if there is none. */
+/* nullptr if there is none. */
 static inline const hg_trie_node *hg_trie_child(const hg_lexicon *lexicon, const hg_trie_node *node,
                                                 unsigned symbol)
 {
     if (!(node->symbols >> symbol & 1))
-        return NULL;
+        return nullptr;
     return lexicon->nodes + node->first_child + hg_count_bits(node->symbols & ((1U << symbol) - 1));
 }
 
-/* Follows `letters` down from `node`. NULL if either gives out. */
+/* Follows `letters` down from `node`. nullptr if either gives out. */
 const hg_trie_node *hg_trie_follow(const hg_lexicon *lexicon, const hg_trie_node *node,
                                    hg_str letters);
 /* HG_OTHER_WORD if it is not there. */

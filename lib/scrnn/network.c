@@ -63,7 +63,7 @@ int hg_scrnn_load(hg_scrnn *network, const hg_tensor_file *file, hg_error *err)
 {
     const hg_tensor *words = hg_tensor_file_find(file, "vocabulary");
     const hg_tensor *recurrent = hg_tensor_file_find(file, "forward.recurrent.weight");
-    hg_str rest = words ? hg_tensor_bytes(words) : (hg_str){0};
+    hg_str rest = words ? hg_tensor_bytes(words) : (hg_str){};
     if (!words || hg_str_valid_utf8(rest) < rest.size || !recurrent || recurrent->rank != 2 ||
         !recurrent->shape[1] || recurrent->shape[1] > HG_MOST_UNITS)
         return hg_fail(err, "%s: it holds no usable network", file->path);
@@ -81,7 +81,7 @@ int hg_scrnn_load(hg_scrnn *network, const hg_tensor_file *file, hg_error *err)
 
 int hg_scrnn_save(const hg_scrnn *network, const char *path, json_t *notes, hg_error *err)
 {
-    hg_buffer words = {0};
+    hg_buffer words = {};
     for (size_t i = 1; i < network->vocabulary.keys.count; i++) {
         hg_buffer_add(&words, network->vocabulary.keys.items[i]);
         hg_buffer_add_byte(&words, '\n');

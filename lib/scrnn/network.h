@@ -6,7 +6,9 @@
 #include "nn/lstm.h"
 #include "scrnn/characters.h"
 
-enum { HG_UNKNOWN_WORD = 0, HG_MOST_UNITS = 4096, HG_MOST_OUTPUTS = 1000000 };
+constexpr int HG_UNKNOWN_WORD = 0;
+constexpr int HG_MOST_UNITS = 4096;
+constexpr int HG_MOST_OUTPUTS = 1000000;
 
 /* Start it zeroed, fill in the first group and call hg_scrnn_build; or load it. */
 typedef struct {
@@ -25,9 +27,9 @@ void hg_scrnn_build(hg_scrnn *network, uint64_t seed);
 /* Takes over the weights of a network of the same shape whose vocabulary begins this one's. */
 void hg_scrnn_inherit(hg_scrnn *network, const hg_scrnn *parent);
 /* Free it after a failure too. */
-HG_MUST_USE int hg_scrnn_load(hg_scrnn *network, const hg_tensor_file *file, hg_error *err);
-HG_MUST_USE int hg_scrnn_save(const hg_scrnn *network, const char *path, json_t *notes,
-                              hg_error *err);
+[[nodiscard]] int hg_scrnn_load(hg_scrnn *network, const hg_tensor_file *file, hg_error *err);
+[[nodiscard]] int hg_scrnn_save(const hg_scrnn *network, const char *path, json_t *notes,
+                                hg_error *err);
 void hg_scrnn_free(hg_scrnn *network);
 
 /* One thread's batch. Start it zeroed but for the first two members. */

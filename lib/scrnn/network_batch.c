@@ -4,7 +4,7 @@
 
 enum { INPUTS, MIRRORED, STATES, DSTATES, LOGITS };
 /* Enough to use each weight well, and few enough for the logits to stay in cache. */
-enum { PREDICTED_AT_ONCE = 96 };
+constexpr int PREDICTED_AT_ONCE = 96;
 
 static void make_room(hg_scrnn_batch *batch, size_t rows, size_t steps, size_t carried)
 {
@@ -68,7 +68,7 @@ const float *hg_scrnn_read(hg_scrnn_batch *batch)
         return hidden[0];
     size_t width = 3 * network->alphabet.count, units = network->units;
     float *mirrored = hg_scratch_floats(&batch->memory[MIRRORED], batch->rows * width);
-    hg_gather_rows(batch->compute, batch->inputs, width, batch->mirror.items, batch->rows, NULL,
+    hg_gather_rows(batch->compute, batch->inputs, width, batch->mirror.items, batch->rows, nullptr,
                    mirrored);
     hidden[1] = hg_lstm_forward(batch->compute, network->lstm[1], &batch->timeline, mirrored,
                                 &batch->runs[1]);
@@ -97,7 +97,7 @@ void hg_scrnn_read_back(hg_scrnn_batch *batch, const float *dstates)
 /* hg_top_class in lanes: over a vocabulary, the plain loop would cost more than the product. */
 HG_VECTORISED static int32_t first_of_largest(const float *x, size_t count)
 {
-    enum { BLOCK = 64 };
+    constexpr int BLOCK = 64;
     size_t best = 0;
     for (size_t begin = 0; begin < count; begin += BLOCK) {
         int above = count - begin < BLOCK;
@@ -119,7 +119,7 @@ void hg_scrnn_predict(hg_scrnn_batch *batch, int32_t *words)
     float *logits = hg_scratch_floats(&batch->memory[LOGITS], PREDICTED_AT_ONCE * classes);
     for (size_t first = 0; first < batch->rows; first += PREDICTED_AT_ONCE) {
         size_t count = HG_MIN(batch->rows - first, PREDICTED_AT_ONCE);
-        hg_linear_forward(batch->compute, output, states + first * width, count, NULL, logits);
+        hg_linear_forward(batch->compute, output, states + first * width, count, nullptr, logits);
         for (size_t row = 0; row < count; row++)
             words[first + row] = first_of_largest(logits + row * classes, classes);
     }

@@ -8,7 +8,8 @@
 #include "scrnn/learner.h"
 
 /* A longer text is learnt from in pieces, which bounds a batch's memory. */
-enum { LONGEST_SENTENCE = 256, VALIDATED_AT_ONCE = 64 };
+constexpr int LONGEST_SENTENCE = 256;
+constexpr int VALIDATED_AT_ONCE = 64;
 enum { WEIGHT_SEED, TRAINING_SEED, VALIDATION_SEED };
 
 typedef struct {
@@ -79,7 +80,7 @@ static void split_text(void *context, hg_str text, hg_corpus *corpus)
 /* The characters of the commonest words come first, in case not all fit. */
 static hg_alphabet alphabet_of(const hg_corpus *corpus, const int32_t *ranking)
 {
-    hg_alphabet alphabet = {0};
+    hg_alphabet alphabet = {};
     for (size_t i = 0; i < corpus->counts.count; i++) {
         hg_spelling spelling;
         hg_spell(corpus->types.keys.items[ranking[i]], &spelling);

@@ -1,23 +1,25 @@
 #include "scrnn/ngrams.h"
 
+#include <assert.h>
 #include <math.h>
 
-enum { PHRASES_AT_ONCE = 16 };
-static const float UNIT = 0.001F, DISCOUNT = 0.8F;
+constexpr int PHRASES_AT_ONCE = 16;
+constexpr float UNIT = 0.001F;
+constexpr float DISCOUNT = 0.8F;
 
-/* The entry for words[0..count), or NULL. */
-static const hg_gram *find(const hg_ngrams *ngrams, const int32_t *words, size_t count)
+/* The entry for words[0..count), or nullptr. */
+static hg_gram *find(const hg_ngrams *ngrams, const int32_t *words, size_t count)
 {
-    const hg_gram *gram = ngrams->grams[0] + words[0];
+    hg_gram *gram = &ngrams->grams[0][words[0]];
     for (size_t order = 1; order < count; order++) {
         const uint32_t *range = ngrams->starts[order - 1] + (gram - ngrams->grams[order - 1]);
         size_t left = range[1] - range[0];
         if (!left)
-            return NULL;
+            return nullptr;
         for (gram = ngrams->grams[order] + range[0]; left > 1; left -= left / 2)
             gram += gram[left / 2].word <= words[order] ? left / 2 : 0;
         if (gram->word != words[order])
-            return NULL;
+            return nullptr;
     }
     return gram;
 }
@@ -29,6 +31,7 @@ float hg_ngrams_log_probability(const hg_ngrams *ngrams, const int32_t *words, s
     int backoffs = 0;
     const hg_gram *gram;
     for (; !(gram = find(ngrams, end - length, length)); length--) {
+        assert(length > 1); /* every word has a unigram */
         const hg_gram *history = find(ngrams, end - length, length - 1);
         backoffs += history ? history->log_backoff : 0;
     }
@@ -51,10 +54,10 @@ static probe probe_after(const hg_ngrams *ngrams, size_t order, const hg_gram *h
     return (probe){ngrams->grams[order + 1] + range[0], range[1] - range[0], word};
 }
 
-/* Leaves each `gram` at its word, or NULL. They take their steps in turn. */
+/* Leaves each `gram` at its word, or nullptr. They take their steps in turn. */
 static void run_probes(probe *probes, size_t count)
 {
-    uint8_t open[PHRASES_AT_ONCE * HG_LONGEST_PHRASE] = {0};
+    uint8_t open[PHRASES_AT_ONCE * HG_LONGEST_PHRASE] = {};
     size_t opened = 0;
     for (size_t i = 0; i < count; i++) {
         open[opened] = (uint8_t)i;
@@ -71,7 +74,7 @@ static void run_probes(probe *probes, size_t count)
         }
     }
     for (probe *p = probes; p < probes + count; p++)
-        p->gram = p->left && p->gram->word == p->word ? p->gram : NULL;
+        p->gram = p->left && p->gram->word == p->word ? p->gram : nullptr;
 }
 
 static void weigh_together(const hg_ngrams *ngrams, hg_phrase *phrases, size_t count, size_t given)
@@ -88,8 +91,8 @@ static void weigh_together(const hg_ngrams *ngrams, hg_phrase *phrases, size_t c
     for (hg_phrase *p = phrases; p < phrases + count; p++) {
         p->log_probability = 0;
         for (size_t i = 0; i < p->count; i++, total++) {
-            places[total].counts_for = i < given ? NULL : p;
-            places[total].before = i ? singles + p->words[i - 1] : NULL;
+            places[total].counts_for = i < given ? nullptr : p;
+            places[total].before = i ? singles + p->words[i - 1] : nullptr;
             places[total].word = p->words[i];
             pairs[total] = probe_after(ngrams, 0, places[total].before, p->words[i]);
         }
@@ -97,7 +100,7 @@ static void weigh_together(const hg_ngrams *ngrams, hg_phrase *phrases, size_t c
     run_probes(pairs, total);
     for (size_t i = 0; i < total; i++)
         triples[i] =
-            probe_after(ngrams, 1, places[i].before ? pairs[i - 1].gram : NULL, places[i].word);
+            probe_after(ngrams, 1, places[i].before ? pairs[i - 1].gram : nullptr, places[i].word);
     run_probes(triples, total);
     for (size_t i = 0; i < total; i++) {
         if (!places[i].counts_for)
@@ -167,14 +170,14 @@ static hg_ngrams table_of(hg_gram_list *list, size_t words)
     for (size_t order = 0; order < HG_ORDERS; order++) {
         sort_order(list, order);
         const hg_listed_gram *items = list->orders[order].items;
-        uint32_t *starts = NULL;
+        uint32_t *starts = nullptr;
         if (order) {
             table.grams[order] = hg_alloc(list->orders[order].count + 1, sizeof(hg_gram));
             starts = table.starts[order - 1] =
                 hg_alloc(table.counts[order - 1] + 1, sizeof *starts);
         }
         for (size_t i = 0; i < list->orders[order].count; i++) {
-            const hg_gram *history = order ? find(&table, items[i].words, order) : NULL;
+            const hg_gram *history = order ? find(&table, items[i].words, order) : nullptr;
             if ((order && !history) ||
                 (i && compare_words(items[i].words, items[i - 1].words, HG_ORDERS) == 0))
                 continue;
@@ -212,10 +215,9 @@ static void set_backoffs(hg_ngrams *table, const hg_gram_list *list)
                 left -= expf(items[i].log_probability);
                 left_below -= expf(hg_ngrams_log_probability(table, items[i].words + 1, order));
             }
-            const hg_gram *history = find(table, items[first].words, order);
+            hg_gram *history = find(table, items[first].words, order);
             if (history)
-                table->grams[order - 1][history - table->grams[order - 1]].log_backoff =
-                    in_units(log(fmax(left, least) / fmax(left_below, least)));
+                history->log_backoff = in_units(log(fmax(left, least) / fmax(left_below, least)));
         }
     }
 }
@@ -229,7 +231,7 @@ static void list_occurrences(hg_gram_list *list, const hg_corpus *corpus, const 
             memmove(last, last + 1, (HG_ORDERS - 1) * sizeof *last);
             last[HG_ORDERS - 1] = at < end ? words[corpus->words.items[at]] : HG_SENTENCE_END;
             for (size_t n = 1; n <= HG_ORDERS && last[HG_ORDERS - n] != HG_OTHER_WORD; n++) {
-                hg_listed_gram gram = {0};
+                hg_listed_gram gram = {};
                 memcpy(gram.words, last + HG_ORDERS - n, n * sizeof *last);
                 hg_push(&list->orders[n - 1], gram);
             }
@@ -261,7 +263,7 @@ void hg_gram_list_count(hg_gram_list *list, const hg_corpus *corpus, const int32
     size_t vocabulary = HG_MARK_WORDS;
     for (size_t type = 0; type < corpus->counts.count; type++)
         vocabulary = HG_MAX(vocabulary, (size_t)words[type] + 1);
-    hg_gram_list seen = {0};
+    hg_gram_list seen = {};
     list_occurrences(&seen, corpus, words);
     for (size_t order = 0; order < HG_ORDERS; order++) {
         hg_ngrams shorter = table_of(list, vocabulary);
@@ -303,20 +305,20 @@ void hg_gram_list_of(hg_gram_list *list, const hg_ngrams *ngrams)
 {
     for (size_t order = 0; order < HG_ORDERS; order++)
         list->orders[order].count = 0;
-    list_from(list, ngrams, (hg_listed_gram){0}, 0, 0, ngrams->counts[0]);
+    list_from(list, ngrams, (hg_listed_gram){}, 0, 0, ngrams->counts[0]);
 }
 
 void hg_gram_list_free(hg_gram_list *list)
 {
     for (size_t order = 0; order < HG_ORDERS; order++)
         free(list->orders[order].items);
-    *list = (hg_gram_list){0};
+    *list = (hg_gram_list){};
 }
 
 hg_ngrams hg_ngrams_mix(hg_gram_list *lists, size_t count, size_t words)
 {
     hg_ngrams *parts = hg_alloc(count, sizeof *parts);
-    hg_gram_list all = {0};
+    hg_gram_list all = {};
     double weights = 0;
     for (size_t part = 0; part < count; part++) {
         parts[part] = table_of(&lists[part], words);

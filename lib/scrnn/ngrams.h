@@ -4,7 +4,7 @@
 
 #include "scrnn/corpus.h"
 
-enum { HG_ORDERS = 3 };
+constexpr int HG_ORDERS = 3;
 /* The first words of every vocabulary. No n-gram holds HG_OTHER_WORD. */
 enum { HG_OTHER_WORD, HG_SENTENCE_START, HG_SENTENCE_END, HG_MARK_WORDS };
 
@@ -28,7 +28,7 @@ float hg_ngrams_log_probability(const hg_ngrams *ngrams, const int32_t *words, s
 
 /* A stretch of text, and the sum of the log probabilities of its words after some that are given.
  */
-enum { HG_LONGEST_PHRASE = 8 };
+constexpr int HG_LONGEST_PHRASE = 8;
 typedef struct {
     int32_t words[HG_LONGEST_PHRASE];
     size_t count;
@@ -58,8 +58,8 @@ void hg_vocabulary_begin(hg_dictionary *vocabulary);
 int32_t hg_vocabulary_add(hg_dictionary *vocabulary, hg_str word);
 
 /* Reads ARPA text or CMU Sphinx's binary trie, leaving out longer n-grams and other words. */
-HG_MUST_USE int hg_gram_list_read(hg_gram_list *list, const char *path, hg_dictionary *vocabulary,
-                                  hg_error *err);
+[[nodiscard]] int hg_gram_list_read(hg_gram_list *list, const char *path, hg_dictionary *vocabulary,
+                                    hg_error *err);
 /* Estimates from text by absolute discounting. `words` gives the number of each of its types. */
 void hg_gram_list_count(hg_gram_list *list, const hg_corpus *corpus, const int32_t *words);
 void hg_gram_list_of(hg_gram_list *list, const hg_ngrams *ngrams);

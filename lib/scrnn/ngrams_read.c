@@ -72,7 +72,7 @@ static int take_arpa_line(void *context, hg_str line, hg_error *err)
         (count == r->length + 2 && !hg_str_to_real(fields[count - 1], &backoff)))
         return hg_fail(err, "expected a logarithm, %zu word%s and perhaps a back-off weight",
                        r->length, r->length == 1 ? "" : "s");
-    hg_listed_gram gram = {{0}, (float)(fmin(number, 0) * M_LN10), (float)(backoff * M_LN10)};
+    hg_listed_gram gram = {{}, (float)(fmin(number, 0) * M_LN10), (float)(backoff * M_LN10)};
     for (size_t i = 0; i < r->length; i++)
         gram.words[i] = hg_vocabulary_add(r->vocabulary, fields[1 + i]);
     add_gram(r->list, gram, r->length);
@@ -92,7 +92,10 @@ static int read_arpa(hg_gram_list *list, const char *path, hg_dictionary *vocabu
 /* Sphinx's own converter aborts on the English model that it ships, so we read the trie. It runs
  * from a word back through its history. Longer n-grams are packed bits, with 16-bit numbers that
  * index three tables, and logarithms are to the base 1.0001. */
-enum { BINS = 1 << 16, TABLES_AT = 36, UNIGRAMS_AT = TABLES_AT + 3 * BINS * 4, UNIGRAM_SIZE = 12 };
+constexpr int BINS = 1 << 16;
+constexpr int TABLES_AT = 36;
+constexpr int UNIGRAMS_AT = TABLES_AT + 3 * BINS * 4;
+constexpr int UNIGRAM_SIZE = 12;
 
 typedef struct {
     const char *bytes;

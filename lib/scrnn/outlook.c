@@ -19,7 +19,7 @@ static hg_moves moves_of(const hg_slips *slips)
 
 static hg_floors new_floors(size_t strings)
 {
-    enum { MOST_BITS = 26 };
+    constexpr int MOST_BITS = 26;
     unsigned bits = 8;
     while (bits < MOST_BITS && strings >> bits)
         bits++;

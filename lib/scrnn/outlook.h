@@ -6,10 +6,10 @@
 #include "scrnn/slips.h"
 
 /* The trigram model is surer of itself than it should be on others' text. */
-#define HG_CONTEXT_WEIGHT 0.72F
+constexpr float HG_CONTEXT_WEIGHT = 0.72F;
 
 /* Lower bounds are whole tenths of a cost. No room is as large as HG_NEVER. */
-enum { HG_NEVER = 1 << 12 };
+constexpr int HG_NEVER = 1 << 12;
 
 static inline int hg_tenths(float cost)
 {
@@ -40,7 +40,7 @@ static inline hg_stretch hg_stretch_join(hg_stretch head, hg_stretch tail)
 typedef struct {
     struct hg_floor {
         uint8_t tenths, marks;
-    } * slots;
+    } *slots;
     unsigned spare_bits; /* of a hash, after those that choose its slot */
 } hg_floors;
 

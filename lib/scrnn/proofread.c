@@ -3,25 +3,34 @@
 
 #include <math.h>
 
-enum {
-    HISTORY = HG_ORDERS - 1,
-    MOST_MEANT = 4,
-    READ_AHEAD = 96,
-    MOST_GUESSES = HG_MOST_CANDIDATES + HG_LONGEST_ENTRY
-};
+constexpr int HISTORY = HG_ORDERS - 1;
+constexpr int MOST_MEANT = 4;
+constexpr int READ_AHEAD = 96;
+constexpr int MOST_GUESSES = HG_MOST_CANDIDATES + HG_LONGEST_ENTRY;
 
 /* These are rounded from a maximum-likelihood fit on typos and real errors in development text.
  * First the costs of hypotheses, then what speaks for a word as it was typed. */
-static const float SLIP_WEIGHT = 0.92F, SPLIT = 6.3F, JOINED = 5.5F, JOINED_REAL = 1,
-                   NAME_IN_SMALL = 1.3F, NEW_WORD = 7.6F, STRANGE_WEIGHT = 0.35F, DERIVED = 7.5F,
-                   COMPOUND = 13;
-static const float REAL_WORD = 2, RARE_WORD = 0.28F, SHORT_WORD = 1, JARGON = 2, MIXED_CASE = 1.5F,
-                   NAME = 3, ACRONYM = 6;
+constexpr float SLIP_WEIGHT = 0.92F;
+constexpr float SPLIT = 6.3F;
+constexpr float JOINED = 5.5F;
+constexpr float JOINED_REAL = 1;
+constexpr float NAME_IN_SMALL = 1.3F;
+constexpr float NEW_WORD = 7.6F;
+constexpr float STRANGE_WEIGHT = 0.35F;
+constexpr float DERIVED = 7.5F;
+constexpr float COMPOUND = 13;
+constexpr float REAL_WORD = 2;
+constexpr float RARE_WORD = 0.28F;
+constexpr float SHORT_WORD = 1;
+constexpr float JARGON = 2;
+constexpr float MIXED_CASE = 1.5F;
+constexpr float NAME = 3;
+constexpr float ACRONYM = 6;
 /* A real word that costs less than this in its place has no rival worth seeking. */
-static const float GATE = 6;
-static const float LIMIT_STEP = 3;
+constexpr float GATE = 6;
+constexpr float LIMIT_STEP = 3;
 /* A wrong word stays unless one candidate has this much of the probability. */
-static const float LEAST_SHARE = 0.25F;
+constexpr float LEAST_SHARE = 0.25F;
 
 typedef enum { KEPT, RESPELT, SPLIT_IN_TWO, JOINED_TO_NEXT, ABSORBED } guess_kind;
 
@@ -45,7 +54,7 @@ static context context_of(const hg_proofreader *r, size_t first, size_t end)
 {
     const hg_prose_word *words = r->prose.words.items;
     const guess *guesses = r->guesses.items;
-    context c = {0};
+    context c = {};
     for (size_t i = first; c.before_count < HISTORY;) {
         if (words[i].opens) {
             c.before[HISTORY - ++c.before_count] = HG_SENTENCE_START;
@@ -67,8 +76,8 @@ static context context_of(const hg_proofreader *r, size_t first, size_t end)
 
 static hg_phrase phrase_in(const context *c, const int32_t *meant, size_t count)
 {
-    _Static_assert(2 * HISTORY + MOST_MEANT <= HG_LONGEST_PHRASE, "it must fit");
-    hg_phrase phrase = {0};
+    static_assert(2 * HISTORY + MOST_MEANT <= HG_LONGEST_PHRASE, "it must fit");
+    hg_phrase phrase = {};
     for (size_t i = HISTORY - c->before_count; i < HISTORY; i++)
         phrase.words[phrase.count++] = c->before[i];
     for (size_t i = 0; i < count; i++)
@@ -139,7 +148,9 @@ static float capital_cost(const hg_proofreader *r, const hg_prose_word *word, in
 
 static guess as_typed(const hg_proofreader *r, const hg_prose_word *word)
 {
-    enum { SHORT = 5, MIDDLING = 12, RAREST = 18 };
+    constexpr int SHORT = 5;
+    constexpr int MIDDLING = 12;
+    constexpr int RAREST = 18;
     guess typed = {.words = {find(r, word->plain)}, .count = 1};
     typed.known = typed.words[0] != HG_OTHER_WORD;
     if (typed.known) /* the model underrates rare words, as it knows no contexts for them */
@@ -255,7 +266,7 @@ static void consider_joining(hg_proofreader *r, size_t place)
     float confidence = 1 / (1 + expf(-gain));
     if (gain <= 0 || confidence < r->confidence)
         return;
-    pair[0] = (guess){JOINED_TO_NEXT, {node->word}, 1, {0}, 0, confidence, pair[0].known};
+    pair[0] = (guess){JOINED_TO_NEXT, {node->word}, 1, {}, 0, confidence, pair[0].known};
     pair[1] = (guess){.kind = ABSORBED, .known = pair[1].known};
 }
 
@@ -282,7 +293,8 @@ static bool is_kept(const hg_proofreader *r, const hg_prose_word *word, hg_arena
 
 static guess first_guess(const hg_proofreader *r, hg_prose_word *word, hg_arena *arena)
 {
-    enum { COMMON = 13, SHORTEST_WITH_DIGITS = 4 };
+    constexpr int COMMON = 13;
+    constexpr int SHORTEST_WITH_DIGITS = 4;
     word->fixed |= is_kept(r, word, arena);
     drop_ending(r, word);
     word->fixed |= is_kept(r, word, arena) || (word->plain.size < 2 && !word->disguised);
@@ -368,7 +380,7 @@ static void list_corrections(const hg_proofreader *r, hg_str text, hg_arena *are
  * longer than it would for each of them. */
 static void read_ahead(const hg_proofreader *r, size_t first)
 {
-    enum { NEW_WORDS = HG_LONGEST_PHRASE - HISTORY };
+    constexpr int NEW_WORDS = HG_LONGEST_PHRASE - HISTORY;
     hg_phrase phrases[READ_AHEAD / NEW_WORDS + 1];
     size_t count = 0, end = HG_MIN(first + READ_AHEAD + HISTORY, r->prose.words.count);
     for (; first + HISTORY < end; first += NEW_WORDS) {

@@ -5,7 +5,7 @@
 #include "scrnn/characters.h"
 #include "text/typing.h"
 
-enum { RIGHT_QUOTE = 0x2019 };
+constexpr int RIGHT_QUOTE = 0x2019;
 
 static bool is_small(int32_t code)
 {
@@ -36,7 +36,8 @@ static int32_t imitated_by(int32_t code)
             return more[i][1];
     int32_t plain = (uint8_t)hg_lookalike_source(code);
     if (!plain && code > 0xff &&
-        utf8proc_decompose_char(code, &plain, 1, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT, NULL) != 1)
+        utf8proc_decompose_char(code, &plain, 1, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT, nullptr) !=
+            1)
         return 0;
     return is_letter(plain) ? plain : 0;
 }
@@ -45,7 +46,7 @@ static int32_t imitated_by(int32_t code)
 static int32_t letter_for_digit(int32_t code)
 {
     static const char digits[] = "01345@", letters[] = "oieasa";
-    const char *found = code > 0 && code < 128 ? strchr(digits, code) : NULL;
+    const char *found = code > 0 && code < 128 ? strchr(digits, code) : nullptr;
     return found ? letters[found - digits] : 0;
 }
 
@@ -181,7 +182,7 @@ void hg_prose_read(hg_prose *prose, hg_str text)
             for (hg_str part; hg_str_split(&prose->parts.items[j], '-', &part);)
                 add_word(prose, text, part, code);
     }
-    size_t casings[HG_CAPITALS + 1] = {0};
+    size_t casings[HG_CAPITALS + 1] = {};
     for (size_t i = 0, count = prose->words.count; i < count; i++) {
         hg_prose_word *word = &prose->words.items[i];
         word->opens = !i || word[-1].closes;

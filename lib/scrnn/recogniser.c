@@ -1,7 +1,8 @@
 #include "scrnn/recogniser.h"
 
 /* A longer text is read in pieces, and a pass takes only so many words: memory stays bounded. */
-enum { LONGEST_SENTENCE = 1024, WORDS_IN_A_PASS = 2048 };
+constexpr int LONGEST_SENTENCE = 1024;
+constexpr int WORDS_IN_A_PASS = 2048;
 
 static hg_str as_read_by(const hg_scrnn *network, hg_str word, hg_arena *arena)
 {

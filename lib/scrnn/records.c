@@ -34,7 +34,7 @@ int hg_correct_records(hg_correcting *correcting, const hg_header *header,
         if (hg_record_get_texts(records[i], texts + 2 * i, err) < 0)
             return -1;
     hg_correct(correcting, texts, 2 * count, scratch, results);
-    hg_buffer packed = {0};
+    hg_buffer packed = {};
     for (size_t i = 0; i < count; i++) {
         if (results[2 * i].count || results[2 * i + 1].count)
             hg_header_forget_derived(header, records[i]);

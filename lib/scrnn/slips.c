@@ -4,14 +4,19 @@
 
 #include "text/typing.h"
 
-enum { LONGEST = HG_LONGEST_ENTRY + 2, MOST_EDITS = 3 };
-static const float DEAREST = 9.5F, LEARNT_SHARE = 0.6F;
+constexpr int LONGEST = HG_LONGEST_ENTRY + 2;
+constexpr int MOST_EDITS = 3;
+constexpr float DEAREST = 9.5F;
+constexpr float LEARNT_SHARE = 0.6F;
 /* Half of all misspelt words are taken to have a typo of the finger, of one of four kinds, at one
  * of six places. The other half follow the slips that are learnt. A stray letter is one added, or
  * typed for another. */
-static const float DROPPED = 3.9F, SWAPPED = 3.9F, NEAR_KEY = 5.7F, STRAY = 7;
+constexpr float DROPPED = 3.9F;
+constexpr float SWAPPED = 3.9F;
+constexpr float NEAR_KEY = 5.7F;
+constexpr float STRAY = 7;
 /* Each entry slows the search, so it must be this much cheaper than the same edit without it. */
-static const float LEAST_GAIN = 0.25F;
+constexpr float LEAST_GAIN = 0.25F;
 
 /* Groups of spellings of one sound. ^ and $ are a word's edges, and go with a whole group. */
 static const struct {
@@ -208,7 +213,7 @@ static float cost_with(const hg_slips *rated, unsigned typed, unsigned meant)
 /* What the edit costs by slips with less context, or as a typo. */
 static float cost_without(const hg_slips *rated, unsigned typed, unsigned meant)
 {
-    enum { ONE = 1 << HG_PIECE_BITS };
+    constexpr int ONE = 1 << HG_PIECE_BITS;
     if (typed < ONE && meant < ONE)
         return typed ? STRAY : DROPPED;
     float cost =
@@ -225,7 +230,7 @@ static float cost_without(const hg_slips *rated, unsigned typed, unsigned meant)
 static void rate(hg_slips *seen, const float *chances)
 {
     /* Keeps a piece that few words hold from seeming always misspelt. */
-    enum { IMAGINED_CHANCES = 100 };
+    constexpr int IMAGINED_CHANCES = 100;
     size_t kept = 0;
     if (seen->count)
         qsort(seen->items, seen->count, sizeof *seen->items, by_pieces);
@@ -243,7 +248,7 @@ static void rate(hg_slips *seen, const float *chances)
 
 static void add_observed(hg_slips *slips, const hg_word_lists *misspellings)
 {
-    hg_slips seen = {0};
+    hg_slips seen = {};
     float *chances = hg_alloc(HG_PIECES, sizeof *chances);
     for (size_t word = 0; word < misspellings->lists.count; word++)
         for (size_t i = 0; i < misspellings->lists.items[word].count; i++) {
@@ -251,7 +256,7 @@ static void add_observed(hg_slips *slips, const hg_word_lists *misspellings)
             hg_str typed = misspellings->lists.items[word].items[i];
             if (!is_plain(meant) || !is_plain(typed))
                 continue;
-            alignment a = {0};
+            alignment a = {};
             a.meant_count = hg_symbols_of(meant, a.meant);
             a.typed_count = hg_symbols_of(typed, a.typed);
             if (align(&a) <= MOST_EDITS)
@@ -278,9 +283,9 @@ void hg_slips_learn(hg_slips *slips, const hg_word_lists *misspellings)
     qsort(slips->items, slips->count, sizeof *slips->items, by_typed_then_cost);
 }
 
-hg_slips hg_typos(void)
+hg_slips hg_typos()
 {
-    hg_slips typos = {0};
+    hg_slips typos = {};
     for (unsigned typed = 0; typed < HG_WORD_EDGE; typed++) {
         uint16_t one = hg_piece_of(&(uint8_t){(uint8_t)typed}, 1);
         const char *near = hg_key_neighbours(hg_letter_of(typed), true);

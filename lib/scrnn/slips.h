@@ -6,7 +6,9 @@
 #include "scrnn/lexicon.h"
 #include "text/word_lists.h"
 
-enum { HG_PIECE_LENGTH = 3, HG_PIECE_BITS = 5, HG_PIECES = 1 << HG_PIECE_LENGTH * HG_PIECE_BITS };
+constexpr int HG_PIECE_LENGTH = 3;
+constexpr int HG_PIECE_BITS = 5;
+constexpr int HG_PIECES = 1 << HG_PIECE_LENGTH * HG_PIECE_BITS;
 
 /* In a piece, each symbol is stored plus one, the first in the lowest bits. */
 typedef struct {
@@ -26,6 +28,6 @@ size_t hg_symbols_of(hg_str word, uint8_t symbols[HG_LONGEST_ENTRY + 2]);
 void hg_slips_learn(hg_slips *slips, const hg_word_lists *misspellings);
 /* The slips of the finger, which need no learning: any letter dropped, added or typed for another,
  * and any two exchanged. The caller frees the items. */
-hg_slips hg_typos(void);
+hg_slips hg_typos();
 
 #endif

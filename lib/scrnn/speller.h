@@ -9,7 +9,7 @@
 #include "scrnn/typed.h"
 
 /* How far context may yet lift a candidate. */
-#define HG_BEAM 7.0F
+constexpr float HG_BEAM = 7.0F;
 
 /* The arrays lie in its file, or belong to whoever built it. */
 typedef struct {
@@ -22,11 +22,11 @@ typedef struct {
 } hg_speller;
 
 /* Borrows from the file. Free the outlook afterwards, after a failure too. */
-HG_MUST_USE int hg_speller_load(hg_speller *speller, const hg_tensor_file *file, hg_error *err);
-HG_MUST_USE int hg_speller_save(const hg_speller *speller, const char *path, json_t *notes,
-                                hg_error *err);
+[[nodiscard]] int hg_speller_load(hg_speller *speller, const hg_tensor_file *file, hg_error *err);
+[[nodiscard]] int hg_speller_save(const hg_speller *speller, const char *path, json_t *notes,
+                                  hg_error *err);
 
-enum { HG_MOST_CANDIDATES = 32 };
+constexpr int HG_MOST_CANDIDATES = 32;
 
 typedef struct {
     int32_t word;

@@ -7,14 +7,14 @@
 static const char *const gram_names[] = {"unigrams", "bigrams", "trigrams"};
 static const char *const start_names[] = {"unigrams.starts", "bigrams.starts"};
 
-/* NULL unless the tensor is there, aligned and a whole number of items. */
+/* nullptr unless the tensor is there, aligned and a whole number of items. */
 static void *array_in(const hg_tensor_file *file, const char *name, size_t size, size_t *count)
 {
     const hg_tensor *tensor = hg_tensor_file_find(file, name);
     size_t bytes = tensor ? hg_tensor_bytes(tensor).size : 0;
     *count = bytes / size;
     bool fits = tensor && bytes % size == 0 && (uintptr_t)tensor->data % HG_MIN(size, 4) == 0;
-    return fits ? (void *)tensor->data : NULL;
+    return fits ? (void *)tensor->data : nullptr;
 }
 
 static bool map_ngrams(hg_ngrams *ngrams, const hg_tensor_file *file)

@@ -6,7 +6,7 @@
 #include "scrnn/speller.h"
 
 /* What a word list adds to the probability of each of its words. */
-static const double LISTED_WORD = 1e-8;
+constexpr double LISTED_WORD = 1e-8;
 
 typedef struct {
     const hg_speller_settings *settings;
@@ -87,9 +87,8 @@ static int add_text(builder *b, const hg_strings *paths, hg_error *err)
 }
 
 /* Adds to the newest model. A possessive is left to its stem. */
-static int take_listed_words(void *context, hg_str line, hg_error *err)
+static int take_listed_words(void *context, hg_str line, hg_error *)
 {
-    (void)err;
     builder *b = context;
     hg_prose_read(&b->prose, line);
     for (size_t i = 0; line.data[0] != '#' && i < b->prose.words.count; i++) {
@@ -137,7 +136,7 @@ static int gather(builder *b, const hg_tensor_file *parent, const hg_cli *cli, h
 
 static int build_and_save(builder *b, const char *path, json_t *notes, hg_error *err)
 {
-    hg_buffer words = {0};
+    hg_buffer words = {};
     for (size_t i = HG_MARK_WORDS; i < b->vocabulary.keys.count; i++)
         hg_buffer_printf(&words, "%s\n", b->vocabulary.keys.items[i].data);
     hg_slips_learn(&b->slips, &b->misspellings);

@@ -4,12 +4,14 @@
 
 #include <math.h>
 
-enum { REMEMBERED_WORDS = 1 << 14 };
-enum { MOST_STEPS = 1 << 16, VISITS = 1024, SIEVE = 128 };
+constexpr int REMEMBERED_WORDS = 1 << 14;
+constexpr int MOST_STEPS = 1 << 16;
+constexpr int VISITS = 1024;
+constexpr int SIEVE = 128;
 
-static const float JUMBLED = 5;
+constexpr float JUMBLED = 5;
 /* Of the beam, for each slip after the first. */
-static const float NARROWING = 3;
+constexpr float NARROWING = 3;
 
 typedef struct {
     hg_candidate items[HG_MOST_CANDIDATES];
@@ -34,7 +36,7 @@ typedef struct {
 } search;
 
 typedef struct {
-    const hg_trie_node *node; /* NULL once the trie has given out */
+    const hg_trie_node *node; /* nullptr once the trie has given out */
     hg_stretch stretch;       /* of the path there */
     uint8_t depth, at;        /* letters meant and typed */
     uint8_t slips_left;
@@ -55,7 +57,7 @@ static void offer(search *s, position p)
     if (place < found->count && found->items[place].total <= total)
         return;
     found->count += place == found->count;
-    found->items[place] = (hg_candidate){p.node->word, p.cost, total, {0}, p.depth};
+    found->items[place] = (hg_candidate){p.node->word, p.cost, total, {}, p.depth};
     memcpy(found->items[place].letters, s->path, p.depth);
     s->limit = fminf(s->limit, total + s->beam);
 }
@@ -64,7 +66,7 @@ static inline position down(search *s, position p, unsigned symbol)
 {
     p.node = p.node && p.depth < HG_LONGEST_ENTRY && symbol < HG_WORD_EDGE
                  ? hg_trie_child(s->lexicon, p.node, symbol)
-                 : NULL;
+                 : nullptr;
     if (p.node)
         s->path[p.depth++] = hg_letter_of(symbol);
     p.stretch = hg_stretch_join(p.stretch, hg_stretch_of(symbol));
@@ -198,7 +200,7 @@ static void try_last_slip(search *s, position p)
     hg_floors words = s->speller->outlook.words;
     const hg_ending *next = s->endings->items + s->typed.ending_ends[p.at + 1], *fit[SIEVE];
     const hg_ending *end = s->endings->items + s->typed.ending_ends[p.at];
-    int room = room_after(s, p.cost), dearest = room_at(s, p, (hg_prospect){0});
+    int room = room_after(s, p.cost), dearest = room_at(s, p, (hg_prospect){});
     uint32_t firsts = firsts_at(p);
     while (next < end && s->steps < MOST_STEPS) {
         size_t count = 0;
@@ -262,7 +264,7 @@ static void walk(search *s, position p)
  */
 static void unjumble(search *s, position p, uint8_t bag[HG_SYMBOLS])
 {
-    if (!p.node || room_at(s, p, (hg_prospect){0}) < 0 || s->steps++ >= MOST_STEPS)
+    if (!p.node || room_at(s, p, (hg_prospect){}) < 0 || s->steps++ >= MOST_STEPS)
         return;
     if (p.depth + 1U == s->word.size) {
         p = down(s, p, s->typed.edged[s->word.size]);
@@ -284,7 +286,7 @@ static void try_jumbles(search *s, position root)
 {
     if (hg_floor_of(s->speller->outlook.jumbles, hg_jumble_hash(s->word)) > room_after(s, JUMBLED))
         return;
-    uint8_t bag[HG_SYMBOLS] = {0};
+    uint8_t bag[HG_SYMBOLS] = {};
     for (size_t i = 2; i < s->word.size; i++)
         bag[s->typed.edged[i]]++;
     root.cost = JUMBLED;

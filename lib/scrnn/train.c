@@ -18,7 +18,7 @@ static int train(const hg_corrector_training *training, const hg_tensor_file *pa
     if (!careful && training->speller_option)
         return hg_misuse(err, "--%s needs --preset careful", training->speller_option);
 
-    hg_buffer name = {0};
+    hg_buffer name = {};
     hg_option_show(&choice, &name);
     json_t *notes = hg_artefact_notes(HG_CORRECTOR_FILE, cli, "");
     json_object_set_new(notes, "preset", json_stringn(name.data, name.size));
@@ -31,7 +31,7 @@ static int train(const hg_corrector_training *training, const hg_tensor_file *pa
 
 int hg_corrector_train(const hg_corrector_training *training, const hg_cli *cli, hg_error *err)
 {
-    hg_tensor_file *parent = NULL;
+    hg_tensor_file *parent = nullptr;
     if (training->init && !(parent = hg_corrector_file(training->init, err)))
         return -1;
     int rc = train(training, parent, cli, err);

@@ -8,9 +8,9 @@
 #define HG_CORRECTOR_FILE ((hg_artefact){"headgate-corrector", 1, "scrnn-train"})
 #define HG_PRESET_NAMES "careful|paper|pruthi"
 
-typedef enum { HG_CAREFUL_PRESET, HG_PAPER_PRESET, HG_PRUTHI_PRESET } hg_preset;
+typedef enum : int { HG_CAREFUL_PRESET, HG_PAPER_PRESET, HG_PRUTHI_PRESET } hg_preset;
 
-/* For `paper` and `pruthi`. What is zero, NULL or negative is left to the preset. */
+/* For `paper` and `pruthi`. What is zero, nullptr or negative is left to the preset. */
 typedef struct {
     size_t units, vocabulary, epochs, patience, batch_size, window;
     double learning_rate, negligible;
@@ -34,14 +34,15 @@ typedef struct {
 } hg_corrector_training;
 
 /* Reads the streams that are cli's operands, or stdin, and writes cli->output. */
-HG_MUST_USE int hg_corrector_train(const hg_corrector_training *training, const hg_cli *cli,
-                                   hg_error *err);
+[[nodiscard]] int hg_corrector_train(const hg_corrector_training *training, const hg_cli *cli,
+                                     hg_error *err);
 
-/* Its two halves. `parent` may be NULL. */
-HG_MUST_USE int hg_network_train(hg_preset preset, hg_network_settings settings,
-                                 const hg_tensor_file *parent, const hg_cli *cli, json_t *notes,
-                                 hg_error *err);
-HG_MUST_USE int hg_speller_train(const hg_speller_settings *settings, const hg_tensor_file *parent,
-                                 const hg_cli *cli, json_t *notes, hg_error *err);
+/* Its two halves. `parent` may be nullptr. */
+[[nodiscard]] int hg_network_train(hg_preset preset, hg_network_settings settings,
+                                   const hg_tensor_file *parent, const hg_cli *cli, json_t *notes,
+                                   hg_error *err);
+[[nodiscard]] int hg_speller_train(const hg_speller_settings *settings,
+                                   const hg_tensor_file *parent, const hg_cli *cli, json_t *notes,
+                                   hg_error *err);
 
 #endif

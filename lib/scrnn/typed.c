@@ -1,7 +1,7 @@
 #include "scrnn/typed.h"
 
 /* The finger slips less on it. */
-static const float FIRST_LETTER = 0.3F;
+constexpr float FIRST_LETTER = 0.3F;
 
 static void add_range(hg_typed *t, size_t at, const hg_moves *moves, size_t first, size_t count)
 {

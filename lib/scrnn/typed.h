@@ -5,7 +5,8 @@
 
 #include "scrnn/outlook.h"
 
-enum { HG_MOST_SLIPS = 3, HG_PLACES = HG_LONGEST_ENTRY + 2 };
+constexpr int HG_MOST_SLIPS = 3;
+constexpr int HG_PLACES = HG_LONGEST_ENTRY + 2;
 
 /* The slips that would have given the next `letters` typed letters, cheapest first. */
 typedef struct {

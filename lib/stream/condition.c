@@ -4,7 +4,10 @@
 
 #include "stream/json.h"
 
-enum { LESS = 1, EQUAL = 2, GREATER = 4, UNRELATED = 8 };
+constexpr int LESS = 1;
+constexpr int EQUAL = 2;
+constexpr int GREATER = 4;
+constexpr int UNRELATED = 8;
 
 static bool spells_number(hg_str text, double *number)
 {
@@ -46,7 +49,7 @@ static hg_str text_of(const hg_record *rec, const char *name, hg_value value, hg
     if (value.type == HG_TEXT)
         return hg_str_trim(value.text);
     scratch->size = 0;
-    hg_str packed = value.type >= HG_ARRAY ? hg_record_find(rec, name)->packed : (hg_str){0};
+    hg_str packed = value.type >= HG_ARRAY ? hg_record_find(rec, name)->packed : (hg_str){};
     if (packed.data)
         hg_value_show_json(&packed, scratch);
     else
@@ -89,7 +92,7 @@ void hg_field_key(const hg_record *rec, const char *name, hg_buffer *key)
     double number = value.real;
     bool numeric =
         hg_value_is_number(value) || (value.type == HG_TEXT && spells_number(value.text, &number));
-    hg_buffer scratch = {0};
+    hg_buffer scratch = {};
     if (numeric && fabs(number) < 0x1p53 && number == floor(number))
         hg_value_show((hg_value){.type = HG_INT, .integer = (int64_t)number}, key);
     else

@@ -13,8 +13,8 @@ typedef struct {
 } hg_condition;
 
 /* FIELD, or FIELD and a value around one of = != < <= > >=. The condition lives in `arena`. */
-HG_MUST_USE int hg_condition_parse(hg_condition *condition, const char *text, hg_arena *arena,
-                                   hg_error *err);
+[[nodiscard]] int hg_condition_parse(hg_condition *condition, const char *text, hg_arena *arena,
+                                     hg_error *err);
 /* Numbers compare as numbers, with true as 1, and all else as text. An absent field equals the
  * empty value and is neither less nor greater than any. */
 bool hg_condition_holds(const hg_condition *condition, const hg_record *rec, hg_buffer *scratch);

@@ -8,7 +8,8 @@
 #include "stream/writer.h"
 
 /* These bound memory however little the records weigh. */
-enum { MAX_BATCH_RECORDS = 256, MAX_BATCH_BYTES = 1 << 18 };
+constexpr int MAX_BATCH_RECORDS = 256;
+constexpr int MAX_BATCH_BYTES = 1 << 18;
 
 typedef struct {
     hg_arena arena;
@@ -76,13 +77,13 @@ static int take_batch(void *context, void *slot, hg_error *err)
 
 static void reject(job *j, hg_record *rec, const char *program, const hg_error *why)
 {
-    hg_buffer message = {0};
+    hg_buffer message = {};
     hg_buffer_printf(&message, "%s: ", program);
     hg_buffer_add_visible(&message, hg_str_of(why->message));
     hg_record_set_text(rec, "error", hg_buffer_str(&message));
     hg_buffer_free(&message);
     rec->dropped = false;
-    rec->next = NULL;
+    rec->next = nullptr;
     j->rejected++;
 }
 
@@ -158,7 +159,7 @@ static void release_job(void *slot)
 static int drive(driver *d, hg_error *err)
 {
     const hg_filter *filter = d->filter;
-    if (!(d->reader = hg_reader_open(NULL, err)))
+    if (!(d->reader = hg_reader_open(nullptr, err)))
         return -1;
     hg_header *header = hg_reader_header(d->reader);
     if (filter->start && filter->start(filter->context, header, err) < 0)

@@ -36,6 +36,6 @@ typedef struct {
 } hg_filter;
 
 /* From stdin to cli->output. With one thread, steps run in the stream's order. */
-HG_MUST_USE int hg_filter_run(const hg_filter *filter, const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_filter_run(const hg_filter *filter, const hg_cli *cli, hg_error *err);
 
 #endif

@@ -8,13 +8,11 @@
 
 #define HG_MAGIC "\x89HGS"
 
-enum {
-    HG_MAGIC_SIZE = 4,
-    HG_FORMAT_VERSION = 1,
-    HG_PREAMBLE_SIZE = 8,    /* the magic number, then the version */
-    HG_FRAME_HEAD_SIZE = 8,  /* the payload's length, then its CRC-32 */
-    HG_MAX_FRAME = 64 << 20, /* of a payload */
-};
+constexpr int HG_MAGIC_SIZE = 4;
+constexpr int HG_FORMAT_VERSION = 1;
+constexpr int HG_PREAMBLE_SIZE = 8;    /* the magic number, then the version */
+constexpr int HG_FRAME_HEAD_SIZE = 8;  /* the payload's length, then its CRC-32 */
+constexpr int HG_MAX_FRAME = 64 << 20; /* of a payload */
 
 /* The end frame's only key. No record may consist of it alone. */
 #define HG_END_KEY "$end"

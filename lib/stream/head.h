@@ -41,8 +41,8 @@ static inline bool hg_read_wide_head(uint8_t first, const uint8_t **at, const ui
 }
 
 /* Moves *at past a value's head. False if there is no known, whole one before `end`. */
-__attribute__((always_inline)) static inline bool
-hg_read_head(const uint8_t **at, const uint8_t *end, hg_value_head *head)
+[[gnu::always_inline]] static inline bool hg_read_head(const uint8_t **at, const uint8_t *end,
+                                                       hg_value_head *head)
 {
     if (*at == end)
         return false;
@@ -58,31 +58,32 @@ hg_read_head(const uint8_t **at, const uint8_t *end, hg_value_head *head)
     return true;
 }
 
-/* Where the contents of an array or map at this depth end, or NULL as hg_value_check would fail. */
+/* Where the contents of an array or map at this depth end, or nullptr as hg_value_check would fail.
+ */
 const uint8_t *hg_check_contents(const uint8_t *at, const uint8_t *end, hg_value_head head,
                                  int depth);
 
 /* The same for a whole value, whose head it gives too. */
-__attribute__((always_inline)) static inline const uint8_t *
+[[gnu::always_inline]] static inline const uint8_t *
 hg_check_value(const uint8_t *at, const uint8_t *end, int depth, hg_value_head *head)
 {
     if (!hg_read_head(&at, end, head))
-        return NULL;
+        return nullptr;
     if (head->type != HG_TEXT)
         return head->type >= HG_ARRAY ? hg_check_contents(at, end, *head, depth) : at;
     hg_str text = {(const char *)at, head->bits};
     bool valid = text.size <= (size_t)(end - at) &&
                  (hg_is_ascii(text) || hg_str_valid_utf8(text) == text.size);
-    return valid ? at + text.size : NULL;
+    return valid ? at + text.size : nullptr;
 }
 
-/* Of a checked value. NULL if it is not a text. */
+/* Of a checked value. nullptr if it is not a text. */
 static inline hg_str hg_text_in(hg_str packed)
 {
     const uint8_t *at = (const uint8_t *)packed.data;
     hg_value_head head;
     bool text = hg_read_head(&at, at + packed.size, &head) && head.type == HG_TEXT;
-    return text ? (hg_str){(const char *)at, head.bits} : (hg_str){0};
+    return text ? (hg_str){(const char *)at, head.bits} : (hg_str){};
 }
 
 #endif

@@ -2,7 +2,7 @@
 
 void hg_header_init(hg_header *header)
 {
-    *header = (hg_header){0};
+    *header = (hg_header){};
     header->derived = hg_record_new(&header->arena);
     header->notes = hg_record_new(&header->arena);
 }
@@ -48,7 +48,7 @@ void hg_header_pack(const hg_header *header, hg_buffer *packed)
 
 void hg_header_add_stage(hg_header *header, const hg_cli *cli)
 {
-    hg_buffer stage = {0}, word = {0};
+    hg_buffer stage = {}, word = {};
     hg_pack_map(&stage, 2);
     hg_pack_text(&stage, hg_str_of("command"));
     hg_pack_array(&stage, cli->command.count);

@@ -15,7 +15,7 @@ typedef struct {
 } hg_header;
 
 void hg_header_init(hg_header *header);
-HG_MUST_USE int hg_header_parse(hg_header *header, hg_str packed, hg_error *err);
+[[nodiscard]] int hg_header_parse(hg_header *header, hg_str packed, hg_error *err);
 void hg_header_pack(const hg_header *header, hg_buffer *packed);
 void hg_header_add_stage(hg_header *header, const hg_cli *cli);
 void hg_header_free(hg_header *header);
@@ -25,8 +25,8 @@ void hg_header_declare(hg_header *header, const char *field, const char *fingerp
 /* The field's fingerprint, or an empty string. */
 hg_str hg_header_fingerprint(const hg_header *header, const char *field);
 /* Fails if the stream's `field` was made with another fingerprint. */
-HG_MUST_USE int hg_header_expect(const hg_header *header, const char *field,
-                                 const char *fingerprint, hg_error *err);
+[[nodiscard]] int hg_header_expect(const hg_header *header, const char *field,
+                                   const char *fingerprint, hg_error *err);
 /* For a filter that has changed the record's text: removes the fields that described the old. */
 void hg_header_forget_derived(const hg_header *header, hg_record *rec);
 

@@ -12,7 +12,7 @@ typedef struct {
     hg_reader *reader;
     hg_header *header;
     hg_share shard;
-    hg_record *rec; /* the next to be merged; NULL at the end */
+    hg_record *rec; /* the next to be merged; nullptr at the end */
     hg_seq seq;
 } input;
 
@@ -66,7 +66,7 @@ static int check_shards(joiner *j, hg_error *err)
     return 0;
 }
 
-/* Adds what `from` has to `into`. Returns a field on which they disagree, or NULL. */
+/* Adds what `from` has to `into`. Returns a field on which they disagree, or nullptr. */
 static const hg_field *unite(hg_record *into, const hg_record *from)
 {
     for (size_t i = 0; i < from->count; i++) {
@@ -76,12 +76,12 @@ static const hg_field *unite(hg_record *into, const hg_record *from)
             return field;
         hg_record_set_packed(into, field->name, field->packed);
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_sharding(hg_str stage)
 {
-    return memmem(stage.data, stage.size, "\xa7--shard", strlen("\xa7--shard")) != NULL;
+    return memmem(stage.data, stage.size, "\xa7--shard", strlen("\xa7--shard")) != nullptr;
 }
 
 static bool same_stages(const hg_header *a, const hg_header *b)
@@ -123,9 +123,9 @@ static int next_record(joiner *j, input *in, hg_error *err)
 {
     if (hg_reader_paused(in->reader) && hg_writer_flush(j->writer, err) < 0)
         return -1;
-    int got = hg_reader_next(in->reader, NULL, &in->rec, err);
+    int got = hg_reader_next(in->reader, nullptr, &in->rec, err);
     if (got <= 0)
-        in->rec = NULL;
+        in->rec = nullptr;
     return got;
 }
 

@@ -12,6 +12,6 @@ typedef struct {
 
 /* From cli->operands, or stdin, to cli->output. Refuses streams whose fields came from different
  * models before it writes anything. */
-HG_MUST_USE int hg_join(const hg_join_options *options, const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_join(const hg_join_options *options, const hg_cli *cli, hg_error *err);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdckdint.h>
 #include <utf8proc.h>
 
 static const char ESCAPE_LETTERS[] = "\"\\bfnrt/", ESCAPED_BYTES[] = "\"\\\b\f\n\r\t/";
@@ -15,7 +16,7 @@ typedef struct {
 /* The length of the prefix that is printable ASCII and no quote or backslash. */
 static size_t plain_prefix(const char *bytes, size_t size)
 {
-    typedef signed char block __attribute__((vector_size(16)));
+    typedef signed char block [[gnu::vector_size(16)]];
     size_t at = 0;
     for (; size - at >= sizeof(block); at += sizeof(block)) {
         block b;
@@ -75,7 +76,7 @@ static int32_t take_code_unit(parser *p)
 
 static bool parse_escape(parser *p)
 {
-    const char *letter = p->at < p->end && *p->at ? strchr(ESCAPE_LETTERS, *p->at) : NULL;
+    const char *letter = p->at < p->end && *p->at ? strchr(ESCAPE_LETTERS, *p->at) : nullptr;
     if (letter) {
         hg_buffer_add_byte(&p->scratch, ESCAPED_BYTES[letter - ESCAPE_LETTERS]);
         p->at++;
@@ -133,8 +134,7 @@ static void pack_whole_number(hg_buffer *packed, hg_str digits)
     int64_t value = 0;
     for (size_t i = negative; i < digits.size && !overflow; i++) {
         int digit = digits.data[i] - '0';
-        overflow = __builtin_mul_overflow(value, 10, &value) ||
-                   __builtin_add_overflow(value, negative ? -digit : digit, &value);
+        overflow = ckd_mul(&value, value, 10) || ckd_add(&value, value, negative ? -digit : digit);
     }
     if (overflow)
         hg_pack_text(packed, digits);
@@ -229,7 +229,7 @@ int hg_pack_json(hg_buffer *packed, hg_str json, hg_error *err)
     parser p = {.at = json.data, .end = json.data + json.size, .packed = packed};
     if (parse_value(&p, 0)) {
         skip_space(&p);
-        p.fault = p.at < p.end ? "more text after the value" : NULL;
+        p.fault = p.at < p.end ? "more text after the value" : nullptr;
     }
     hg_buffer_free(&p.scratch);
     if (p.fault)
@@ -247,7 +247,7 @@ void hg_text_show_json(hg_str text, hg_buffer *json)
         if (byte >= 0x80 && !c1_control)
             continue;
         hg_buffer_add(json, hg_str_slice(text, start, at));
-        const char *escaped = byte ? strchr(ESCAPED_BYTES, byte) : NULL;
+        const char *escaped = byte ? strchr(ESCAPED_BYTES, byte) : nullptr;
         at += c1_control;
         if (escaped)
             hg_buffer_add(json,

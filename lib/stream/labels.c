@@ -32,7 +32,7 @@ int hg_labels_find(hg_labels labels, hg_str label, size_t *class_index, hg_error
     if (labels.count == 2 && (is_true || hg_str_alike(label, hg_str_of("false"))) &&
         find_class(labels, hg_str_of(is_true ? "1" : "0"), class_index))
         return 0;
-    hg_buffer names = {0};
+    hg_buffer names = {};
     for (size_t i = 0; i < labels.count; i++)
         hg_buffer_printf(&names, "%s%zu %.*s", i ? ", " : "", i, HG_BRIEF(labels.names[i]));
     hg_fail(err, "the label \"%.*s\" is not one of the model's: %.*s", HG_BRIEF(label),
@@ -45,7 +45,7 @@ int hg_labels_match(hg_labels labels, const hg_record *rec, size_t *class_index,
 {
     if (hg_record_require(rec, "label", err) < 0)
         return -1;
-    hg_buffer shown = {0};
+    hg_buffer shown = {};
     hg_value_show(hg_record_value(rec, "label"), &shown);
     int rc = hg_labels_find(labels, hg_buffer_str(&shown), class_index, err);
     hg_buffer_free(&shown);
@@ -62,7 +62,7 @@ bool hg_labels_alike(hg_labels a, hg_labels b)
 
 void hg_labels_note(hg_header *header, hg_labels labels)
 {
-    hg_buffer packed = {0};
+    hg_buffer packed = {};
     hg_pack_array(&packed, labels.count);
     for (size_t i = 0; i < labels.count; i++)
         hg_pack_text(&packed, labels.names[i]);
@@ -73,7 +73,7 @@ void hg_labels_note(hg_header *header, hg_labels labels)
 hg_labels hg_labels_noted(hg_header *header)
 {
     if (hg_record_value(header->notes, "labels").type != HG_ARRAY)
-        return (hg_labels){0};
+        return (hg_labels){};
     hg_str rest = hg_record_find(header->notes, "labels")->packed;
     size_t count = hg_value_next(&rest).count;
     hg_str *names = hg_arena_alloc(&header->arena, count, sizeof *names);

@@ -11,10 +11,11 @@ typedef struct {
 
 /* The class of the record's `label`: by name, ignoring case and padding and with 1.0 equal to 1,
  * or else by index where the names are not numbers themselves. The error lists the names. */
-HG_MUST_USE int hg_labels_match(hg_labels labels, const hg_record *rec, size_t *class_index,
-                                hg_error *err);
+[[nodiscard]] int hg_labels_match(hg_labels labels, const hg_record *rec, size_t *class_index,
+                                  hg_error *err);
 /* The same, for a label already in hand. */
-HG_MUST_USE int hg_labels_find(hg_labels labels, hg_str label, size_t *class_index, hg_error *err);
+[[nodiscard]] int hg_labels_find(hg_labels labels, hg_str label, size_t *class_index,
+                                 hg_error *err);
 /* The same names in the same order, ignoring case. */
 bool hg_labels_alike(hg_labels a, hg_labels b);
 

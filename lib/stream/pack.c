@@ -5,12 +5,14 @@
 #include <msgpack/timestamp.h>
 
 /* Instantiated over hg_buffer, the encoder appends inline instead of through a callback. */
-#define msgpack_pack_inline_func(name) __attribute__((unused)) static inline int encode##name
+#define msgpack_pack_inline_func(name) [[maybe_unused]] static inline int encode##name
 #define msgpack_pack_inline_func_cint msgpack_pack_inline_func
 #define msgpack_pack_inline_func_fixint(name) msgpack_pack_inline_func(_fix##name)
 #define msgpack_pack_user hg_buffer *
 #define msgpack_pack_append_buffer(buffer, bytes, size)                                            \
     return hg_buffer_add(buffer, (hg_str){(const char *)(bytes), size}), 0
+/* The template calls this one of its functions by the library's name for it. */
+#define msgpack_pack_ext encode_ext
 #include <msgpack/pack_template.h>
 
 void hg_pack_nil(hg_buffer *packed)
@@ -54,10 +56,10 @@ void hg_pack_map(hg_buffer *packed, size_t count)
     encode_map(packed, count);
 }
 
-__attribute__((flatten)) void hg_pack_ints(hg_buffer *packed, const int32_t *values, size_t count)
+[[gnu::flatten]] void hg_pack_ints(hg_buffer *packed, const int32_t *values, size_t count)
 {
     encode_array(packed, count);
-    enum { LONGEST_INT = 5 };
+    constexpr int LONGEST_INT = 5;
     char *at = hg_buffer_room(packed, count * LONGEST_INT);
     for (size_t i = 0; i < count; i++) {
         /* With its room in plain sight, the compiler drops the encoder's checks. */

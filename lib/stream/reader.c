@@ -81,7 +81,7 @@ hg_reader *hg_reader_open(const char *path, hg_error *err)
 {
     hg_input *input = hg_input_open(path, err);
     if (!input)
-        return NULL;
+        return nullptr;
     hg_reader *reader = hg_alloc(1, sizeof *reader);
     reader->input = input;
     reader->standard = !path || strcmp(path, "-") == 0;
@@ -90,7 +90,7 @@ hg_reader *hg_reader_open(const char *path, hg_error *err)
         return reader;
     name_file(reader, err);
     hg_reader_free(reader);
-    return NULL;
+    return nullptr;
 }
 
 hg_header *hg_reader_header(hg_reader *reader)
@@ -174,7 +174,7 @@ bool hg_reader_at_end(hg_reader *reader)
 
 int hg_reader_blame(const hg_reader *reader, const hg_record *rec, hg_error *err)
 {
-    hg_buffer id = {0};
+    hg_buffer id = {};
     hg_value_show(hg_record_value(rec, "id"), &id);
     double number;
     hg_str shown = hg_buffer_str(&id);

@@ -6,16 +6,17 @@
 
 typedef struct hg_reader hg_reader;
 
-/* Reads up to the first record. A NULL path or "-" is stdin. NULL on failure. */
-HG_MUST_USE hg_reader *hg_reader_open(const char *path, hg_error *err);
+/* Reads up to the first record. A nullptr path or "-" is stdin. nullptr on failure. */
+[[nodiscard]] hg_reader *hg_reader_open(const char *path, hg_error *err);
 /* Lives as long as the reader. A stage changes it in place before writing it on. */
 hg_header *hg_reader_header(hg_reader *reader);
 /* 1 with *rec in `arena`; 0 once the end frame is verified; -1, which a cut stream also gives.
- * With a NULL arena, the record lasts until the next call. */
-HG_MUST_USE int hg_reader_next(hg_reader *reader, hg_arena *arena, hg_record **rec, hg_error *err);
+ * With a nullptr arena, the record lasts until the next call. */
+[[nodiscard]] int hg_reader_next(hg_reader *reader, hg_arena *arena, hg_record **rec,
+                                 hg_error *err);
 /* The same, but passes over error records, which hg_reader_skipped counts. */
-HG_MUST_USE int hg_reader_next_good(hg_reader *reader, hg_arena *arena, hg_record **rec,
-                                    hg_error *err);
+[[nodiscard]] int hg_reader_next_good(hg_reader *reader, hg_arena *arena, hg_record **rec,
+                                      hg_error *err);
 uint64_t hg_reader_skipped(const hg_reader *reader);
 /* Whether hg_reader_next would have to wait: the moment to flush what has been written. */
 bool hg_reader_paused(hg_reader *reader);
@@ -25,7 +26,7 @@ bool hg_reader_at_end(hg_reader *reader);
 int hg_reader_blame(const hg_reader *reader, const hg_record *rec, hg_error *err);
 /* From any thread: makes a waiting hg_reader_next fail. */
 void hg_reader_cancel(hg_reader *reader);
-/* Accepts NULL. */
+/* Accepts nullptr. */
 void hg_reader_free(hg_reader *reader);
 
 #endif

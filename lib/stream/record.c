@@ -5,7 +5,9 @@
 #include "base/random.h"
 #include "stream/head.h"
 
-enum { SPARE_FIELDS = 8, LONGEST_HEAD = 9, LONGEST_ITEM = 5 };
+constexpr int SPARE_FIELDS = 8;
+constexpr int LONGEST_HEAD = 9;
+constexpr int LONGEST_ITEM = 5;
 
 /* Every field that a stage writes must be here, or it would overwrite a user's column unseen. */
 static const struct {
@@ -50,7 +52,7 @@ static hg_field *find_field(const hg_record *rec, hg_str name)
     for (size_t i = 0; i < rec->count; i++)
         if (hg_str_equal(rec->fields[i].name, name))
             return &rec->fields[i];
-    return NULL;
+    return nullptr;
 }
 
 hg_record *hg_record_new(hg_arena *arena)
@@ -86,7 +88,7 @@ hg_record *hg_record_parse(hg_arena *arena, hg_str packed, hg_error *err)
         return rec;
     hg_fail(err, "not a MessagePack map of at most %d fields and %d levels, in UTF-8",
             HG_MAX_FIELDS, HG_MAX_NESTING);
-    return NULL;
+    return nullptr;
 }
 
 /* Most names and numbers are too short to be worth a call. */
@@ -106,7 +108,8 @@ static inline void copy_text(char *to, hg_str s)
 
 void hg_record_pack(const hg_record *rec, hg_buffer *packed)
 {
-    enum { SHORT_TEXT = 0xa0, LONGEST_SHORT_TEXT = 31 };
+    constexpr int SHORT_TEXT = 0xa0;
+    constexpr int LONGEST_SHORT_TEXT = 31;
     hg_pack_map(packed, rec->count);
     for (size_t i = 0; i < rec->count; i++) {
         hg_str name = rec->fields[i].name, value = rec->fields[i].packed;
@@ -189,7 +192,7 @@ const char *hg_field_maker(hg_str name)
     for (size_t i = 0; i < HG_COUNT(makers); i++)
         if (hg_str_among(name, makers[i].fields))
             return makers[i].stage;
-    return NULL;
+    return nullptr;
 }
 
 int hg_record_require(const hg_record *rec, const char *name, hg_error *err)
@@ -239,7 +242,7 @@ int hg_record_get_int(const hg_record *rec, const char *name, int64_t *value, hg
     return 0;
 }
 
-/* Both kinds of item take four bytes. NULL if the field is not such a list. */
+/* Both kinds of item take four bytes. nullptr if the field is not such a list. */
 static void *read_list(const hg_record *rec, const char *name, bool whole, size_t *count)
 {
     hg_str rest;
@@ -254,7 +257,7 @@ static void *read_list(const hg_record *rec, const char *name, bool whole, size_
         else
             valid = hg_value_is_number(item) && isfinite(((float *)values)[i] = (float)item.real);
     }
-    return valid ? values : NULL;
+    return valid ? values : nullptr;
 }
 
 int hg_record_get_ints(const hg_record *rec, const char *name, int32_t **values, size_t *count,
@@ -273,7 +276,7 @@ int hg_record_get_floats(const hg_record *rec, const char *name, float **values,
 
 int hg_record_get_texts(const hg_record *rec, hg_str texts[2], hg_error *err)
 {
-    texts[1] = (hg_str){0};
+    texts[1] = (hg_str){};
     if (hg_record_get_text(rec, "text", &texts[0], err) < 0)
         return -1;
     return hg_record_has(rec, "text2") ? hg_record_get_text(rec, "text2", &texts[1], err) : 0;

@@ -4,7 +4,7 @@
 
 #include "stream/value.h"
 
-enum { HG_MAX_FIELDS = 4096 };
+constexpr int HG_MAX_FIELDS = 4096;
 
 typedef struct {
     hg_str name, packed;
@@ -25,13 +25,13 @@ typedef struct {
 } hg_seq;
 
 hg_record *hg_record_new(hg_arena *arena);
-/* Copies a MessagePack map from outside into the arena. NULL if it is not a valid one. */
-HG_MUST_USE hg_record *hg_record_parse(hg_arena *arena, hg_str packed, hg_error *err);
+/* Copies a MessagePack map from outside into the arena. nullptr if it is not a valid one. */
+[[nodiscard]] hg_record *hg_record_parse(hg_arena *arena, hg_str packed, hg_error *err);
 void hg_record_pack(const hg_record *rec, hg_buffer *packed);
 /* A copy that a filter's output gets after `rec` and after its earlier forks. */
 hg_record *hg_record_fork(hg_record *rec);
 
-/* NULL if absent. */
+/* nullptr if absent. */
 const hg_field *hg_record_find(const hg_record *rec, const char *name);
 /* HG_NIL if absent. */
 hg_value hg_record_value(const hg_record *rec, const char *name);
@@ -44,25 +44,25 @@ hg_seq hg_record_seq(const hg_record *rec);
 /* From `seed`, the row and the texts, so that sharding cannot change a draw. */
 uint64_t hg_record_seed(const hg_record *rec, uint64_t seed);
 
-/* The stage that writes the field `name`, or NULL if it is none of the pipeline's. */
+/* The stage that writes the field `name`, or nullptr if it is none of the pipeline's. */
 const char *hg_field_maker(hg_str name);
 /* Fails if the field is absent or nil, naming the stage that makes it. */
-HG_MUST_USE int hg_record_require(const hg_record *rec, const char *name, hg_error *err);
+[[nodiscard]] int hg_record_require(const hg_record *rec, const char *name, hg_error *err);
 
 /* Each fails if the field is of another type, or absent: then it names the stage that makes it.
  * Numbers are finite; text that spells one counts. Results live as long as the arena. */
-HG_MUST_USE int hg_record_get_text(const hg_record *rec, const char *name, hg_str *text,
-                                   hg_error *err);
-HG_MUST_USE int hg_record_get_int(const hg_record *rec, const char *name, int64_t *value,
-                                  hg_error *err);
-HG_MUST_USE int hg_record_get_real(const hg_record *rec, const char *name, double *value,
-                                   hg_error *err);
-HG_MUST_USE int hg_record_get_ints(const hg_record *rec, const char *name, int32_t **values,
-                                   size_t *count, hg_error *err);
-HG_MUST_USE int hg_record_get_floats(const hg_record *rec, const char *name, float **values,
+[[nodiscard]] int hg_record_get_text(const hg_record *rec, const char *name, hg_str *text,
+                                     hg_error *err);
+[[nodiscard]] int hg_record_get_int(const hg_record *rec, const char *name, int64_t *value,
+                                    hg_error *err);
+[[nodiscard]] int hg_record_get_real(const hg_record *rec, const char *name, double *value,
+                                     hg_error *err);
+[[nodiscard]] int hg_record_get_ints(const hg_record *rec, const char *name, int32_t **values,
                                      size_t *count, hg_error *err);
-/* `text`, and `text2` or a NULL string. */
-HG_MUST_USE int hg_record_get_texts(const hg_record *rec, hg_str texts[2], hg_error *err);
+[[nodiscard]] int hg_record_get_floats(const hg_record *rec, const char *name, float **values,
+                                       size_t *count, hg_error *err);
+/* `text`, and `text2` or a nullptr string. */
+[[nodiscard]] int hg_record_get_texts(const hg_record *rec, hg_str texts[2], hg_error *err);
 
 /* Each copies its value and replaces a field of that name in place. Names are borrowed. */
 void hg_record_set_packed(hg_record *rec, hg_str name, hg_str packed);

@@ -13,7 +13,7 @@
 #include "stream/spool.h"
 #include "stream/writer.h"
 
-enum { MAX_BALANCED_VALUES = 1 << 16 };
+constexpr int MAX_BALANCED_VALUES = 1 << 16;
 
 /* Counts records, and a run of records of one group as one. */
 typedef struct {
@@ -182,7 +182,7 @@ static quota *quota_of(selector *s, const hg_record *rec)
     hg_field_key(rec, s->chosen->balance, &s->scratch);
     size_t value = (size_t)hg_dictionary_add(&s->values, hg_buffer_str(&s->scratch));
     if (value == s->quotas.count)
-        hg_push(&s->quotas, (quota){0});
+        hg_push(&s->quotas, (quota){});
     return &s->quotas.items[value];
 }
 
@@ -223,7 +223,7 @@ static int finish_balance(selector *s, hg_error *err)
 static int finish_sample(selector *s, hg_error *err)
 {
     quota q = {(uint64_t)HG_MAX(s->chosen->sample, 0), s->sampled.count};
-    unit_counter units = {0};
+    unit_counter units = {};
     bool drawn = false;
     hg_record *rec;
     int got;
@@ -278,7 +278,7 @@ static int select_records(selector *s, hg_error *err)
     hg_record *rec;
     int got;
     bool any = false;
-    while ((got = hg_reader_next(s->reader, NULL, &rec, err)) > 0) {
+    while ((got = hg_reader_next(s->reader, nullptr, &rec, err)) > 0) {
         any = true;
         int wanted = passes_tests(s, rec) ? in_split(s, rec, err) : 0;
         if (wanted < 0 || (wanted && balance(s, rec, err) < 0))
@@ -339,7 +339,7 @@ static int parse_selection(selector *s, hg_error *err)
     return parse_split(s, err);
 }
 
-/* A NULL path is stdout. */
+/* A nullptr path is stdout. */
 static int add_writer(selector *s, hg_header *header, const char *path, hg_error *err)
 {
     hg_share outer = s->earlier_shard;
@@ -372,7 +372,7 @@ static int open_writers(selector *s, hg_header *header, hg_error *err)
 
 static int select_stream(selector *s, hg_error *err)
 {
-    if (parse_selection(s, err) < 0 || !(s->reader = hg_reader_open(NULL, err)))
+    if (parse_selection(s, err) < 0 || !(s->reader = hg_reader_open(nullptr, err)))
         return -1;
     hg_header *header = hg_reader_header(s->reader);
     s->earlier_shard = hg_shard_noted(header);

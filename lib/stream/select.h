@@ -4,9 +4,9 @@
 
 #include "base/cli.h"
 
-#define HG_NO_LIMIT SIZE_MAX
+constexpr size_t HG_NO_LIMIT = SIZE_MAX;
 
-/* They apply in this order. Strings are as typed, or NULL. */
+/* They apply in this order. Strings are as typed, or nullptr. */
 typedef struct {
     hg_strings where;
     const char *split, *parts, *fold;
@@ -20,6 +20,6 @@ typedef struct {
 
 /* From stdin to cli->output. Balancing and a counted sample need two passes, over a spool; all else
  * flushes whenever the input pauses. */
-HG_MUST_USE int hg_select(const hg_selection *selection, const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_select(const hg_selection *selection, const hg_cli *cli, hg_error *err);
 
 #endif

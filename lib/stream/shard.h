@@ -10,7 +10,7 @@
 #define HG_OUT_OF_ORDER                                                                            \
     "out of order: streams that are joined and then sharded need rec-cat --renumber"
 
-enum { HG_MAX_SHARD_FILES = 10000 };
+constexpr int HG_MAX_SHARD_FILES = 10000;
 
 /* A stream that is no shard is 0 of 1. */
 hg_share hg_shard_noted(const hg_header *header);

@@ -53,8 +53,8 @@ static int parse_parts(hg_split *split, hg_str *names, const char *parts, hg_err
 
 int hg_split_by_parts(hg_split *split, const char *wanted, const char *parts, hg_error *err)
 {
-    *split = (hg_split){0};
-    hg_str names[HG_MAX_PARTS] = {0};
+    *split = (hg_split){};
+    hg_str names[HG_MAX_PARTS] = {};
     if (parse_parts(split, names, parts, err) < 0)
         return -1;
     for (hg_str rest = hg_str_of(wanted), name; hg_str_split(&rest, ',', &name);) {

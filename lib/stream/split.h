@@ -7,7 +7,8 @@
 
 #define HG_DEFAULT_PARTS "train=70,valid=10,test=20"
 
-enum { HG_MAX_PARTS = 64, HG_MAX_SHARES = 1000000 };
+constexpr int HG_MAX_PARTS = 64;
+constexpr int HG_MAX_SHARES = 1000000;
 
 /* Number `index`, from 0, of `count`: a shard or a fold. */
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
 } hg_share;
 
 /* "I/N". */
-HG_MUST_USE int hg_share_parse(hg_share *share, const char *text, hg_error *err);
+[[nodiscard]] int hg_share_parse(hg_share *share, const char *text, hg_error *err);
 
 /* Stretches of [0, 1), into which keys hash. */
 typedef struct {
@@ -29,10 +30,11 @@ typedef struct {
 
 /* `wanted` is "A,B" out of `parts`, which is "A=70,B=30". Cuts with other names are independent, so
  * a part can be cut again. */
-HG_MUST_USE int hg_split_by_parts(hg_split *split, const char *wanted, const char *parts,
-                                  hg_error *err);
+[[nodiscard]] int hg_split_by_parts(hg_split *split, const char *wanted, const char *parts,
+                                    hg_error *err);
 /* `wanted` is "test" or "valid" for the fold, or "train" for all the other folds. */
-HG_MUST_USE int hg_split_by_fold(hg_split *split, const char *wanted, hg_share fold, hg_error *err);
+[[nodiscard]] int hg_split_by_fold(hg_split *split, const char *wanted, hg_share fold,
+                                   hg_error *err);
 bool hg_split_wants(const hg_split *split, hg_str key);
 
 #endif

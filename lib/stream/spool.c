@@ -9,7 +9,7 @@ typedef struct {
     uint64_t size, position;
 } entry;
 
-static const char *folder(void)
+static const char *folder()
 {
     const char *chosen = hg_environment("TMPDIR");
     return chosen ? chosen : "/tmp";
@@ -27,7 +27,7 @@ FILE *hg_spool_file(hg_error *err)
     if (fd >= 0)
         unlink(path);
     free(path);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "w+b");
+    FILE *file = fd < 0 ? nullptr : fdopen(fd, "w+b");
     if (!file)
         hg_spool_failure(err);
     return file;

@@ -11,12 +11,12 @@ const uint8_t *hg_check_contents(const uint8_t *at, const uint8_t *end, hg_value
 {
     bool map = head.type == HG_MAP;
     if (depth == HG_MAX_NESTING)
-        return NULL;
+        return nullptr;
     for (uint64_t i = 0; i < head.bits << map; i++) {
         hg_value_head item;
         at = hg_check_value(at, end, depth + 1, &item);
         if (!at || (map && i % 2 == 0 && item.type != HG_TEXT))
-            return NULL;
+            return nullptr;
     }
     return at;
 }
@@ -24,7 +24,7 @@ const uint8_t *hg_check_contents(const uint8_t *at, const uint8_t *end, hg_value
 size_t hg_value_check(hg_str packed)
 {
     const uint8_t *start = (const uint8_t *)packed.data,
-                  *end = hg_check_value(start, start + packed.size, 0, &(hg_value_head){0});
+                  *end = hg_check_value(start, start + packed.size, 0, &(hg_value_head){});
     return end ? (size_t)(end - start) : 0;
 }
 
@@ -126,7 +126,7 @@ static void show_real(double real, bool single, hg_buffer *text)
     int most = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     for (int precision = single ? FLT_DIG : DBL_DIG; precision <= most; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, real);
-        if ((single ? (double)strtof(digits, NULL) : strtod(digits, NULL)) == real)
+        if ((single ? (double)strtof(digits, nullptr) : strtod(digits, nullptr)) == real)
             break;
     }
     hg_buffer_add(text, hg_str_of(digits));

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 
-enum { HG_MAX_NESTING = 32 };
+constexpr int HG_MAX_NESTING = 32;
 
 typedef enum { HG_NIL, HG_BOOL, HG_INT, HG_FLOAT, HG_DOUBLE, HG_TEXT, HG_ARRAY, HG_MAP } hg_type;
 

@@ -47,7 +47,7 @@ hg_writer *hg_writer_open(const hg_cli *cli, hg_header *header, bool gzip, hg_er
 {
     hg_output *output = hg_output_open(cli->output, err);
     if (!output)
-        return NULL;
+        return nullptr;
     hg_writer *writer = hg_alloc(1, sizeof *writer);
     writer->output = output;
     if (gzip)
@@ -58,7 +58,7 @@ hg_writer *hg_writer_open(const hg_cli *cli, hg_header *header, bool gzip, hg_er
     else if (write_header(writer, header, err) == 0)
         return writer;
     hg_writer_free(writer);
-    return NULL;
+    return nullptr;
 }
 
 int hg_frame_record(const hg_record *rec, hg_buffer *frames, hg_error *err)

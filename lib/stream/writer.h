@@ -6,19 +6,20 @@
 
 typedef struct hg_writer hg_writer;
 
-/* Adds this stage to the header and writes it to cli->output. Refuses a terminal. NULL on failure.
+/* Adds this stage to the header and writes it to cli->output. Refuses a terminal. nullptr on
+ * failure.
  */
-HG_MUST_USE hg_writer *hg_writer_open(const hg_cli *cli, hg_header *header, bool gzip,
-                                      hg_error *err);
-HG_MUST_USE int hg_writer_put(hg_writer *writer, const hg_record *rec, hg_error *err);
+[[nodiscard]] hg_writer *hg_writer_open(const hg_cli *cli, hg_header *header, bool gzip,
+                                        hg_error *err);
+[[nodiscard]] int hg_writer_put(hg_writer *writer, const hg_record *rec, hg_error *err);
 /* Lets workers encode in parallel: appends the record's frame, for hg_writer_put_frames. */
-HG_MUST_USE int hg_frame_record(const hg_record *rec, hg_buffer *frames, hg_error *err);
-HG_MUST_USE int hg_writer_put_frames(hg_writer *writer, hg_str frames, uint64_t count,
-                                     hg_error *err);
-HG_MUST_USE int hg_writer_flush(hg_writer *writer, hg_error *err);
+[[nodiscard]] int hg_frame_record(const hg_record *rec, hg_buffer *frames, hg_error *err);
+[[nodiscard]] int hg_writer_put_frames(hg_writer *writer, hg_str frames, uint64_t count,
+                                       hg_error *err);
+[[nodiscard]] int hg_writer_flush(hg_writer *writer, hg_error *err);
 /* Writes the end frame and commits. Skip it after a failure, so that later stages fail too. */
-HG_MUST_USE int hg_writer_finish(hg_writer *writer, hg_error *err);
-/* Accepts NULL. Never writes the end frame. */
+[[nodiscard]] int hg_writer_finish(hg_writer *writer, hg_error *err);
+/* Accepts nullptr. Never writes the end frame. */
 void hg_writer_free(hg_writer *writer);
 
 #endif

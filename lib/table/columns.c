@@ -37,8 +37,8 @@ typedef struct {
 
 static int no_such_column(const search *s, hg_role role, hg_str name, hg_error *err)
 {
-    enum { LISTED = 20 };
-    hg_buffer list = {0};
+    constexpr int LISTED = 20;
+    hg_buffer list = {};
     for (size_t i = 0; i < HG_MIN(s->count, LISTED); i++)
         hg_buffer_printf(&list, "%s\"%.*s\"", i ? ", " : "", HG_BRIEF(s->columns[i].name));
     hg_fail(err, "no column \"%.*s\" among %.*s%s: choose with --%s, by name or number",
@@ -114,12 +114,12 @@ static int add_usual(const search *s, hg_role role, hg_error *err)
 int hg_roles_find(hg_roles *roles, const hg_column_choice *choice, const hg_field *columns,
                   size_t count, bool sparse, hg_error *err)
 {
-    *roles = (hg_roles){0};
+    *roles = (hg_roles){};
     search s = {roles, columns, count};
     if (add_texts(&s, choice->of[HG_ROLE_TEXT], err) < 0)
         return -1;
     for (hg_role role = 0; role < HG_ROLE_COUNT; role++) {
-        const char *chosen = role == HG_ROLE_TEXT ? NULL : choice->of[role];
+        const char *chosen = role == HG_ROLE_TEXT ? nullptr : choice->of[role];
         if (chosen && add_joined(&s, role, hg_str_of(chosen), err) < 0 && !sparse)
             return -1;
     }
@@ -134,5 +134,5 @@ bool hg_choice_is_numbered(const hg_column_choice *choice)
     for (hg_role role = 0; role < HG_ROLE_COUNT; role++)
         if (choice->of[role] && choice->of[role][strspn(choice->of[role], "0123456789,+ ")])
             return false;
-    return choice->of[HG_ROLE_TEXT] != NULL;
+    return choice->of[HG_ROLE_TEXT] != nullptr;
 }

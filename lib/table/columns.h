@@ -16,12 +16,13 @@ typedef enum {
 
 extern const char *const hg_role_names[HG_ROLE_COUNT];
 
-/* As typed, by name or number from 1, or NULL. The text's may be a pair "A,B", and "A+B" joins. */
+/* As typed, by name or number from 1, or nullptr. The text's may be a pair "A,B", and "A+B" joins.
+ */
 typedef struct {
     const char *of[HG_ROLE_COUNT];
 } hg_column_choice;
 
-enum { HG_MAX_JOINED = 16 };
+constexpr int HG_MAX_JOINED = 16;
 
 /* The places of the columns that make up each role. */
 typedef struct {
@@ -34,8 +35,8 @@ typedef struct {
 int hg_column_find(const hg_field *columns, size_t count, hg_str name);
 /* Finds the chosen columns, and for roles left open those with the usual names. Fails if the text
  * is missing or, unless `sparse`, another chosen column is. */
-HG_MUST_USE int hg_roles_find(hg_roles *roles, const hg_column_choice *choice,
-                              const hg_field *columns, size_t count, bool sparse, hg_error *err);
+[[nodiscard]] int hg_roles_find(hg_roles *roles, const hg_column_choice *choice,
+                                const hg_field *columns, size_t count, bool sparse, hg_error *err);
 /* Whether the text and all else that is chosen are chosen by number. */
 bool hg_choice_is_numbered(const hg_column_choice *choice);
 

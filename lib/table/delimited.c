@@ -4,7 +4,7 @@
 #include "table/format.h"
 #include "table/quotes.h"
 
-enum { MAX_TITLE_LINES = 100 };
+constexpr int MAX_TITLE_LINES = 100;
 
 typedef struct {
     const hg_import_options *options;
@@ -45,7 +45,7 @@ static inline hg_str cell_text(table *t, hg_str text, bool quoted)
 
 static hg_str numbered_name(table *t, size_t place)
 {
-    hg_buffer name = {0};
+    hg_buffer name = {};
     hg_buffer_printf(&name, "column%zu", place + 1);
     hg_str copy = hg_str_copy(&t->names, hg_buffer_str(&name));
     hg_buffer_free(&name);
@@ -141,12 +141,12 @@ static void settle_header(table *t, hg_rows *rows)
 
 static int find_header(table *t, hg_rows *rows, hg_error *err)
 {
-    hg_error complaint = {0};
+    hg_error complaint = {};
     uint64_t complaint_line = 0;
     size_t widest = 0, titles = 0;
     int got = 1;
     for (; titles <= MAX_TITLE_LINES && (got = hg_rows_next_line(rows, err)) > 0; titles++) {
-        hg_error latest = {0};
+        hg_error latest = {};
         bool plausible = widest > 1;
         if (find_separator(t, rows, &widest, &latest) && !hg_row_is_blank(&rows->row, 0)) {
             if (titles)
@@ -214,7 +214,7 @@ static hg_record *pack_row(table *t, const hg_rows *rows, hg_arena *arena)
         bool present = i < rows->row.cells.count;
         bool quoted = present && rows->row.cells.items[i].quoted;
         hg_str text = present ? rows->row.cells.items[i].text : hg_str_of("");
-        if (t->padded && i && !quoted && hg_str_starts(text, " "))
+        if (t->padded && i && !quoted && text.size && text.data[0] == ' ')
             text = hg_str_slice(text, 1, text.size);
         size_t start = packed.size;
         /* An empty cell under no name comes from a separator at the line's end, and is no value. */

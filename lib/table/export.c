@@ -60,7 +60,7 @@ static inline hg_sixteen call_for_quotes(hg_sixteen bytes, bool csv)
 
 static bool needs_quotes(hg_str text, bool csv)
 {
-    hg_sixteen last = {0};
+    hg_sixteen last = {};
     if (text.size >= sizeof last)
         last = hg_sixteen_bytes(text.data + text.size - sizeof last);
     else if (text.size)
@@ -197,7 +197,7 @@ static int gather_columns(exporter *ex, hg_error *err)
 {
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next(ex->reader, NULL, &rec, err)) > 0) {
+    while ((got = hg_reader_next(ex->reader, nullptr, &rec, err)) > 0) {
         for (size_t i = 0; i < rec->count; i++)
             if (column_of(ex, rec->fields[i].name, i) < 0)
                 add_column(ex, rec->fields[i].name);
@@ -256,7 +256,7 @@ static int next_record(exporter *ex, hg_record **rec, hg_error *err)
         return hg_spool_next(&ex->spool, rec, err);
     if (hg_reader_paused(ex->reader) && hg_output_flush(ex->output, err) < 0)
         return -1;
-    return hg_reader_next(ex->reader, NULL, rec, err);
+    return hg_reader_next(ex->reader, nullptr, rec, err);
 }
 
 static int write_records(exporter *ex, hg_error *err)
@@ -299,7 +299,8 @@ static int export_stream(exporter *ex, const hg_cli *cli, hg_error *err)
 {
     if (cli->operands.count > 1)
         return hg_misuse(err, "one stream is read: join several with rec-cat");
-    if (!(ex->reader = hg_reader_open(cli->operands.count ? cli->operands.items[0] : NULL, err)) ||
+    if (!(ex->reader =
+              hg_reader_open(cli->operands.count ? cli->operands.items[0] : nullptr, err)) ||
         !(ex->output = hg_output_open(cli->output, err)))
         return -1;
     ex->terminal = hg_output_is_terminal(ex->output);

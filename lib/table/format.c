@@ -4,7 +4,7 @@
 
 static const hg_table_format *const formats[] = {
     &hg_text_format,       &hg_tsv_format,        &hg_csv_format, &hg_jsonl_format,
-    &hg_label_text_format, &hg_textattack_format, NULL,
+    &hg_label_text_format, &hg_textattack_format, nullptr,
 };
 
 #define PANDAS(reading, header)                                                                    \
@@ -53,7 +53,7 @@ static const hg_table_format *by_suffix(hg_str path)
             if (end.size && end.size < path.size &&
                 hg_str_alike(hg_str_slice(path, path.size - end.size, path.size), end))
                 return formats[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool looks_like_json(hg_str line)
@@ -93,7 +93,7 @@ static const hg_table_format *by_contents(const hg_import_options *options, cons
         return &hg_jsonl_format;
     bool table = options->separator || options->header || looks_like_header(rows->raw);
     for (hg_role role = 0; role < HG_ROLE_COUNT; role++)
-        table |= options->columns.of[role] != NULL;
+        table |= options->columns.of[role] != nullptr;
     if (!table && memchr(rows->raw.data, '\t', rows->raw.size))
         hg_say("%s: taking each whole line as a text: for a table, choose a column with --text",
                hg_input_name(rows->input));
@@ -110,7 +110,7 @@ const hg_table_format *hg_table_format_for(const hg_import_options *options, hg_
     bool any_line = options->keep_going && options->format &&
                     (options->keep_empty || formats[options->format - 1] == &hg_text_format);
     if (rows->broken || (got != 0 && !any_line && refuse_foreign(rows, err) < 0))
-        return NULL;
+        return nullptr;
     hg_rows_again(rows);
     if (options->format)
         return formats[options->format - 1];

@@ -23,8 +23,8 @@ extern const hg_table_format hg_text_format, hg_tsv_format, hg_csv_format, hg_js
     hg_label_text_format, hg_textattack_format;
 
 /* The format asked for, or else the one that the file's name or first line implies. Refuses
- * Parquet, workbooks and the like, saying how to convert them. NULL on failure. */
-HG_MUST_USE const hg_table_format *hg_table_format_for(const hg_import_options *options,
-                                                       hg_rows *rows, hg_error *err);
+ * Parquet, workbooks and the like, saying how to convert them. nullptr on failure. */
+[[nodiscard]] const hg_table_format *hg_table_format_for(const hg_import_options *options,
+                                                         hg_rows *rows, hg_error *err);
 
 #endif

@@ -6,7 +6,7 @@
 #include "stream/writer.h"
 #include "table/mapping.h"
 
-enum { MAX_QUOTED_ROW = 1 << 16 };
+constexpr int MAX_QUOTED_ROW = 1 << 16;
 
 typedef struct {
     hg_import_options options;
@@ -26,7 +26,7 @@ static int blame(const hg_rows *rows, hg_error *err)
 
 static void set_visible(hg_record *rec, const char *name, hg_str text)
 {
-    hg_buffer visible = {0};
+    hg_buffer visible = {};
     hg_buffer_add_visible(&visible, text);
     hg_record_set_text(rec, name, hg_buffer_str(&visible));
     hg_buffer_free(&visible);
@@ -81,7 +81,7 @@ static int import_input(importer *im, hg_rows *rows, hg_error *err)
     if (!format)
         return blame(rows, err);
     hg_mapping_start(&im->mapping, format);
-    void *state = format->open ? format->open(&im->options) : NULL;
+    void *state = format->open ? format->open(&im->options) : nullptr;
     int rc = import_rows(im, rows, state, err);
     if (format->close)
         format->close(state);
@@ -101,7 +101,7 @@ static int import_files(importer *im, hg_error *err)
 {
     const hg_strings *paths = &im->cli->operands;
     for (size_t i = 0; i < HG_MAX(paths->count, 1); i++)
-        if (import_file(im, paths->count ? paths->items[i] : NULL, err) < 0)
+        if (import_file(im, paths->count ? paths->items[i] : nullptr, err) < 0)
             return -1;
     /* JSON may leave a column out of some rows, but a name that no row has is a mistake. */
     for (hg_role role = 0; role < HG_ROLE_COUNT && im->progress.done > im->rejected; role++)

@@ -8,13 +8,13 @@
 /* "auto", then the table in format.c, in its order. */
 #define HG_IMPORT_FORMATS "auto|text|tsv|csv|jsonl|label-text|textattack"
 
-typedef enum { HG_QUOTES_AUTO, HG_QUOTES_CSV, HG_QUOTES_TEXT } hg_quotes;
+typedef enum : int { HG_QUOTES_AUTO, HG_QUOTES_CSV, HG_QUOTES_TEXT } hg_quotes;
 
 typedef struct {
     hg_column_choice columns;
     int format;            /* a place in HG_IMPORT_FORMATS */
-    const char *separator; /* one byte or "tab"; NULL lets the header settle it */
-    const char *encoding;  /* for iconv; NULL is UTF-8 */
+    const char *separator; /* one byte or "tab"; nullptr lets the header settle it */
+    const char *encoding;  /* for iconv; nullptr is UTF-8 */
     hg_quotes quotes;
     bool header, header_given;
     bool keep_empty; /* an empty line of plain text is a record */
@@ -23,6 +23,6 @@ typedef struct {
 } hg_import_options;
 
 /* From cli->operands, or stdin, to cli->output. Flushes whenever the input pauses. */
-HG_MUST_USE int hg_import(const hg_import_options *options, const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_import(const hg_import_options *options, const hg_cli *cli, hg_error *err);
 
 #endif

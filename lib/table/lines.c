@@ -19,10 +19,8 @@ static int next_text(void *state, hg_rows *rows, hg_arena *arena, hg_record **ro
 
 const hg_table_format hg_text_format = {"text", "", .open = open_text, .next = next_text};
 
-static int next_labelled(void *state, hg_rows *rows, hg_arena *arena, hg_record **row,
-                         hg_error *err)
+static int next_labelled(void *, hg_rows *rows, hg_arena *arena, hg_record **row, hg_error *err)
 {
-    (void)state;
     int got = hg_rows_next_line(rows, err);
     if (got <= 0)
         return got;

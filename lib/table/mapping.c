@@ -133,7 +133,7 @@ static int plan(hg_mapping *m, const hg_record *row, bool exported, hg_error *er
     if (textless && (!m->restoring || m->options->columns.of[HG_ROLE_TEXT]))
         return -1;
     for (hg_role role = 0; role < HG_ROLE_COUNT; role++) {
-        const hg_field *own = m->restoring ? hg_record_find(row, hg_role_names[role]) : NULL;
+        const hg_field *own = m->restoring ? hg_record_find(row, hg_role_names[role]) : nullptr;
         if (own && !m->roles.of[role].count && !m->options->columns.of[role])
             m->roles.of[role].places[m->roles.of[role].count++] = (size_t)(own - row->fields);
         m->used[role] |= m->roles.of[role].count > 0;

@@ -25,8 +25,8 @@ typedef struct {
 /* Sets the format of the rows to come. */
 void hg_mapping_start(hg_mapping *mapping, const hg_table_format *format);
 /* The record lives in the row's arena, until the next call. `number` counts rows from 1. */
-HG_MUST_USE int hg_mapping_apply(hg_mapping *mapping, const hg_record *row, uint64_t number,
-                                 hg_record **rec, hg_error *err);
+[[nodiscard]] int hg_mapping_apply(hg_mapping *mapping, const hg_record *row, uint64_t number,
+                                   hg_record **made, hg_error *err);
 void hg_mapping_free(hg_mapping *mapping);
 
 #endif

@@ -1,6 +1,6 @@
 #include "table/quotes.h"
 
-enum { CONVINCING_CELLS = 5 };
+constexpr int CONVINCING_CELLS = 5;
 
 /* Rows or cells of each kind, as one reading of the sample finds them. */
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
 
 static bool holds(hg_str text, char byte)
 {
-    return memchr(text.data, byte, text.size) != NULL;
+    return memchr(text.data, byte, text.size) != nullptr;
 }
 
 static void weigh_cell(evidence *found, hg_cell cell)
@@ -29,8 +29,8 @@ static void weigh_cell(evidence *found, hg_cell cell)
 
 static evidence gather(hg_str sample, bool last, size_t columns, bool quoting)
 {
-    evidence found = {0};
-    hg_row row = {0};
+    evidence found = {};
+    hg_row row = {};
     while (sample.size) {
         hg_row_state state = hg_row_scan(&row, sample, last, (hg_dialect){'\t', quoting});
         if (state != HG_ROW_WHOLE) {

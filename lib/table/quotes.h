@@ -5,7 +5,7 @@
 
 #include "table/rows.h"
 
-enum { HG_QUOTE_SAMPLE = 1 << 20 };
+constexpr int HG_QUOTE_SAMPLE = 1 << 20;
 
 typedef struct {
     bool quoting;

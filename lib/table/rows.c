@@ -115,7 +115,7 @@ int hg_rows_next(hg_rows *rows, hg_dialect dialect, hg_error *err)
 {
     if (leave_row(rows, err) < 0)
         return -1;
-    hg_str bytes = {0};
+    hg_str bytes = {};
     hg_row_state state = HG_ROW_UNFINISHED;
     for (bool last = false; state == HG_ROW_UNFINISHED && !last && bytes.size <= HG_MAX_ROW;) {
         /* Doubling what is held keeps the scans of a long row linear. */

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "base/input.h"
 
-enum { HG_MAX_ROW = 16 << 20 };
+constexpr int HG_MAX_ROW = 16 << 20;
 
 typedef struct {
     char separator;
@@ -52,9 +52,9 @@ typedef struct {
 
 /* Moves to the next row, which lasts until the next call. 1, 0 at the end, or -1. After a bad row,
  * reading goes on at its second line. A byte-order mark is passed over, and the text is UTF-8. */
-HG_MUST_USE int hg_rows_next(hg_rows *rows, hg_dialect dialect, hg_error *err);
+[[nodiscard]] int hg_rows_next(hg_rows *rows, hg_dialect dialect, hg_error *err);
 /* The next line that is not blank, as `raw`. */
-HG_MUST_USE int hg_rows_next_line(hg_rows *rows, hg_error *err);
+[[nodiscard]] int hg_rows_next_line(hg_rows *rows, hg_error *err);
 /* Makes the next call read the present row again, perhaps in another dialect. */
 void hg_rows_again(hg_rows *rows);
 

@@ -4,9 +4,9 @@
 
 #include "base/buffer.h"
 
-enum { HG_SOURCE_SIZE = 16 };
+constexpr int HG_SOURCE_SIZE = 16;
 
-/* Writes hexadecimal digits, with no NUL. texts[1] may be a NULL string. Splits follow from the
+/* Writes hexadecimal digits, with no NUL. texts[1] may be a nullptr string. Splits follow from the
  * result, so it may never change. */
 void hg_source_of(const hg_str texts[2], hg_buffer *scratch, char source[HG_SOURCE_SIZE]);
 

@@ -29,10 +29,10 @@ typedef struct {
 
 static const char *find(hg_str text, const char *part)
 {
-    return text.data ? memmem(text.data, text.size, part, strlen(part)) : NULL;
+    return text.data ? memmem(text.data, text.size, part, strlen(part)) : nullptr;
 }
 
-/* The size of the first of the NULL-ended choices that starts the text, or 0. */
+/* The size of the first of the nullptr-ended choices that starts the text, or 0. */
 static size_t size_of_start(hg_str text, const char *const *choices)
 {
     while (*choices && !hg_str_starts(text, *choices))
@@ -43,7 +43,7 @@ static size_t size_of_start(hg_str text, const char *const *choices)
 /* Older versions wrote ">>>>" between the texts of a pair. */
 static size_t break_size(hg_str text)
 {
-    static const char *const breaks[] = {"<SPLIT>", ">>>>", NULL};
+    static const char *const breaks[] = {"<SPLIT>", ">>>>", nullptr};
     return size_of_start(text, breaks);
 }
 
@@ -52,9 +52,9 @@ static size_t heading_size(hg_str text)
 {
     static const char *const plain[] = {
         "Premise: ",  "Hypothesis: ", "Question: ",  "Question1: ", "Question2: ",
-        "Sentence: ", "Sentence1: ",  "Sentence2: ", NULL};
+        "Sentence: ", "Sentence1: ",  "Sentence2: ", nullptr};
     text.size = HG_MIN(text.size, HG_LONGEST_WORD);
-    const char *end = hg_str_starts(text, "[[[[") ? find(text, "]]]]: ") : NULL;
+    const char *end = hg_str_starts(text, "[[[[") ? find(text, "]]]]: ") : nullptr;
     return end ? (size_t)(end - text.data) + strlen("]]]]: ") : size_of_start(text, plain);
 }
 
@@ -63,7 +63,7 @@ static hg_str marked_word(hg_str text)
 {
     text.size = HG_MIN(text.size, HG_LONGEST_WORD);
     const char *end =
-        hg_str_starts(text, "[[") && !hg_str_starts(text, "[[[") ? find(text, "]]") : NULL;
+        hg_str_starts(text, "[[") && !hg_str_starts(text, "[[[") ? find(text, "]]") : nullptr;
     return hg_str_slice(text, end ? 2 : 0, end ? (size_t)(end - text.data) : 0);
 }
 
@@ -89,12 +89,13 @@ static unmarked unmark(log_reader *log, hg_str cell, hg_arena *arena)
 {
     unmarked result = {.texts = {cell}};
     size_t first = heading_size(cell);
-    for (size_t at = first; first && at < cell.size && !result.texts[1].data; at++) {
+    for (size_t at = first; first && at < cell.size; at++) {
         size_t next = at + break_size(hg_str_slice(cell, at, cell.size));
         size_t heading = next > at ? heading_size(hg_str_slice(cell, next, cell.size)) : 0;
         if (heading) {
             result.texts[0] = hg_str_slice(cell, first, at);
             result.texts[1] = hg_str_slice(cell, next + heading, cell.size);
+            break;
         }
     }
     for (size_t side = 0; side < 2 && result.texts[side].data; side++)

@@ -20,7 +20,7 @@ void hg_added_tokens_add(hg_added_tokens *added, hg_str pattern, hg_added_token 
     sizes[place] = pattern.size;
 }
 
-/* The token whose pattern is the longest that `rest` starts with, or NULL. */
+/* The token whose pattern is the longest that `rest` starts with, or nullptr. */
 static const hg_added_token *match(const hg_added_tokens *added, hg_str rest, size_t *size)
 {
     for (size_t i = 0; i < added->sizes.count; i++) {
@@ -31,7 +31,7 @@ static const hg_added_token *match(const hg_added_tokens *added, hg_str rest, si
         if (number >= 0)
             return &added->tokens.items[number];
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_word_character(hg_str text, size_t at)

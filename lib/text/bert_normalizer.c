@@ -2,8 +2,10 @@
 
 #include "text/token_characters.h"
 
-enum { MAX_DECOMPOSITION = 4, MAX_CHAR_BYTES = 4 };
-enum { CAPITAL_I_WITH_DOT = 0x130, DOT_ABOVE = 0x307 };
+constexpr int MAX_DECOMPOSITION = 4;
+constexpr int MAX_CHAR_BYTES = 4;
+constexpr int CAPITAL_I_WITH_DOT = 0x130;
+constexpr int DOT_ABOVE = 0x307;
 
 struct hg_decomposed {
     int32_t point;
@@ -69,13 +71,14 @@ static void decompose(hg_normal_text *normal, int32_t point, unsigned flags, uin
     int32_t parts[MAX_DECOMPOSITION] = {point};
     utf8proc_ssize_t count = 1;
     if (flags & HG_CHAR_IN_NFD)
-        count = utf8proc_decompose_char(point, parts, MAX_DECOMPOSITION, UTF8PROC_DECOMPOSE, NULL);
+        count =
+            utf8proc_decompose_char(point, parts, MAX_DECOMPOSITION, UTF8PROC_DECOMPOSE, nullptr);
     hg_push(&normal->pending_origins, origin);
     for (utf8proc_ssize_t i = 0; i < HG_MIN(count, MAX_DECOMPOSITION); i++) {
         int class = flags & HG_CHAR_IN_NFD ? utf8proc_get_property(parts[i])->combining_class : 0;
         bool accent = (parts[i] == point ? flags : hg_char_flags(parts[i])) & HG_CHAR_ACCENT;
         hg_push(&normal->pending, (struct hg_decomposed){parts[i], (uint32_t)normal->pending.count,
-                                                         (uint8_t) class, i == 0, accent});
+                                                         (uint8_t)class, i == 0, accent});
     }
 }
 

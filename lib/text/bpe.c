@@ -4,9 +4,11 @@
 #include "text/json_scan.h"
 #include "text/token_characters.h"
 
-#define NONE UINT32_MAX
+constexpr uint32_t NONE = UINT32_MAX;
 
-enum { FIRST_STAND_IN = 256, MERGES_AT_ONCE = 32, WORDS_AT_ONCE = 16 };
+constexpr int FIRST_STAND_IN = 256;
+constexpr int MERGES_AT_ONCE = 32;
+constexpr int WORDS_AT_ONCE = 16;
 
 struct hg_bpe_merge {
     uint32_t rank;
@@ -128,7 +130,7 @@ static unsigned next_number(const merge_reader *r)
 static int add_merges(merge_reader *r, hg_error *err)
 {
     hg_bpe *model = r->model;
-    hg_str all = hg_buffer_str(&r->tokens), tokens[3 * MERGES_AT_ONCE] = {0};
+    hg_str all = hg_buffer_str(&r->tokens), tokens[3 * MERGES_AT_ONCE] = {};
     int32_t numbers[HG_COUNT(tokens)];
     size_t count = r->count / 2;
     r->tokens.size = r->count = 0;
@@ -262,7 +264,7 @@ static void consider_merge(const hg_bpe *model, hg_bpe_scratch *scratch, uint32_
                            uint64_t pair)
 {
     struct hg_bpe_merge *with_next = &scratch->symbols.items[place].with_next;
-    const struct hg_bpe_rule *rule = pair ? rule_for(model, pair) : NULL;
+    const struct hg_bpe_rule *rule = pair ? rule_for(model, pair) : nullptr;
     with_next->rank = NONE;
     if (rule && rule->pair) {
         *with_next = rule->merge;
@@ -280,7 +282,7 @@ static uint32_t merge_word(const hg_bpe *model, hg_str word, hg_bpe_scratch *scr
         int32_t id = model->byte_ids[(uint8_t)word.data[place]];
         if (id < 0)
             continue;
-        symbols[place] = (struct hg_bpe_symbol){id, place + 1, NONE, first, {0}, 0};
+        symbols[place] = (struct hg_bpe_symbol){id, place + 1, NONE, first, {}, 0};
         if (first != NONE)
             symbols[first].previous = place;
         symbols[place].pair = pair_at(model, symbols, first = place);

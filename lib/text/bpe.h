@@ -7,8 +7,8 @@
 #include "text/token_table.h"
 #include "text/word_cache.h"
 
-enum { HG_BPE_SPACE = 0x120 }; /* the character that spells a space */
-enum { HG_BPE_MARK_BITS = 19 };
+constexpr int HG_BPE_SPACE = 0x120; /* the character that spells a space */
+constexpr int HG_BPE_MARK_BITS = 19;
 
 /* Start it zeroed, then call hg_bpe_init. */
 typedef struct {
@@ -32,9 +32,9 @@ typedef struct {
 /* Borrows the table, which must be complete. */
 void hg_bpe_init(hg_bpe *model, const hg_token_table *table);
 /* merges.txt: two tokens a line, in order of rank. */
-HG_MUST_USE int hg_bpe_read_lines(hg_bpe *model, hg_str text, hg_error *err);
+[[nodiscard]] int hg_bpe_read_lines(hg_bpe *model, hg_str text, hg_error *err);
 /* A JSON array of such lines, or of pairs. */
-HG_MUST_USE int hg_bpe_read_json(hg_bpe *model, hg_str text, hg_error *err);
+[[nodiscard]] int hg_bpe_read_json(hg_bpe *model, hg_str text, hg_error *err);
 void hg_bpe_free(hg_bpe *model);
 
 /* Appends the pieces of `text`, each widened to whole characters. May stop once there are more than

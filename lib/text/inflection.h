@@ -23,7 +23,7 @@ typedef struct {
     hg_form form;
 } hg_word_reading;
 
-enum { HG_MAX_READINGS = 16 };
+constexpr int HG_MAX_READINGS = 16;
 
 /* Every lemma that an ending could have turned into `word`, whether it exists or not. */
 size_t hg_strip_endings(hg_arena *arena, hg_str word, hg_word_reading readings[HG_MAX_READINGS]);

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 
-enum { MAX_DIGITS = 18 };
+constexpr int MAX_DIGITS = 18;
 
 static void advance(hg_str *cursor, size_t size)
 {
@@ -49,7 +49,8 @@ bool hg_scan_string(hg_str *cursor, hg_buffer *decoded, hg_str *value)
     advance(cursor, end + 1);
     if (!escaped)
         return true;
-    json_t *string = json_loadb(value->data - 1, end + 2, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+    json_t *string =
+        json_loadb(value->data - 1, end + 2, JSON_DECODE_ANY | JSON_ALLOW_NUL, nullptr);
     if (!string)
         return false;
     decoded->size = 0;
@@ -71,8 +72,8 @@ bool hg_scan_count(hg_str *cursor, int64_t *value)
 
 hg_str hg_scan_member(hg_str document, const char *name, size_t depth)
 {
-    hg_str last_string = {0};
-    const char *begin = NULL;
+    hg_str last_string = {};
+    const char *begin = nullptr;
     bool escaped;
     for (size_t at = 0, level = 0; at < document.size; at++) {
         char c = document.data[at];
@@ -87,5 +88,5 @@ hg_str hg_scan_member(hg_str document, const char *name, size_t depth)
             return (hg_str){begin, (size_t)(document.data + at + 1 - begin)};
         }
     }
-    return (hg_str){0};
+    return (hg_str){};
 }

@@ -11,7 +11,7 @@ bool hg_scan_string(hg_str *cursor, hg_buffer *decoded, hg_str *value);
 /* A whole number without a sign. */
 bool hg_scan_count(hg_str *cursor, int64_t *value);
 /* The text of the first object or array under the key `name` at that depth of nesting (1 for the
- * document's own keys), or a NULL string. It is not checked. */
+ * document's own keys), or a nullptr string. It is not checked. */
 hg_str hg_scan_member(hg_str document, const char *name, size_t depth);
 
 #endif

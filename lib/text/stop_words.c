@@ -4,7 +4,7 @@
 #include "text/word_lists.h"
 
 /* A small letter can take a byte more than its capital. */
-enum { FOLDED_SIZE = 2 * HG_LONGEST_WORD };
+constexpr int FOLDED_SIZE = 2 * HG_LONGEST_WORD;
 
 static const char english[] =
     /* determiners */

@@ -8,7 +8,7 @@
 /* Adds English ones, negations and the pieces of contractions included. */
 void hg_stop_words_add_english(hg_dictionary *stop_words);
 /* Adds every word in a file. */
-HG_MUST_USE int hg_stop_words_load(hg_dictionary *stop_words, const char *path, hg_error *err);
+[[nodiscard]] int hg_stop_words_load(hg_dictionary *stop_words, const char *path, hg_error *err);
 /* Ignores case and the shape of apostrophes. */
 bool hg_is_stop_word(const hg_dictionary *stop_words, hg_str word);
 

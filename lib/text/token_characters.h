@@ -5,7 +5,7 @@
 
 #include "base/utf8.h"
 
-enum {
+enum : unsigned {
     HG_CHAR_DROPPED = 1,     /* by BERT's cleaning */
     HG_CHAR_PUNCTUATION = 2, /* BERT makes it a word of its own */
     HG_CHAR_ACCENT = 4,

@@ -35,7 +35,7 @@ int hg_token_table_read_lines(hg_token_table *table, hg_str text, hg_error *err)
 
 int hg_token_table_read_json(hg_token_table *table, hg_str text, hg_error *err)
 {
-    hg_buffer decoded = {0};
+    hg_buffer decoded = {};
     bool valid = hg_scan_byte(&text, '{');
     int rc = 0;
     for (bool more = valid; more && rc == 0; more = valid && hg_scan_byte(&text, ',')) {

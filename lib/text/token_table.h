@@ -5,7 +5,8 @@
 #include "base/dictionary.h"
 #include "base/error.h"
 
-enum { HG_MAX_TOKEN_IDS = 1 << 22, HG_MAX_TOKEN_BYTES = 1024 };
+constexpr int HG_MAX_TOKEN_IDS = 1 << 22;
+constexpr int HG_MAX_TOKEN_BYTES = 1024;
 
 typedef struct {
     hg_dictionary tokens;
@@ -22,11 +23,12 @@ static inline int32_t hg_token_table_find(const hg_token_table *table, hg_str to
 }
 
 /* A token given twice keeps its later id. Fails past the limits above. */
-HG_MUST_USE int hg_token_table_add(hg_token_table *table, hg_str token, int64_t id, hg_error *err);
+[[nodiscard]] int hg_token_table_add(hg_token_table *table, hg_str token, int64_t id,
+                                     hg_error *err);
 /* vocab.txt: a token a line. */
-HG_MUST_USE int hg_token_table_read_lines(hg_token_table *table, hg_str text, hg_error *err);
+[[nodiscard]] int hg_token_table_read_lines(hg_token_table *table, hg_str text, hg_error *err);
 /* A JSON object from token to id. */
-HG_MUST_USE int hg_token_table_read_json(hg_token_table *table, hg_str text, hg_error *err);
+[[nodiscard]] int hg_token_table_read_json(hg_token_table *table, hg_str text, hg_error *err);
 void hg_token_table_free(hg_token_table *table);
 
 #endif

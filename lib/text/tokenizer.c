@@ -155,9 +155,9 @@ void hg_tokenize(const hg_tokenizer *tokenizer, const hg_str texts[2], size_t li
 {
     prepare_scratch(tokens, tokenizer);
     hg_pieces *pieces = tokens->scratch->pieces;
-    bool pair = texts[1].data != NULL;
+    bool pair = texts[1].data != nullptr;
     size_t sides = pair ? 2 : 1, around = 1 + sides + (pair && tokenizer->byte_level);
-    size_t room = limit > around ? limit - around : 0, kept[2] = {0};
+    size_t room = limit > around ? limit - around : 0, kept[2] = {};
     for (size_t side = 0; side < sides; side++) {
         encoder e = {tokenizer, tokens->scratch, &pieces[side],
                      pair || tokenizer->cut_left ? SIZE_MAX : room};
@@ -201,7 +201,7 @@ void hg_tokens_free(hg_tokens *tokens)
     free(tokens->ids.items);
     free(tokens->segments.items);
     free(tokens->offsets.items);
-    *tokens = (hg_tokens){0};
+    *tokens = (hg_tokens){};
 }
 
 size_t hg_tokenizer_limit(const hg_tokenizer *tokenizer)

@@ -16,16 +16,16 @@ typedef struct {
     struct hg_token_scratch *scratch;
 } hg_tokens;
 
-/* The files that can make up a folder's tokenizer, then NULL. A folder has only some of them. */
+/* The files that can make up a folder's tokenizer, then nullptr. A folder has only some of them. */
 extern const char *const hg_tokenizer_files[];
 
-/* NULL on failure. Any number of threads may share the result. */
-HG_MUST_USE hg_tokenizer *hg_tokenizer_load(const char *folder, hg_error *err);
-/* Accepts NULL. */
+/* nullptr on failure. Any number of threads may share the result. */
+[[nodiscard]] hg_tokenizer *hg_tokenizer_load(const char *folder, hg_error *err);
+/* Accepts nullptr. */
 void hg_tokenizer_free(hg_tokenizer *tokenizer);
 /* Of the folder's tokenizer files. Much quicker than loading them. */
-HG_MUST_USE int hg_tokenizer_fingerprint(const char *folder, hg_fingerprint *fingerprint,
-                                         hg_error *err);
+[[nodiscard]] int hg_tokenizer_fingerprint(const char *folder, hg_fingerprint *fingerprint,
+                                           hg_error *err);
 /* The most tokens the folder's model takes, special ones included. */
 size_t hg_tokenizer_limit(const hg_tokenizer *tokenizer);
 
@@ -45,8 +45,8 @@ bool hg_token_begins_word(const hg_tokenizer *tokenizer, int32_t id);
  * of a UTF-8 character. */
 void hg_token_text(const hg_tokenizer *tokenizer, int32_t id, hg_buffer *text);
 
-/* Encodes one UTF-8 text, or a pair unless texts[1] is a NULL string, into at most `limit` tokens.
- * The tokens put around the texts are never cut. Each text is under 2 GiB. */
+/* Encodes one UTF-8 text, or a pair unless texts[1] is a nullptr string, into at most `limit`
+ * tokens. The tokens put around the texts are never cut. Each text is under 2 GiB. */
 void hg_tokenize(const hg_tokenizer *tokenizer, const hg_str texts[2], size_t limit,
                  hg_tokens *tokens);
 void hg_tokens_free(hg_tokens *tokens);

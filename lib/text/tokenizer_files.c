@@ -7,7 +7,8 @@
 #include "text/json_scan.h"
 #include "text/tokenizer.h"
 
-enum { MAX_FILE_SIZE = 256 << 20, MAX_SETTINGS_SIZE = 16 << 20 };
+constexpr int MAX_FILE_SIZE = 256 << 20;
+constexpr int MAX_SETTINGS_SIZE = 16 << 20;
 
 const char *const hg_tokenizer_files[] = {
     [HG_TOKENIZER_JSON] = "tokenizer.json",
@@ -17,10 +18,10 @@ const char *const hg_tokenizer_files[] = {
     [HG_VOCAB_TXT] = "vocab.txt",
     [HG_VOCAB_JSON] = "vocab.json",
     [HG_MERGES_TXT] = "merges.txt",
-    [HG_TOKENIZER_FILE_COUNT] = NULL,
+    [HG_TOKENIZER_FILE_COUNT] = nullptr,
 };
 
-/* Leaves a NULL string if there is no such file. A broken link is an error. */
+/* Leaves a nullptr string if there is no such file. A broken link is an error. */
 static int map_if_present(const char *folder, const char *name, hg_str *contents, hg_error *err)
 {
     char *path = hg_format("%s/%s", folder, name);
@@ -48,7 +49,7 @@ static int map_files(hg_tokenizer_source *source, const char *folder, hg_error *
 
 int hg_tokenizer_fingerprint(const char *folder, hg_fingerprint *fingerprint, hg_error *err)
 {
-    hg_tokenizer_source source = {0};
+    hg_tokenizer_source source = {};
     int rc = map_files(&source, folder, err);
     uint64_t hash = 0;
     for (size_t i = 0; rc == 0 && i < HG_TOKENIZER_FILE_COUNT; i++)
@@ -108,7 +109,7 @@ static int read_pipeline(hg_tokenizer_source *source, hg_error *err)
     source->merges = hg_scan_member(text, "merges", 2);
     bool merges_first = source->merges.data && source->vocabulary.data &&
                         source->merges.data < source->vocabulary.data;
-    hg_buffer outline = {0};
+    hg_buffer outline = {};
     text = leave_out(&outline, text, merges_first ? source->merges : source->vocabulary);
     text = leave_out(&outline, text, merges_first ? source->vocabulary : source->merges);
     hg_buffer_add(&outline, text);
@@ -137,8 +138,8 @@ static int read_vocabulary(hg_tokenizer_source *source, hg_error *err)
 
 int hg_tokenizer_source_read(hg_tokenizer_source *source, const char *folder, hg_error *err)
 {
-    *source = (hg_tokenizer_source){0};
-    hg_str config = {0};
+    *source = (hg_tokenizer_source){};
+    hg_str config = {};
     if (map_files(source, folder, err) < 0 ||
         map_if_present(folder, "config.json", &config, err) < 0) {
         hg_file_unmap(config);

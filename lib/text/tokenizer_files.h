@@ -16,7 +16,7 @@ typedef enum {
     HG_TOKENIZER_FILE_COUNT,
 } hg_tokenizer_file;
 
-/* What is absent is NULL. Every number in a tree is a real. */
+/* What is absent is nullptr. Every number in a tree is a real. */
 typedef struct {
     hg_str mapped[HG_TOKENIZER_FILE_COUNT];
     json_t *pipeline; /* tokenizer.json without its vocabulary and merges */
@@ -27,8 +27,8 @@ typedef struct {
 } hg_tokenizer_source;
 
 /* Errors name the file. Free the source after a failure too. */
-HG_MUST_USE int hg_tokenizer_source_read(hg_tokenizer_source *source, const char *folder,
-                                         hg_error *err);
+[[nodiscard]] int hg_tokenizer_source_read(hg_tokenizer_source *source, const char *folder,
+                                           hg_error *err);
 void hg_tokenizer_source_free(hg_tokenizer_source *source);
 
 #endif

@@ -5,8 +5,11 @@
 #include "text/tokenizer_files.h"
 #include "text/tokenizer_private.h"
 
-enum { DEFAULT_LIMIT = 512, LEAST_LIMIT = 4, MAX_LIMIT = 1 << 20 };
-enum { DEFAULT_LONGEST_WORD = 100, MAX_LONGEST_WORD = 1000 };
+constexpr int DEFAULT_LIMIT = 512;
+constexpr int LEAST_LIMIT = 4;
+constexpr int MAX_LIMIT = 1 << 20;
+constexpr int DEFAULT_LONGEST_WORD = 100;
+constexpr int MAX_LONGEST_WORD = 1000;
 
 static const char *const role_keys[] = {"cls_token", "sep_token", "unk_token", "pad_token",
                                         "mask_token"};
@@ -48,7 +51,7 @@ static int check_class(loader *l, hg_error *err)
     bool roberta = hg_str_is(stem, "RobertaTokenizer"), found = roberta;
     for (size_t i = 0; i < HG_COUNT(known); i++)
         found |= hg_str_is(stem, known[i]);
-    l->tokenizer->byte_level = l->source.merges.data != NULL;
+    l->tokenizer->byte_level = l->source.merges.data != nullptr;
     if (!class.size || l->generic)
         return 0;
     if (!found)
@@ -73,7 +76,7 @@ static int expect_part(const loader *l, const char *name, const char *type, hg_e
 /* A setting that is `key` in tokenizer_config.json, and `fallback` in tokenizer.json. */
 static bool switched_on(const loader *l, const char *key, const json_t *fallback, bool otherwise)
 {
-    const json_t *chosen = l->generic ? NULL : setting(l, key);
+    const json_t *chosen = l->generic ? nullptr : setting(l, key);
     return truth(chosen ? chosen : fallback, otherwise);
 }
 
@@ -95,7 +98,7 @@ static int set_up_wordpiece(loader *l, hg_error *err)
     const json_t *prefix = part(l, "model", "continuing_subword_prefix");
     if (prefix && !hg_str_is(hg_json_str(prefix), HG_CONTINUATION))
         return hg_fail(err, "tokenizer.json: continuing_subword_prefix must be " HG_CONTINUATION);
-    const json_t *longest = l->generic ? part(l, "model", "max_input_chars_per_word") : NULL;
+    const json_t *longest = l->generic ? part(l, "model", "max_input_chars_per_word") : nullptr;
     double longest_word = longest ? json_number_value(longest) : DEFAULT_LONGEST_WORD;
     if (longest_word < 1 || longest_word > MAX_LONGEST_WORD)
         return hg_fail(err, "tokenizer.json: max_input_chars_per_word must be from 1 to %d",
@@ -248,7 +251,7 @@ static int add_role_tokens(loader *l, hg_error *err)
     return 0;
 }
 
-/* `value` is a list of tokens, one token, or NULL. */
+/* `value` is a list of tokens, one token, or nullptr. */
 static int add_special_tokens(loader *l, const json_t *value, hg_error *err)
 {
     for (size_t i = 0; i < (json_is_array(value) ? json_array_size(value) : 1); i++) {
@@ -268,10 +271,10 @@ static int add_other_tokens(loader *l, hg_error *err)
         add_special_tokens(l, setting(l, "additional_special_tokens"), err) < 0)
         return -1;
     const char *content;
-    json_t *id, *older = setting(l, "added_tokens_decoder") ? NULL : l->source.added_tokens;
+    json_t *id, *older = setting(l, "added_tokens_decoder") ? nullptr : l->source.added_tokens;
     json_object_foreach(older, content, id)
     {
-        if (add_token(l, hg_str_of(content), NULL, id_in(id), false, err) < 0)
+        if (add_token(l, hg_str_of(content), nullptr, id_in(id), false, err) < 0)
             return hg_context(err, "added_tokens.json");
     }
     return add_special_tokens(l, token_setting(l, "additional_special_tokens"), err);
@@ -281,7 +284,7 @@ static void index_added_tokens(loader *l)
 {
     hg_tokenizer *t = l->tokenizer;
     bool split_special = truth(setting(l, "split_special_tokens"), false);
-    hg_normal_text normal = {0};
+    hg_normal_text normal = {};
     for (size_t i = 0; i < l->added.count; i++) {
         hg_added_token token = l->added.items[i];
         hg_str pattern = t->added_table.tokens.keys.items[i];
@@ -391,5 +394,5 @@ hg_tokenizer *hg_tokenizer_load(const char *folder, hg_error *err)
     if (rc == 0)
         return l.tokenizer;
     hg_tokenizer_free(l.tokenizer);
-    return NULL;
+    return nullptr;
 }

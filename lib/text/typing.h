@@ -2,7 +2,6 @@
 #ifndef HG_TEXT_TYPING_H
 #define HG_TEXT_TYPING_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* The small letters around a letter of either case on a QWERTY keyboard, or "". Without

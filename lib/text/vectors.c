@@ -5,7 +5,8 @@
 
 #include "text/word_lists.h"
 
-enum { LANES = 16, WIDEST = 8192 };
+constexpr int LANES = 16;
+constexpr int WIDEST = 8192;
 
 static size_t stride_of(const hg_vectors *vectors)
 {
@@ -25,7 +26,7 @@ void hg_vectors_add(hg_vectors *vectors, hg_str word, const float *row, size_t w
     word = hg_word_in_case(&vectors->scratch, word, HG_LOWER_CASE);
     if ((size_t)hg_dictionary_add(&vectors->words, word) < vectors->nearest.count)
         return;
-    hg_push(&vectors->nearest, NULL);
+    hg_push(&vectors->nearest, nullptr);
     double scale = 1 / sqrt(squares);
     for (size_t i = 0; i < stride_of(vectors); i++)
         hg_push(&vectors->rows, i < width ? (float)(row[i] * scale) : 0);
@@ -87,7 +88,7 @@ int hg_vectors_load(hg_vectors *vectors, const char *path, hg_error *err)
 /* The separate sums become vector registers, and fix the order of the additions on any CPU. */
 static float dot(const float *a, const float *b, size_t stride)
 {
-    float sums[LANES] = {0}, sum = 0;
+    float sums[LANES] = {}, sum = 0;
     for (size_t i = 0; i < stride; i += LANES)
 #pragma GCC unroll 16
         for (size_t lane = 0; lane < LANES; lane++)

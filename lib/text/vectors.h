@@ -5,7 +5,7 @@
 #include "base/dictionary.h"
 #include "base/error.h"
 
-enum { HG_MAX_NEIGHBOURS = 64 };
+constexpr int HG_MAX_NEIGHBOURS = 64;
 
 typedef struct {
     size_t count;
@@ -29,7 +29,7 @@ typedef struct {
  * must be as wide. */
 void hg_vectors_add(hg_vectors *vectors, hg_str word, const float *row, size_t width);
 /* GloVe's or word2vec's text format, gzipped or not. */
-HG_MUST_USE int hg_vectors_load(hg_vectors *vectors, const char *path, hg_error *err);
+[[nodiscard]] int hg_vectors_load(hg_vectors *vectors, const char *path, hg_error *err);
 /* None for an unknown word. The result lasts as long as the vectors. */
 const hg_neighbours *hg_vectors_nearest(const hg_vectors *vectors, hg_str word);
 void hg_vectors_free(hg_vectors *vectors);

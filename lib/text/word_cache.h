@@ -7,7 +7,9 @@
 
 #include "text/pieces.h"
 
-enum { HG_WORD_CACHE_BITS = 15, HG_CACHED_WORD_BYTES = 15, HG_CACHED_PIECES = 4 };
+constexpr int HG_WORD_CACHE_BITS = 15;
+constexpr int HG_CACHED_WORD_BYTES = 15;
+constexpr int HG_CACHED_PIECES = 4;
 
 typedef struct {
     uint64_t key[2];                   /* the word's bytes, zeros, and its size */
@@ -19,7 +21,7 @@ typedef struct {
 } hg_word_cache;
 
 /* Where a word belongs: in `entry` or, if older, the next.
- * `entry` is NULL if the word is too long. */
+ * `entry` is nullptr if the word is too long. */
 typedef struct {
     hg_cached_word *entry;
     uint64_t key[2];
@@ -62,8 +64,13 @@ static inline bool hg_word_cache_recall(hg_word_place *place, hg_pieces *pieces)
     const hg_cached_word *entry = place->entry;
     uint32_t begin = place->begin;
     place->first_piece = pieces->count;
-    if (!entry || !(hg_word_is_at(place, entry) || hg_word_is_at(place, ++entry)))
+    if (!entry)
         return false;
+    if (!hg_word_is_at(place, entry)) {
+        entry++;
+        if (!hg_word_is_at(place, entry))
+            return false;
+    }
     for (size_t i = 0; i < HG_CACHED_PIECES && entry->pieces[i]; i++) {
         uint32_t bits = entry->pieces[i];
         hg_push(pieces,

@@ -4,7 +4,8 @@
 #include "base/json.h"
 #include "base/utf8.h"
 
-enum { LONGEST_LINE = 1 << 20, LARGEST_JSON = 1 << 28 };
+constexpr int LONGEST_LINE = 1 << 20;
+constexpr int LARGEST_JSON = 1 << 28;
 
 #define CODESPELL_LIST "/usr/lib/python3/dist-packages/codespell_lib/data/dictionary.txt"
 
@@ -57,9 +58,8 @@ static int32_t add_folded(list_reader *reader, hg_dictionary *set, hg_str word)
     return hg_dictionary_add(set, hg_word_in_case(&reader->scratch, word, HG_LOWER_CASE));
 }
 
-static int take_words(void *context, hg_str line, hg_error *err)
+static int take_words(void *context, hg_str line, hg_error *)
 {
-    (void)err;
     list_reader *reader = context;
     reader->words.count = 0;
     if (line.data[0] != '#')
@@ -79,7 +79,7 @@ static int32_t add_key(list_reader *reader, hg_str word)
     hg_word_lists *lists = reader->lists;
     int32_t number = add_folded(reader, &lists->words, hg_str_trim(word));
     if ((size_t)number == lists->lists.count)
-        hg_push(&lists->lists, (hg_words){0});
+        hg_push(&lists->lists, (hg_words){});
     return number;
 }
 
@@ -179,7 +179,7 @@ int hg_word_lists_load_json(hg_word_lists *lists, const char *path, hg_error *er
 hg_words hg_word_lists_find(const hg_word_lists *lists, hg_str word)
 {
     int32_t number = hg_dictionary_find(&lists->words, word);
-    return number < 0 ? (hg_words){0} : lists->lists.items[number];
+    return number < 0 ? (hg_words){} : lists->lists.items[number];
 }
 
 void hg_word_lists_free(hg_word_lists *lists)

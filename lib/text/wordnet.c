@@ -48,7 +48,7 @@ static size_t next_number(hg_str *line, size_t base)
 
 static hg_str line_at(hg_str file, size_t offset)
 {
-    hg_str line = {0}, rest = hg_str_slice(file, HG_MIN(offset, file.size), file.size);
+    hg_str line = {}, rest = hg_str_slice(file, HG_MIN(offset, file.size), file.size);
     hg_str_split(&rest, '\n', &line);
     return line;
 }
@@ -62,7 +62,7 @@ static int32_t add_word(hg_wordnet *wordnet, hg_str word)
 {
     int32_t number = hg_dictionary_add(&wordnet->words, word);
     if ((size_t)number == wordnet->entries.count)
-        hg_push(&wordnet->entries, (entry){0});
+        hg_push(&wordnet->entries, (entry){});
     return number;
 }
 
@@ -117,7 +117,7 @@ static int map_file(const char *folder, const char *stem, const char *ending, hg
 
 static int read_part(hg_wordnet *wordnet, const char *folder, hg_part part, hg_error *err)
 {
-    hg_str exceptions = {0};
+    hg_str exceptions = {};
     bool mapped = map_file(folder, "index", part_names[part], &wordnet->index[part], err) == 0 &&
                   map_file(folder, "data", part_names[part], &wordnet->data[part], err) == 0 &&
                   map_file(folder, part_names[part], "exc", &exceptions, err) == 0;
@@ -132,7 +132,7 @@ static int read_part(hg_wordnet *wordnet, const char *folder, hg_part part, hg_e
 /* Lines are "lemma%type:… sense count", with the types from 1: the parts, then satellites. */
 static int read_uses(hg_wordnet *wordnet, const char *folder, hg_error *err)
 {
-    hg_str file = {0};
+    hg_str file = {};
     int rc = map_file(folder, "cntlist", "rev", &file, err);
     for (hg_str rest = file, line, lemma; hg_str_split(&rest, '\n', &line);) {
         hg_str_split(&line, '%', &lemma);
@@ -160,7 +160,7 @@ hg_wordnet *hg_wordnet_load(const char *folder, hg_error *err)
         return wordnet;
     hg_context(err, "cannot read WordNet (install wordnet-base, or set WNSEARCHDIR)");
     hg_wordnet_free(wordnet);
-    return NULL;
+    return nullptr;
 }
 
 void hg_wordnet_free(hg_wordnet *wordnet)
@@ -232,7 +232,7 @@ static hg_str inflect(const hg_wordnet *wordnet, hg_arena *arena, hg_word_readin
         return reading.lemma;
     if (hg_str_is(reading.lemma, "be")) /* its forms depend on the subject */
         return hg_str_of("");
-    hg_str past = {0};
+    hg_str past = {};
     for (uint32_t at = entry_of(wordnet, reading.lemma)->as_lemma; at;) {
         const irregular *candidate = &wordnet->irregulars.items[at - 1];
         at = candidate->next_of_lemma;
@@ -265,7 +265,7 @@ typedef struct {
 static synset synset_at(const lookup *l, size_t offset)
 {
     hg_str line = line_at(l->wordnet->data[l->reading.part], offset);
-    synset set = {0};
+    synset set = {};
     if (next_number(&line, 10) != offset)
         return set;
     next_item(&line);

@@ -8,10 +8,10 @@
 
 typedef struct hg_wordnet hg_wordnet;
 
-/* A NULL folder is $WNSEARCHDIR, or else where Debian's wordnet-base puts the files. NULL on
+/* A nullptr folder is $WNSEARCHDIR, or else where Debian's wordnet-base puts the files. nullptr on
  * failure. Any number of threads may share the result. */
-HG_MUST_USE hg_wordnet *hg_wordnet_load(const char *folder, hg_error *err);
-/* Accepts NULL. */
+[[nodiscard]] hg_wordnet *hg_wordnet_load(const char *folder, hg_error *err);
+/* Accepts nullptr. */
 void hg_wordnet_free(hg_wordnet *wordnet);
 
 /* A guess at the word's part of speech, from how often it is each and from the word before, which

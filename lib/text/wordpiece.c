@@ -2,7 +2,7 @@
 
 #include "text/token_characters.h"
 
-enum { MARK_SIZE = sizeof HG_CONTINUATION - 1 };
+constexpr int MARK_SIZE = sizeof HG_CONTINUATION - 1;
 
 /* The longest token that `rest` starts with. Its id is -1 if there is none. */
 static hg_piece longest_piece(const hg_token_table *table, hg_str rest, bool continues)

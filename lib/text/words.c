@@ -130,7 +130,7 @@ size_t hg_word_distance(hg_str a, hg_str b)
     if (HG_MAX(a.size, b.size) > HG_LONGEST_WORD)
         return HG_MAX(a.size, b.size);
     int32_t codes[HG_LONGEST_WORD];
-    uint8_t row[HG_LONGEST_WORD + 1] = {0};
+    uint8_t row[HG_LONGEST_WORD + 1] = {};
     size_t length = 0;
     for (size_t at = 0; at < b.size; length++) {
         codes[length] = hg_utf8_next(b, &at);
@@ -166,7 +166,7 @@ hg_letter_case hg_case_of(hg_str word)
 
 hg_str hg_word_in_case(hg_arena *arena, hg_str word, hg_letter_case wanted)
 {
-    enum { MOST_GROWTH = 3 };
+    constexpr int MOST_GROWTH = 3;
     uint8_t *bytes = hg_arena_alloc(arena, word.size + 1, MOST_GROWTH);
     size_t size = 0;
     for (size_t at = 0; at < word.size;) {

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 
 /* In bytes. Nothing longer is a word of any language, so callers may leave it alone. */
-enum { HG_LONGEST_WORD = 128 };
+constexpr int HG_LONGEST_WORD = 128;
 
 typedef HG_VECTOR(hg_str) hg_words;
 

@@ -183,7 +183,7 @@ static int read_all(loader *l, hg_reader *reader, hg_error *err)
         return hg_context(err, "%s", dataset->name);
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next_good(reader, NULL, &rec, err)) > 0)
+    while ((got = hg_reader_next_good(reader, nullptr, &rec, err)) > 0)
         if (read_example(l, rec, err) < 0)
             return hg_reader_blame(reader, rec, err);
     if (got < 0)

@@ -4,7 +4,8 @@
 
 #include "bert/model.h"
 
-enum { HG_NO_TARGET = -1, HG_MAX_LABELS = 4096 };
+constexpr int HG_NO_TARGET = -1;
+constexpr int HG_MAX_LABELS = 4096;
 
 typedef struct {
     hg_sequence sequence;
@@ -30,15 +31,15 @@ static inline size_t hg_dataset_items(const hg_dataset *dataset)
     return dataset->starts.count ? dataset->starts.count - 1 : 0;
 }
 
-/* A NULL path is stdin. Free the dataset after a failure too. */
-HG_MUST_USE int hg_dataset_read(hg_dataset *dataset, const char *path, hg_task_kind kind,
-                                const hg_model *model, hg_error *err);
+/* A nullptr path is stdin. Free the dataset after a failure too. */
+[[nodiscard]] int hg_dataset_read(hg_dataset *dataset, const char *path, hg_task_kind kind,
+                                  const hg_model *model, hg_error *err);
 /* The distinct labels, in numeric order if all are numbers and else alphabetical. */
 hg_labels hg_dataset_classes(hg_dataset *dataset);
 /* Whether every label is one of these classes. */
 bool hg_dataset_fits(const hg_dataset *dataset, hg_labels classes);
 /* Turns the targets into indices of these classes. */
-HG_MUST_USE int hg_dataset_resolve(hg_dataset *dataset, hg_labels classes, hg_error *err);
+[[nodiscard]] int hg_dataset_resolve(hg_dataset *dataset, hg_labels classes, hg_error *err);
 void hg_dataset_free(hg_dataset *dataset);
 
 #endif

@@ -6,7 +6,8 @@
 #include "nn/optimizer.h"
 
 /* Enough for weight gradients to run at full speed. BERT-base keeps 0.45 MB a token. */
-enum { PASS_TOKENS = 1024, VALIDATION_ITEMS = 64 };
+constexpr int PASS_TOKENS = 1024;
+constexpr int VALIDATION_ITEMS = 64;
 
 typedef struct {
     hg_pass pass;
@@ -95,12 +96,12 @@ double hg_learner_learn(hg_learner *learner, const hg_head *head, uint64_t seed)
     const hg_freelb *freelb = &learner->freelb;
     size_t rounds = freelb->enabled ? freelb->steps : 1;
     size_t terms = hg_loss_terms(head, learner->batch.items, learner->batch.count);
-    hg_tally tally = {0};
+    hg_tally tally = {};
     for (size_t first = 0; terms && first < learner->batch.count;) {
         part p = next_part(learner, head, first);
         p.pass.backward_follows = p.pass.dropout = true;
         p.pass.dropout_seed = hg_seed_for(~seed, first);
-        float *shift = NULL;
+        float *shift = nullptr;
         if (freelb->enabled) {
             p.pass.word_shift = shift =
                 hg_scratch_floats(&learner->shift, p.tokens * head->encoder->config->shape.width);
@@ -108,7 +109,7 @@ double hg_learner_learn(hg_learner *learner, const hg_head *head, uint64_t seed)
         }
         for (size_t round = 1; round <= rounds; round++) {
             score_part(learner, &p, 1 / (double)(terms * rounds), &tally);
-            const float *gradient = hg_session_backward(learner->session, p.dlogits, NULL);
+            const float *gradient = hg_session_backward(learner->session, p.dlogits, nullptr);
             if (shift && round < rounds)
                 ascend(freelb, &p, gradient, shift);
         }
@@ -119,7 +120,7 @@ double hg_learner_learn(hg_learner *learner, const hg_head *head, uint64_t seed)
 
 hg_tally hg_learner_validate(hg_learner *learner, const hg_head *head, const hg_dataset *dataset)
 {
-    hg_tally tally = {0};
+    hg_tally tally = {};
     for (size_t item = 0; item < hg_dataset_items(dataset);) {
         hg_learner_begin_batch(learner);
         while (item < hg_dataset_items(dataset) && learner->batch.count < VALIDATION_ITEMS)

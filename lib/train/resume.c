@@ -26,7 +26,7 @@ static void add_part(contents *c, hg_tensor tensor, const char *suffix, const vo
 
 static contents list_contents(const hg_resumable *state, bool whole)
 {
-    contents c = {0};
+    contents c = {};
     const hg_parameters *set = state->optimizer->set;
     if (whole) {
         hg_push(
@@ -60,7 +60,7 @@ static void free_contents(contents *c)
 static int save(const hg_resumable *state, const char *path, bool whole, hg_error *err)
 {
     contents c = list_contents(state, whole);
-    json_t *notes = hg_artefact_notes(CHECKPOINT, NULL, state->run.hex);
+    json_t *notes = hg_artefact_notes(CHECKPOINT, nullptr, state->run.hex);
     int rc = hg_artefact_write(path, c.tensors.items, c.tensors.count, notes, err);
     json_decref(notes);
     free_contents(&c);

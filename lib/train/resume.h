@@ -22,12 +22,12 @@ typedef struct {
 
 /* Makes and locks the folder, and restores its checkpoint if it has one, refusing another run's.
  * Close it after a failure too. */
-HG_MUST_USE int hg_resumable_open(hg_resumable *state, const char *output, hg_fingerprint run,
-                                  hg_optimizer *optimizer, size_t total_steps, hg_error *err);
-HG_MUST_USE int hg_resumable_save(const hg_resumable *state, hg_error *err);
+[[nodiscard]] int hg_resumable_open(hg_resumable *state, const char *output, hg_fingerprint run,
+                                    hg_optimizer *optimizer, size_t total_steps, hg_error *err);
+[[nodiscard]] int hg_resumable_save(const hg_resumable *state, hg_error *err);
 /* The weights alone, of the best epoch so far. */
-HG_MUST_USE int hg_resumable_save_best(const hg_resumable *state, hg_error *err);
-HG_MUST_USE int hg_resumable_load_best(const hg_resumable *state, hg_error *err);
+[[nodiscard]] int hg_resumable_save_best(const hg_resumable *state, hg_error *err);
+[[nodiscard]] int hg_resumable_load_best(const hg_resumable *state, hg_error *err);
 /* Removes the folder if the run has finished, or if it holds nothing. Accepts a zeroed state. */
 void hg_resumable_close(hg_resumable *state, bool finished);
 

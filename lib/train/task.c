@@ -4,14 +4,14 @@
 
 #include "base/random.h"
 
-static const double INITIAL_SPREAD = 0.02;
+constexpr double INITIAL_SPREAD = 0.02;
 
 static const hg_task_spec *find_earlier(const hg_model *model, const char *name)
 {
     for (size_t i = 0; i < model->tasks.count; i++)
         if (strcmp(model->tasks.items[i].name, name) == 0)
             return &model->tasks.items[i];
-    return NULL;
+    return nullptr;
 }
 
 static int parse_labels(const char *list, hg_arena *arena, hg_labels *labels, hg_error *err)
@@ -87,7 +87,7 @@ static int load_earlier(hg_model *model, const hg_head *head, hg_parameter *para
     return rc;
 }
 
-/* `earlier` names the head to go on from, or is NULL for a new one. */
+/* `earlier` names the head to go on from, or is nullptr for a new one. */
 static int add_head(hg_training_task *task, hg_task_spec spec, const char *earlier, hg_model *model,
                     uint64_t seed, hg_error *err)
 {
@@ -121,7 +121,7 @@ int hg_training_task_open(hg_training_task *task, const hg_task_request *request
                          .dropout = request->dropout < 0 ? model->config.head_dropout
                                                          : (float)request->dropout};
     if (earlier && earlier->kind != spec.kind)
-        earlier = NULL;
+        earlier = nullptr;
     if (hg_dataset_read(&task->train, request->train, spec.kind, model, err) < 0 ||
         (request->valid &&
          hg_dataset_read(&task->valid, request->valid, spec.kind, model, err) < 0))
@@ -131,11 +131,11 @@ int hg_training_task_open(hg_training_task *task, const hg_task_request *request
         if (choose_classes(task, request, earlier, &spec.labels, err) < 0)
             return -1;
         if (earlier && !hg_labels_alike(earlier->labels, spec.labels))
-            earlier = NULL;
+            earlier = nullptr;
     } else if (request->labels) {
         return hg_misuse(err, "%s has no labels to name", hg_task_kind_name(spec.kind));
     }
-    const char *from = earlier ? earlier->name : NULL;
+    const char *from = earlier ? earlier->name : nullptr;
     if (!from && spec.kind == HG_MASKED_WORDS &&
         hg_checkpoint_find(&model->checkpoint, model->config.family->word_bias))
         from = "";

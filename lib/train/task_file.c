@@ -49,7 +49,7 @@ int hg_task_requests_load(const char *path, hg_arena *arena, hg_task_requests *r
     int rc = json_array_size(list)
                  ? 0
                  : hg_fail(err, "%s: expected a list of tasks, each starting \"- name:\"", path);
-    hg_dictionary names = {0};
+    hg_dictionary names = {};
     for (size_t i = 0; rc == 0 && i < json_array_size(list); i++)
         if (add_request(path, json_array_get(list, i), arena, &names, requests, err) < 0)
             rc = hg_context(err, "%s: task %zu", path, i + 1);

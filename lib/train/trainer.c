@@ -51,7 +51,7 @@ static hg_fingerprint identify_run(const trainer *t)
 {
     const hg_training *s = t->settings;
     const hg_config *config = &t->model->config;
-    hg_buffer text = {0};
+    hg_buffer text = {};
     hg_buffer_printf(&text, "%s %d %zu %zu %zu %d %d %a %a %a %a %a %a %a %d %zu %a %a %a",
                      t->model->fingerprint.hex, t->model->precision, t->cli->seed, s->epochs,
                      s->batch_size, s->shuffle, s->adam.rule, s->adam.decay, s->adam.clip, s->rate,
@@ -176,7 +176,7 @@ static int end_epoch(trainer *t, size_t epoch, hg_error *err)
     double trained = 0, score = 0, loss = 0;
     for (size_t step = (epoch - 1) * length; step < epoch * length; step++)
         trained += t->state.losses[step] / (double)length;
-    hg_buffer report = {0};
+    hg_buffer report = {};
     bool validated = validate(t, &score, &loss, &report);
     hg_say("epoch %zu: training loss %.4f%.*s", epoch, trained, HG_SHOW(hg_buffer_str(&report)));
     hg_buffer_free(&report);
@@ -218,7 +218,7 @@ static int publish(trainer *t, hg_error *err)
     hg_head **heads = hg_arena_alloc(&t->model->arena, t->task_count, sizeof(hg_head *));
     for (size_t i = 0; i < t->task_count; i++)
         heads[i] = t->tasks[i].head;
-    hg_buffer table = {0};
+    hg_buffer table = {};
     hg_buffer_printf(&table, "step\ttask\tloss\n");
     for (size_t step = 0; step < t->state.total_steps; step++)
         hg_buffer_printf(&table, "%zu\t%s\t%.7g\n", step + 1,

@@ -20,7 +20,7 @@ typedef struct {
 
 /* Takes the output folder, seed, threads and progress from `cli`. With int16, the weights are the
  * same for any thread count, and however often the run is killed and resumed. */
-HG_MUST_USE int hg_train(const hg_training *settings, const hg_task_request *requests, size_t count,
-                         const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_train(const hg_training *settings, const hg_task_request *requests,
+                           size_t count, const hg_cli *cli, hg_error *err);
 
 #endif

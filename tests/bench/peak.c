@@ -6,16 +6,18 @@
 #include "compute/kernels.h"
 
 /* Enough independent sums to hide the instruction's latency. */
-enum { SUMS = 12, ROUNDS = 1 << 20, OPERATIONS_A_LANE = 4 };
+constexpr int SUMS = 12;
+constexpr int ROUNDS = 1 << 20;
+constexpr int OPERATIONS_A_LANE = 4;
 
 #ifdef __x86_64__
 #define UNROLLED _Pragma("GCC unroll 12")
 
 /* Each returns how many 32-bit lanes it has added to. */
-__attribute__((target("avx512f,avx512vnni"))) static double burst_avx512(void)
+[[gnu::target("avx512f,avx512vnni")]] static double burst_avx512()
 {
-    typedef int32_t ints __attribute__((vector_size(64)));
-    ints sums[SUMS] = {0}, a = (ints){0} + 0x1234cdef, b = ~a;
+    typedef int32_t ints [[gnu::vector_size(64)]];
+    ints sums[SUMS] = {}, a = (ints){} + 0x1234cdef, b = ~a;
     for (size_t round = 0; round < ROUNDS; round++) {
         UNROLLED for (size_t i = 0; i < SUMS; i++)
         {
@@ -26,10 +28,10 @@ __attribute__((target("avx512f,avx512vnni"))) static double burst_avx512(void)
 }
 
 /* Three steps' worth at a time, two of them by Winograd's identity. */
-__attribute__((target("avx512bw,avx512vnni"))) static double burst_zen(void)
+[[gnu::target("avx512bw,avx512vnni")]] static double burst_zen()
 {
-    typedef int32_t ints __attribute__((vector_size(64)));
-    ints sums[2 * SUMS] = {0}, a = (ints){0} + 0x1234cdef, b = ~a, first, second;
+    typedef int32_t ints [[gnu::vector_size(64)]];
+    ints sums[2 * SUMS] = {}, a = (ints){} + 0x1234cdef, b = ~a, first, second;
     for (size_t round = 0; round < ROUNDS; round++) {
         UNROLLED for (size_t i = 0; i < SUMS; i++)
         {
@@ -42,10 +44,10 @@ __attribute__((target("avx512bw,avx512vnni"))) static double burst_zen(void)
     return 3 * 16.0 * SUMS * ROUNDS;
 }
 
-__attribute__((target("avx2"))) static double burst_avx2(void)
+[[gnu::target("avx2")]] static double burst_avx2()
 {
-    typedef int32_t ints __attribute__((vector_size(32)));
-    ints sums[SUMS] = {0}, a = (ints){0} + 0x1234cdef, b = ~a, products;
+    typedef int32_t ints [[gnu::vector_size(32)]];
+    ints sums[SUMS] = {}, a = (ints){} + 0x1234cdef, b = ~a, products;
     for (size_t round = 0; round < ROUNDS; round++) {
         UNROLLED for (size_t i = 0; i < SUMS; i++)
         {
@@ -57,14 +59,14 @@ __attribute__((target("avx2"))) static double burst_avx2(void)
     return 8.0 * SUMS * ROUNDS;
 }
 
-static double now(void)
+static double now()
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static double over_a_second(double (*burst)(void))
+static double over_a_second(double (*burst)())
 {
     double began = now(), lanes = 0;
     while (now() - began < 1)
@@ -73,7 +75,7 @@ static double over_a_second(double (*burst)(void))
 }
 #endif
 
-int main(void)
+int main()
 {
     hg_compute *compute = hg_compute_new(HG_INT16);
     double peak = 0;

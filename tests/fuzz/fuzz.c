@@ -1,6 +1,7 @@
 #include "fuzz.h"
 
 #include <sanitizer/asan_interface.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -17,13 +18,13 @@ void fuzz_abort(const char *file, int line, const char *condition)
     abort();
 }
 
-static void remove_folder(void)
+static void remove_folder()
 {
     fuzz_clear();
     rmdir(folder);
 }
 
-const char *fuzz_folder(void)
+const char *fuzz_folder()
 {
     if (!folder) {
         const char *parent = hg_environment("TMPDIR");
@@ -64,7 +65,7 @@ hg_str fuzz_unpack(hg_str bundle, const char *const *names)
     return first;
 }
 
-void fuzz_clear(void)
+void fuzz_clear()
 {
     for (size_t i = 0; i < paths.keys.count; i++)
         unlink(paths.keys.items[i].data);
@@ -78,7 +79,7 @@ bool fuzz_split(hg_str *rest, const char *separator, hg_str *part)
     size_t width = strlen(separator);
     const char *found = memmem(rest->data, rest->size, separator, width);
     *part = hg_str_slice(*rest, 0, found ? (size_t)(found - rest->data) : rest->size);
-    *rest = found ? hg_str_slice(*rest, part->size + width, rest->size) : (hg_str){0};
+    *rest = found ? hg_str_slice(*rest, part->size + width, rest->size) : (hg_str){};
     return true;
 }
 
@@ -91,10 +92,10 @@ hg_cli fuzz_cli(const char **input, const char *output)
 
 /* ASan cannot see a read past a mapped file or an arena's allocation. The linker's --wrap sends the
  * library's calls here, where each gets an edge that it can see. */
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-__typeof__(hg_file_map) __real_hg_file_map, __wrap_hg_file_map;
-__typeof__(hg_file_unmap) __real_hg_file_unmap, __wrap_hg_file_unmap;
-__typeof__(hg_arena_alloc) __real_hg_arena_alloc, __wrap_hg_arena_alloc;
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,*-redundant-parentheses) */
+typeof(hg_file_map) __real_hg_file_map, __wrap_hg_file_map;
+typeof(hg_file_unmap) __real_hg_file_unmap, __wrap_hg_file_unmap;
+typeof(hg_arena_alloc) __real_hg_arena_alloc, __wrap_hg_arena_alloc;
 
 int __wrap_hg_file_map(const char *path, hg_str *contents, hg_error *err)
 {
@@ -116,10 +117,10 @@ void __wrap_hg_file_unmap(hg_str contents)
 void *__wrap_hg_arena_alloc(hg_arena *arena, size_t count, size_t size)
 {
     size_t bytes, gap = 16;
-    EXPECT(!__builtin_mul_overflow(count, size, &bytes) && bytes < SIZE_MAX - gap);
+    EXPECT(!ckd_mul(&bytes, count, size) && bytes < SIZE_MAX - gap);
     char *memory = __real_hg_arena_alloc(arena, bytes + gap, 1);
     ASAN_POISON_MEMORY_REGION(memory, bytes + gap);
     ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
     return memory;
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,*-redundant-parentheses) */

@@ -15,7 +15,7 @@ FUZZ_LIBS = -Wl,--wrap=hg_file_map,--wrap=hg_file_unmap,--wrap=hg_arena_alloc $(
 kept_inputs = $(wildcard tests/fuzz/seeds/$(1) tests/fuzz/found/$(1))
 
 fuzz:
-	+@$(MAKE) $(EACH) $(FUZZED:%=fuzz/%) CC=clang BUILD=$(BUILD)/fuzz \
+	+@$(MAKE) $(EACH) $(FUZZED:%=fuzz/%) CC=clang-22 BUILD=$(BUILD)/fuzz \
 		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
 
 # These parse nothing, and clang takes many minutes to instrument their unrolled loops.

@@ -4,13 +4,13 @@
 #include "attack/editor.h"
 #include "train/task.h"
 
-enum { MOST_EDITS = 20 }; /* more is only slower */
+constexpr int MOST_EDITS = 20; /* more is only slower */
 
 static void edit(const hg_recipe *recipe)
 {
-    hg_resources resources = {0};
-    hg_arena arena = {0};
-    hg_subject subject = {0};
+    hg_resources resources = {};
+    hg_arena arena = {};
+    hg_subject subject = {};
     hg_subject_set(&subject, (hg_query){{hg_str_of("It's a naïve film, 9/10."), hg_str_of("I")}});
     hg_editor editor = hg_editor_new(&resources, HG_EDIT_BOTH, &arena);
     editor.recipe = recipe;
@@ -20,9 +20,9 @@ static void edit(const hg_recipe *recipe)
     EXPECT(!recipe->edits || draft.edits <= recipe->edits);
     EXPECT(!recipe->max_distance || draft.distance <= recipe->max_distance);
 
-    hg_buffer text = {0};
+    hg_buffer text = {};
     hg_buffer_add(&text, hg_str_of(recipe->name));
-    hg_draft_write(&draft, NULL, 0, &text);
+    hg_draft_write(&draft, nullptr, 0, &text);
     EXPECT(hg_str_valid_utf8(hg_buffer_str(&text)) == text.size);
     hg_buffer_free(&text);
     hg_editor_free(&editor);
@@ -35,8 +35,8 @@ static void read_attack(const char *path, bool has_victim)
     hg_recipe overrides;
     hg_option options[HG_RECIPE_OPTIONS];
     hg_recipe_options(&overrides, options);
-    hg_recipes recipes = {0};
-    hg_cli cli = {0};
+    hg_recipes recipes = {};
+    hg_cli cli = {};
     hg_error err;
     if (hg_recipes_choose(&recipes, path, &overrides, &cli, has_victim, &err) == 0) {
         const hg_recipe *recipe = recipes.list.items;
@@ -49,8 +49,8 @@ static void read_attack(const char *path, bool has_victim)
 
 static void read_tasks(const char *path)
 {
-    hg_arena arena = {0};
-    hg_task_requests requests = {0};
+    hg_arena arena = {};
+    hg_task_requests requests = {};
     hg_error err;
     if (hg_task_requests_load(path, &arena, &requests, &err) == 0)
         EXPECT(requests.count > 0 && requests.items[0].train);

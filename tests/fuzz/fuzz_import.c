@@ -5,14 +5,14 @@
 #include "stream/reader.h"
 #include "table/import.h"
 
-enum { FORMATS = 7 };
+constexpr int FORMATS = 7;
 
-/* NULL if it is empty. */
+/* nullptr if it is empty. */
 static const char *next_setting(hg_str *line, hg_arena *arena)
 {
     hg_str setting;
     return hg_str_split(line, '|', &setting) && setting.size ? hg_str_copy(arena, setting).data
-                                                             : NULL;
+                                                             : nullptr;
 }
 
 static const char *one_of(const char *const *words, size_t count, const char *word)
@@ -20,7 +20,7 @@ static const char *one_of(const char *const *words, size_t count, const char *wo
     for (size_t i = 0; word && i < count; i++)
         if (strcmp(word, words[i]) == 0)
             return word;
-    return NULL;
+    return nullptr;
 }
 
 static hg_import_options options_from(hg_str line, hg_arena *arena)
@@ -56,7 +56,7 @@ static void check_stream(const char *path)
     EXPECT(reader);
     hg_record *rec;
     int got;
-    while ((got = hg_reader_next(reader, NULL, &rec, &err)) > 0) {
+    while ((got = hg_reader_next(reader, nullptr, &rec, &err)) > 0) {
         EXPECT(hg_record_has(rec, "id") && hg_record_value(rec, "seq").count == 2);
         for (size_t i = 0; i < rec->count; i++)
             for (size_t other = 0; other < i; other++)
@@ -72,12 +72,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     hg_str file = {(const char *)data, size}, line;
     if (!hg_str_split(&file, '\n', &line) || !file.data)
         return 0;
-    hg_arena arena = {0};
+    hg_arena arena = {};
     const char *name = one_of(names, HG_COUNT(names), next_setting(&line, &arena));
     hg_import_options options = options_from(line, &arena);
     const char *path = fuzz_write(name ? name : "a", file);
     hg_cli cli = fuzz_cli(&path, fuzz_path("stream"));
-    hg_error err = {0};
+    hg_error err = {};
     if (hg_import(&options, &cli, &err) == 0)
         check_stream(cli.output);
     else

@@ -20,9 +20,10 @@
 #define OLD "tests/data/format-1/"
 #define MODEL "tests/data/models/bert"
 
-enum { MOST_ELEMENTS = 1 << 18, MOST_CHANGES = 32 };
+constexpr int MOST_ELEMENTS = 1 << 18;
+constexpr int MOST_CHANGES = 32;
 
-static const hg_model *usual_model(void)
+static const hg_model *usual_model()
 {
     static const hg_model *model;
     hg_error err;
@@ -34,7 +35,7 @@ static const hg_model *usual_model(void)
 
 static int use_detector(const char *path, hg_error *err)
 {
-    hg_detector detector = {0};
+    hg_detector detector = {};
     int rc = hg_detector_load(&detector, path, err);
     if (rc == 0) {
         float *zeros = hg_alloc(detector.features.width, sizeof *zeros);
@@ -49,7 +50,7 @@ static int use_detector(const char *path, hg_error *err)
 
 static int use_heads(const char *path, hg_error *err)
 {
-    hg_layer_heads heads = {0};
+    hg_layer_heads heads = {};
     int rc = hg_layer_heads_load(&heads, usual_model(), path, err);
     hg_layer_heads_free(&heads);
     return rc;
@@ -57,7 +58,7 @@ static int use_heads(const char *path, hg_error *err)
 
 static int use_profile(const char *path, hg_error *err)
 {
-    hg_profile profile = {0};
+    hg_profile profile = {};
     int rc = hg_profile_load(&profile, usual_model(), path, err);
     if (rc == 0) {
         hg_profile_leaning(&profile, hg_str_of("the"), 0, 1);
@@ -74,7 +75,7 @@ static int use_corrector(const char *path, hg_error *err)
     if (!corrector)
         return -1;
     hg_str text = hg_str_of("The keybaord feels sloid, and it is aplaesure.");
-    hg_arena arena = {0};
+    hg_arena arena = {};
     hg_corrected result;
     hg_correcting *correcting = hg_correcting_new(corrector);
     hg_correct(correcting, &text, 1, &arena, &result);
@@ -88,8 +89,8 @@ static int use_corrector(const char *path, hg_error *err)
 /* Training that goes on from it looks up each word of its n-grams. */
 static int use_careful(const char *path, hg_error *err)
 {
-    hg_speller speller = {0};
-    hg_gram_list list = {0};
+    hg_speller speller = {};
+    hg_gram_list list = {};
     hg_tensor_file *file = hg_corrector_file(path, err);
     if (file && hg_speller_load(&speller, file, err) == 0)
         hg_gram_list_of(&list, &speller.ngrams);
@@ -105,7 +106,7 @@ static int use_careful(const char *path, hg_error *err)
 /* Its other parts are missing, so it stops once its own file is read. */
 static int use_guard(const char *path, hg_error *err)
 {
-    hg_guard guard = {0};
+    hg_guard guard = {};
     hg_kit_request moved = {.model.name = fuzz_folder()};
     EXPECT(hg_guard_load(&guard, path, &moved, err) < 0);
     bool read = strstr(err->message, "config.json");
@@ -117,9 +118,8 @@ static int use_guard(const char *path, hg_error *err)
     return read ? 0 : -1;
 }
 
-static int use_model(const char *path, hg_error *err)
+static int use_model(const char *, hg_error *err)
 {
-    (void)path;
     hg_model_request request = {.name = fuzz_folder(), .precision = HG_FP32};
     hg_model *model = hg_model_load(&request, err);
     if (!model)
@@ -184,7 +184,7 @@ static void reshape(copy *c, hg_tensor *tensor, hg_str line)
 {
     size_t elements = 1;
     for (tensor->rank = 0; line.size && tensor->rank < HG_MAX_RANK; tensor->rank++) {
-        size_t size = strtoull(next_word(c, &line), NULL, 10);
+        size_t size = strtoull(next_word(c, &line), nullptr, 10);
         if (size > INT64_MAX || (elements && size > MOST_ELEMENTS / elements))
             break;
         elements *= tensor->shape[tensor->rank] = size;
@@ -204,7 +204,7 @@ static void change_tensor(copy *c, hg_tensor *tensor, const char *verb, hg_str l
 {
     hg_str old = hg_tensor_bytes(tensor);
     if (strcmp(verb, "drop") == 0)
-        tensor->name = NULL;
+        tensor->name = nullptr;
     if (strcmp(verb, "shape") == 0)
         reshape(c, tensor, line);
     const char *word = next_word(c, &line);
@@ -215,10 +215,10 @@ static void change_tensor(copy *c, hg_tensor *tensor, const char *verb, hg_str l
     if (strcmp(verb, "poke") != 0 || !places)
         return;
     bool bits = hg_str_starts(line, "0x");
-    int32_t whole = (int32_t)strtoll(next_word(c, &line), NULL, 0);
+    int32_t whole = (int32_t)strtoll(next_word(c, &line), nullptr, 0);
     float real = (float)whole;
     bool floats = !bits && strcmp(tensor->type, "F32") == 0;
-    memcpy(data + strtoull(word, NULL, 10) % places * sizeof whole,
+    memcpy(data + strtoull(word, nullptr, 10) % places * sizeof whole,
            floats ? (void *)&real : (void *)&whole, sizeof whole);
 }
 
@@ -230,7 +230,7 @@ static void change(copy *c, hg_str line)
         json_object_set_new(c->notes, name, json_string(hg_str_copy(&c->arena, line).data));
     else if (strcmp(verb, "config") == 0)
         json_object_set_new(c->config, name,
-                            json_loadb(line.data, line.size, JSON_DECODE_ANY, NULL));
+                            json_loadb(line.data, line.size, JSON_DECODE_ANY, nullptr));
     else if (number >= 0)
         change_tensor(c, &c->tensors[number], verb, line);
 }
@@ -244,7 +244,7 @@ static void change_and_use(original *o, hg_str changes)
     json_t *notes = json_object_get(o->file->header, "__metadata__");
     copy c = {.from = o->file,
               .notes = notes ? json_copy(notes) : json_object(),
-              .config = o->config ? hg_json_load(o->config, &err) : NULL};
+              .config = o->config ? hg_json_load(o->config, &err) : nullptr};
     c.tensors = memcpy(hg_arena_alloc(&c.arena, all, sizeof(hg_tensor)), o->file->tensors,
                        all * sizeof(hg_tensor));
     for (hg_str line; changed < MOST_CHANGES && changes.size && hg_str_split(&changes, '\n', &line);
@@ -291,7 +291,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (o < originals + HG_COUNT(originals)) {
         change_and_use(o, rest);
     } else if (hg_str_starts(first, "{")) {
-        hg_buffer file = {0};
+        hg_buffer file = {};
         hg_buffer_add(&file, (hg_str){(const char *)&(uint64_t){first.size}, sizeof(uint64_t)});
         hg_buffer_add(&file, first);
         hg_buffer_add(&file, rest);

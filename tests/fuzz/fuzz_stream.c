@@ -22,7 +22,7 @@ static const char *write_stream(hg_str input)
 {
     if (hg_str_starts(input, "\x89H") || hg_str_starts(input, "\x1f"))
         return fuzz_write("stream", input);
-    hg_buffer stream = {0};
+    hg_buffer stream = {};
     hg_buffer_add(&stream, hg_str_of(HG_MAGIC));
     add_number(&stream, HG_FORMAT_VERSION);
     for (hg_str payload; fuzz_split(&input, "\xc1\xc1", &payload);) {
@@ -38,7 +38,7 @@ static const char *write_stream(hg_str input)
 /* What we show as JSON is JSON to jansson too, and our own parser takes it back. */
 static void check_json(hg_str packed)
 {
-    hg_buffer json = {0}, again = {0};
+    hg_buffer json = {}, again = {};
     hg_error err;
     hg_value_show_json(&packed, &json);
     EXPECT(packed.size == 0);
@@ -86,10 +86,10 @@ static int64_t read_stream(const char *path)
     EXPECT(shard.index < shard.count);
     if (hg_header_expect(header, "tokens", "0123456789abcdef", &err) < 0)
         EXPECT(hg_record_has(header->derived, "tokens"));
-    hg_buffer scratch = {0};
+    hg_buffer scratch = {};
     hg_record *rec;
     int64_t count = 0, got;
-    for (; (got = hg_reader_next(reader, NULL, &rec, &err)) > 0; count++) {
+    for (; (got = hg_reader_next(reader, nullptr, &rec, &err)) > 0; count++) {
         for (size_t i = 0; i < rec->count; i++) {
             check_json(rec->fields[i].packed);
             read_field(rec, hg_str_copy(rec->arena, rec->fields[i].name).data, &scratch);
@@ -113,8 +113,8 @@ static void evaluate(const char *path)
     static const char *const modes[] = {"accuracy", "attack", "detection", "repair"};
     for (size_t i = 0; i < HG_COUNT(modes); i++) {
         hg_error err;
-        hg_buffer text = {0};
-        hg_results results = {0};
+        hg_buffer text = {};
+        hg_results results = {};
         if (hg_eval(&(hg_eval_settings){.mode = modes[i], .path = path}, &results, &err) == 0)
             hg_results_table(&results, &text);
         hg_results_free(&results);

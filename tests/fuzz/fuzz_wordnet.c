@@ -3,16 +3,16 @@
 
 #include "text/wordnet.h"
 
-enum { MOST_WORDS = 16 };
+constexpr int MOST_WORDS = 16;
 
 static const char *const files[] = {
     "index.noun", "index.verb", "index.adj", "index.adv", "data.noun", "data.verb",   "data.adj",
-    "data.adv",   "noun.exc",   "verb.exc",  "adj.exc",   "adv.exc",   "cntlist.rev", NULL};
+    "data.adv",   "noun.exc",   "verb.exc",  "adj.exc",   "adv.exc",   "cntlist.rev", nullptr};
 
 static void look_up(const hg_wordnet *wordnet, hg_str words)
 {
-    hg_arena arena = {0};
-    hg_dictionary found = {0};
+    hg_arena arena = {};
+    hg_dictionary found = {};
     hg_str previous = hg_str_of(""), word;
     words.size = hg_str_valid_utf8(words);
     for (size_t i = 0; i < MOST_WORDS && hg_str_split(&words, ' ', &word); i++) {

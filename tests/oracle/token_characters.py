@@ -1,4 +1,4 @@
-"""Writes lib/text/token_characters.inc: how the reference tokenizer classes each code point.
+"""Writes lib/text/token_characters.bin: how the reference tokenizer classes each code point.
 
 The reference carries Unicode tables of several ages, so no system library agrees with it.
 """
@@ -9,7 +9,6 @@ from tokenizers import AddedToken, Tokenizer, models, normalizers, pre_tokenizer
 
 DROPPED, PUNCTUATION, ACCENT, CHINESE, IN_NFD, WORD, LETTER, NUMBER = (1 << n for n in range(8))
 SURROGATES = range(0xD800, 0xE000)
-PER_LINE = 8
 
 
 def only(step):
@@ -46,12 +45,10 @@ def main():
     for point in range(0x110000):
         flags = DROPPED if point in SURROGATES else flags_of(chr(point))
         if flags != last:
-            entries.append(f"0x{point:06x}{flags:02x},")
+            entries.append((point << 8 | flags).to_bytes(4, "little"))
         last = flags
-    lines = [" ".join(entries[at : at + PER_LINE]) for at in range(0, len(entries), PER_LINE)]
-    title = "/* Written by tests/oracle/token_characters.py. */"
-    path = Path(__file__).resolve().parents[2] / "lib/text/token_characters.inc"
-    path.write_text("\n".join([title, *lines, ""]))
+    path = Path(__file__).resolve().parents[2] / "lib/text/token_characters.bin"
+    path.write_bytes(b"".join(entries))
 
 
 if __name__ == "__main__":

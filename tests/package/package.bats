@@ -3,7 +3,7 @@
 # The sources are gone before anything runs. It is compiled once, without optimisation.
 load ../helpers
 
-build() { make -s CFLAGS=-O0 "$@"; }
+build() { make -s CFLAGS='-O0 -g' "$@"; }
 
 setup_file() {
     set -o pipefail
@@ -61,6 +61,17 @@ audit() {
         echo "$path"
         dpkg-query --search "$path" | cut -d : -f 1 | sed 's/, /\n/g' | grep -xFf depends
     done <paths
+}
+
+@test "package: nothing installed leads into the compiler's folder, or needs a library from it" {
+    dpkg-deb --extract "$BATS_FILE_TMPDIR"/headgate_*.deb root
+    own=$(realpath "$(cc -print-file-name=include)")
+    for prefix in root/usr "$BATS_FILE_TMPDIR/prefix"; do
+        find "$prefix"/{bin,lib} -type f ! -name headgate ! -name '*.a' ! -name '*.pc' -exec objdump -p {} + >needs
+        grep -q 'NEEDED *libc.so' needs
+        run -1 grep -E 'R(UN)?PATH|NEEDED *lib(gcc_s|atomic|stdc)' needs
+        run -1 grep -rlF -e "${own%/include}" -e "$(cc -print-file-name=include)" "$prefix"
+    done
 }
 
 @test "package: the tarball is the same each time, and needs no git" {

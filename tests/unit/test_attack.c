@@ -13,18 +13,17 @@
 
 static void assert_text(const hg_draft *draft, const hg_change *change, const char *expected)
 {
-    hg_buffer text = {0};
+    hg_buffer text = {};
     hg_draft_write(draft, change, 0, &text);
     hg_buffer_add_byte(&text, 0);
     assert_string_equal(text.data, expected);
     hg_buffer_free(&text);
 }
 
-static void later_edits_land_where_meant(void **state)
+static void later_edits_land_where_meant(void **)
 {
-    (void)state;
-    hg_subject subject = {0};
-    hg_arena arena = {0};
+    hg_subject subject = {};
+    hg_arena arena = {};
     hg_subject_set(&subject, (hg_query){{hg_str_of("a taxing film, in the inn")}});
     hg_draft draft = hg_draft_new(&subject, &arena);
     hg_draft_apply(&draft, &(hg_change){1, hg_str_of("ta× ing"), 1});
@@ -37,12 +36,12 @@ static void later_edits_land_where_meant(void **state)
     hg_draft_apply(&draft, &(hg_change){0, hg_str_of("a"), 0});
     assert_int_equal(draft.words_changed, 1);
     assert_int_equal(draft.words_deleted[0], 0);
-    assert_text(&draft, NULL, "a ta× ing film, in the inn");
+    assert_text(&draft, nullptr, "a ta× ing film, in the inn");
     free(subject.words.items);
     hg_arena_free(&arena);
 }
 
-enum { LONGEST = 6 };
+constexpr int LONGEST = 6;
 
 static size_t plain_distance(const size_t *a, size_t a_size, const size_t *b, size_t b_size)
 {
@@ -55,14 +54,13 @@ static size_t plain_distance(const size_t *a, size_t a_size, const size_t *b, si
     return table[a_size][b_size];
 }
 
-static void distance_counts_characters(void **state)
+static void distance_counts_characters(void **)
 {
-    (void)state;
     static const char *const alphabet[] = {"a", "b", "é", "è", "ө"}; /* these share bytes */
     hg_random random = {1};
     for (int round = 0; round < 2000; round++) {
-        size_t letters[2][LONGEST] = {{0}}, sizes[2];
-        hg_buffer words[2] = {{0}};
+        size_t letters[2][LONGEST] = {{}}, sizes[2];
+        hg_buffer words[2] = {{}};
         for (size_t w = 0; w < 2; w++) {
             sizes[w] = hg_random_below(&random, LONGEST + 1);
             for (size_t i = 0; i < sizes[w]; i++) {
@@ -82,9 +80,8 @@ static size_t tokens_in(hg_text_model *model, const char *word)
     return hg_text_model_encode(model, (hg_str[2]){hg_str_of(word)}).length - 2;
 }
 
-static void each_word_gets_the_gradient_of_its_own_tokens(void **state)
+static void each_word_gets_the_gradient_of_its_own_tokens(void **)
 {
-    (void)state;
     hg_error err;
     hg_model_request request = {
         .name = "tests/data/models/bert", .precision = HG_FP32, .backward = true};
@@ -92,7 +89,7 @@ static void each_word_gets_the_gradient_of_its_own_tokens(void **state)
     hg_text_model model;
     assert_non_null(victim);
     assert_int_equal(hg_text_model_open(&model, &request, &err), 0);
-    hg_subject subject = {0};
+    hg_subject subject = {};
     hg_subject_set(&subject, (hg_query){{hg_str_of("unputdownably, good"), hg_str_of("(isn't)")}});
     double weights[3];
     assert_int_equal(subject.words.count, HG_COUNT(weights));
@@ -106,7 +103,7 @@ static void each_word_gets_the_gradient_of_its_own_tokens(void **state)
                                                  .count = 1,
                                                  .backward_follows = true,
                                                  .word_gradient = true});
-    const float *gradient = hg_session_backward(model.session, (float[]){-1, 1}, NULL);
+    const float *gradient = hg_session_backward(model.session, (float[]){-1, 1}, nullptr);
     size_t width = hg_text_model_width(&model);
     for (size_t word = 0; word < HG_COUNT(weights); word++) {
         double squares = 0;
@@ -121,12 +118,12 @@ static void each_word_gets_the_gradient_of_its_own_tokens(void **state)
     victim->free(victim);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(later_edits_land_where_meant),
         cmocka_unit_test(distance_counts_characters),
         cmocka_unit_test(each_word_gets_the_gradient_of_its_own_tokens),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -10,10 +10,9 @@
 
 #include <cmocka.h>
 
-static void a_dictionary_numbers_keys_in_order_of_arrival(void **state)
+static void a_dictionary_numbers_keys_in_order_of_arrival(void **)
 {
-    (void)state;
-    hg_dictionary dictionary = {0};
+    hg_dictionary dictionary = {};
     assert_int_equal(hg_dictionary_find(&dictionary, hg_str_of("")), -1);
     for (int round = 0; round < 2; round++) {
         for (int32_t i = 0; i < 20000; i++) { /* keys with NULs in them */
@@ -29,9 +28,8 @@ static void a_dictionary_numbers_keys_in_order_of_arrival(void **state)
     hg_dictionary_free(&dictionary);
 }
 
-static void a_bad_byte_is_found_at_any_place(void **state)
+static void a_bad_byte_is_found_at_any_place(void **)
 {
-    (void)state;
     for (size_t size = 1; size < 40; size++)
         for (size_t place = 0; place < size; place++) {
             char text[40];
@@ -42,9 +40,8 @@ static void a_bad_byte_is_found_at_any_place(void **state)
         }
 }
 
-static void only_whole_finite_decimals_are_numbers(void **state)
+static void only_whole_finite_decimals_are_numbers(void **)
 {
-    (void)state;
     static const char *const others[] = {"", " ", "-", "1x", "0x10", "nan", "inf", "1e999", "1 2"};
     double number;
     for (size_t i = 0; i < HG_COUNT(others); i++)
@@ -67,15 +64,14 @@ static json_t *load_yaml(hg_str text, hg_error *err)
 static void check_yaml(const char *yaml, const char *json)
 {
     hg_error err;
-    json_t *tree = load_yaml(hg_str_of(yaml), &err), *expected = json_loads(json, 0, NULL);
+    json_t *tree = load_yaml(hg_str_of(yaml), &err), *expected = json_loads(json, 0, nullptr);
     assert_true(json_equal(tree, expected));
     json_decref(tree);
     json_decref(expected);
 }
 
-static void yaml_scalars_stay_text(void **state)
+static void yaml_scalars_stay_text(void **)
 {
-    (void)state;
     check_yaml("a: no\nb: [1.0, '~', ~]\nc:\n  d:\n",
                "{\"a\":\"no\",\"b\":[\"1.0\",\"~\",null],\"c\":{\"d\":null}}");
     check_yaml("\xef\xbb\xbfx: 1\r\ny: 2", "{\"x\":\"1\",\"y\":\"2\"}");
@@ -89,9 +85,8 @@ static void check_refused(hg_str yaml, const char *reason)
     assert_non_null(strstr(err.message, reason));
 }
 
-static void yaml_beyond_its_limits_is_refused(void **state)
+static void yaml_beyond_its_limits_is_refused(void **)
 {
-    (void)state;
     check_refused(hg_str_of("a: &x [1]\nb: *x\n"), "line 2: aliases");
     check_refused(hg_str_of("a: 1\na: 2\n"), "line 2: \"a\" is set twice");
     check_refused(hg_str_of("a: 1\n---\nb: 2\n"), "second document");
@@ -104,7 +99,7 @@ static void yaml_beyond_its_limits_is_refused(void **state)
     free(brackets);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_dictionary_numbers_keys_in_order_of_arrival),
@@ -113,5 +108,5 @@ int main(void)
         cmocka_unit_test(yaml_scalars_stay_text),
         cmocka_unit_test(yaml_beyond_its_limits_is_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

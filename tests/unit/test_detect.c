@@ -16,17 +16,15 @@
 static const double CLASS_WEIGHTS[] = {0.7, 1.9};
 static hg_tensor_file *golden;
 
-static int open_golden(void **state)
+static int open_golden(void **)
 {
-    (void)state;
     hg_error err;
     golden = hg_tensor_file_open("tests/data/detect/networks.safetensors", &err);
     return golden ? 0 : -1;
 }
 
-static int close_golden(void **state)
+static int close_golden(void **)
 {
-    (void)state;
     hg_tensor_file_close(golden);
     return 0;
 }
@@ -53,9 +51,8 @@ static double valley(void *context, const double *x, double *gradient)
     return (x[0] - 1) * (x[0] - 1) + 10 * (x[1] + 2) * (x[1] + 2);
 }
 
-static void every_minimiser_finds_the_floor(void **state)
+static void every_minimiser_finds_the_floor(void **)
 {
-    (void)state;
     for (hg_minimiser kind = HG_ADAM; kind <= HG_STEEPEST; kind++) {
         size_t gradients = 0;
         double x[] = {0, 0};
@@ -67,9 +64,8 @@ static void every_minimiser_finds_the_floor(void **state)
     }
 }
 
-static void adam_takes_one_gradient_a_step_and_keeps_its_bounds(void **state)
+static void adam_takes_one_gradient_a_step_and_keeps_its_bounds(void **)
 {
-    (void)state;
     size_t gradients = 0;
     double x[] = {0, 0};
     hg_objective objective = {2, &gradients, .evaluate = valley};
@@ -84,9 +80,8 @@ static void adam_takes_one_gradient_a_step_and_keeps_its_bounds(void **state)
     assert_near(x[1], -0.25, 0);
 }
 
-static void the_gate_is_the_papers(void **state)
+static void the_gate_is_the_papers(void **)
 {
-    (void)state;
     for (int i = 1; i < 20; i++) {
         double p = i / 20.0;
         assert_near(hg_gate_of(p, 6), pow(p, 6) / (pow(p, 6) + pow(1 - p, 6)), 1e-12);
@@ -104,9 +99,8 @@ static void assert_mask(hg_threshold rule, const float *p, double beta, const ch
     assert_string_equal(found, wanted);
 }
 
-static void masks_follow_their_rule_and_leave_no_layer_empty(void **state)
+static void masks_follow_their_rule_and_leave_no_layer_empty(void **)
 {
-    (void)state;
     const float p[] = {0.60F, 0.55F, 0.52F, 0.40F, 0.45F, 0.45F}; /* g: .92 .77 .62 .08 .23 .23 */
     assert_mask(HG_BY_GATE, p, 0.8, "110010");
     assert_mask(HG_BY_GATE, p, 0.6, "111010");
@@ -119,23 +113,24 @@ static void masks_follow_their_rule_and_leave_no_layer_empty(void **state)
     assert_mask(HG_BY_DISPLACEMENT, fallen, 0.8, "010001");
 }
 
-static void the_logistic_fit_matches_scikit_learn(void **state)
+static void the_logistic_fit_matches_scikit_learn(void **)
 {
-    (void)state;
-    enum { ROWS = 120, WIDTH = 6, CLASSES = 3 };
+    constexpr int ROWS = 120;
+    constexpr int WIDTH = 6;
+    constexpr int CLASSES = 3;
     float x[ROWS * WIDTH], logits[ROWS * CLASSES];
     size_t targets[ROWS];
     memcpy(x, expected("logistic.x"), sizeof x);
     for (size_t i = 0; i < ROWS; i++)
         targets[i] = (size_t)expected("logistic.y")[i];
-    hg_parameters set = {0};
+    hg_parameters set = {};
     hg_linear layer = hg_linear_add(&set, WIDTH, CLASSES, "fit");
     hg_parameter_draw_uniform(&set, layer.weight, 1, 1);
     hg_parameter_draw_uniform(&set, layer.bias, 1, 2);
     hg_logistic_fit(layer, x, targets, ROWS, 0.01);
 
     hg_compute *compute = hg_compute_new(HG_FP32);
-    hg_linear_forward(compute, layer, expected("logistic.x"), ROWS, NULL, logits);
+    hg_linear_forward(compute, layer, expected("logistic.x"), ROWS, nullptr, logits);
     for (size_t i = 0; i < HG_COUNT(logits); i++)
         assert_near(hg_probability(logits + i / CLASSES * CLASSES, CLASSES, i % CLASSES),
                     expected("logistic.chances")[i], 0.01);
@@ -143,7 +138,8 @@ static void the_logistic_fit_matches_scikit_learn(void **state)
     hg_parameters_free(&set);
 }
 
-enum { COUNT = 6, WIDEST = 12 };
+constexpr int COUNT = 6;
+constexpr int WIDEST = 12;
 
 static double loss_of(hg_advnet_pass *pass, const float *x, uint64_t dropout_seed, float *dlogits)
 {
@@ -155,11 +151,10 @@ static double loss_of(hg_advnet_pass *pass, const float *x, uint64_t dropout_see
     return loss;
 }
 
-static void advnet_matches_pytorch(void **state)
+static void advnet_matches_pytorch(void **)
 {
-    (void)state;
     hg_error err;
-    hg_advnet net = {0};
+    hg_advnet net = {};
     hg_advnet_shape(&net, 7);
     assert_int_equal(hg_parameters_load(&net.parameters, golden, &err), 0);
     hg_parameters_unfreeze(&net.parameters);
@@ -208,16 +203,15 @@ static void check_slope(hg_advnet_pass *pass, const float *x, const hg_parameter
     assert_near(rise / (2 * step * norm), 1, 0.01);
 }
 
-static void advnet_gradients_match_finite_differences_under_dropout(void **state)
+static void advnet_gradients_match_finite_differences_under_dropout(void **)
 {
-    (void)state;
     const size_t widths[] = {1, 4, 5, WIDEST};
     for (size_t i = 0; i < HG_COUNT(widths); i++) {
         hg_random random = {i};
         float x[COUNT * WIDEST], dlogits[2 * COUNT];
         for (size_t j = 0; j < HG_COUNT(x); j++)
             x[j] = (float)(hg_random_unit(&random) * 8 - 4);
-        hg_advnet net = {0};
+        hg_advnet net = {};
         hg_advnet_shape(&net, widths[i]);
         hg_advnet_draw(&net, i);
         /* Fresh weights give the first layers slopes too slight for a float's digits. */
@@ -237,7 +231,7 @@ static void advnet_gradients_match_finite_differences_under_dropout(void **state
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_minimiser_finds_the_floor),

@@ -6,13 +6,11 @@
 #include "numbers.h"
 #include "report/tsne.h"
 
-enum {
-    COUNT = 90,
-    WIDTH = 24,
-    PERPLEXITY = 12,
-    PAIRS = COUNT * (COUNT - 1) / 2,
-    PLACES = 2 * COUNT
-};
+constexpr int COUNT = 90;
+constexpr int WIDTH = 24;
+constexpr int PERPLEXITY = 12;
+constexpr int PAIRS = COUNT * (COUNT - 1) / 2;
+constexpr int PLACES = 2 * COUNT;
 
 static hg_tensor_file *golden;
 static double *affinities;
@@ -22,9 +20,8 @@ static const float *expected(const char *name)
     return hg_tensor_file_find(golden, name)->data;
 }
 
-static int set_up(void **state)
+static int set_up(void **)
 {
-    (void)state;
     hg_error err;
     if (!(golden = hg_tensor_file_open("tests/data/detect/figures.safetensors", &err)))
         return -1;
@@ -32,9 +29,8 @@ static int set_up(void **state)
     return 0;
 }
 
-static int tear_down(void **state)
+static int tear_down(void **)
 {
-    (void)state;
     hg_tensor_file_close(golden);
     free(affinities);
     return 0;
@@ -46,9 +42,8 @@ static void widen(const float *values, size_t count, double *wide)
         wide[i] = values[i];
 }
 
-static void joint_probabilities_are_scikit_learns_at_any_scale(void **state)
+static void joint_probabilities_are_scikit_learns_at_any_scale(void **)
 {
-    (void)state;
     assert_near(expected("tsne.p"), affinities, PAIRS, 1e-7);
     float huge[COUNT * WIDTH];
     for (size_t i = 0; i < HG_COUNT(huge); i++)
@@ -58,9 +53,8 @@ static void joint_probabilities_are_scikit_learns_at_any_scale(void **state)
     free(p);
 }
 
-static void the_gradient_is_scikit_learns_and_the_divergences(void **state)
+static void the_gradient_is_scikit_learns_and_the_divergences(void **)
 {
-    (void)state;
     double y[PLACES], gradient[PLACES];
     widen(expected("tsne.y"), PLACES, y);
     double divergence = hg_tsne_divergence(affinities, y, COUNT);
@@ -81,9 +75,8 @@ static void the_gradient_is_scikit_learns_and_the_divergences(void **state)
 }
 
 /* Each start ends in another local minimum, so the means of five are compared. */
-static void the_embedding_gets_as_low_as_scikit_learns(void **state)
+static void the_embedding_gets_as_low_as_scikit_learns(void **)
 {
-    (void)state;
     double y[PLACES], ours = 0, theirs = 0;
     for (size_t seed = 0; seed < 5; seed++) {
         hg_tsne_embed(affinities, COUNT, seed, y);
@@ -94,10 +87,9 @@ static void the_embedding_gets_as_low_as_scikit_learns(void **state)
     assert_true(ours <= 1.03 * theirs);
 }
 
-static void equal_or_few_points_get_finite_places(void **state)
+static void equal_or_few_points_get_finite_places(void **)
 {
-    (void)state;
-    const float zeros[8] = {0};
+    const float zeros[8] = {};
     double y[2 * HG_COUNT(zeros)];
     for (size_t count = 1; count <= HG_COUNT(zeros); count++) {
         double *p = hg_tsne_affinities(zeros, count, 1, 2);
@@ -122,11 +114,10 @@ static void check_relevance(const hg_advnet *net, const char *name)
 }
 
 /* Negating the last layer exchanges the classes, and shows what the ReLU had cut off. */
-static void relevance_is_autograds(void **state)
+static void relevance_is_autograds(void **)
 {
-    (void)state;
     hg_error err;
-    hg_advnet net = {0};
+    hg_advnet net = {};
     hg_advnet_shape(&net, 7);
     hg_tensor_file *weights = hg_tensor_file_open("tests/data/detect/networks.safetensors", &err);
     assert_non_null(weights);
@@ -140,7 +131,7 @@ static void relevance_is_autograds(void **state)
     hg_advnet_free(&net);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(joint_probabilities_are_scikit_learns_at_any_scale),

@@ -8,7 +8,8 @@
 
 #define FOLDER "tests/data/training/"
 
-enum { GROUP_SIZE = 4, SEED = 3 };
+constexpr int GROUP_SIZE = 4;
+constexpr int SEED = 3;
 
 typedef struct {
     const json_t *golden;
@@ -55,7 +56,7 @@ static void start_trial(trial *t, hg_precision precision, float dropout)
     t->model =
         hg_model_load(&(hg_model_request){.name = folder,
                                           .precision = HG_FP32,
-                                          .task = strcmp(t->name, "bert-tasks") ? NULL : t->kind,
+                                          .task = strcmp(t->name, "bert-tasks") ? nullptr : t->kind,
                                           .purpose = masked ? HG_AS_MASKED_LM : HG_AS_TRAINED},
                       &err);
     free(folder);
@@ -77,7 +78,7 @@ static void start_trial(trial *t, hg_precision precision, float dropout)
 
 static void for_each_head(hg_precision precision, float dropout, void (*check)(trial *t))
 {
-    json_t *goldens = json_load_file(FOLDER "batches.json", 0, NULL);
+    json_t *goldens = json_load_file(FOLDER "batches.json", 0, nullptr);
     assert_true(json_array_size(goldens) > 0);
     for (size_t i = 0; i < json_array_size(goldens); i++) {
         trial t = {.golden = json_array_get(goldens, i)};
@@ -123,15 +124,13 @@ static void check_autograd(trial *t)
     free(path);
 }
 
-static void gradients_match_autograd_in_fp32(void **state)
+static void gradients_match_autograd_in_fp32(void **)
 {
-    (void)state;
     for_each_head(HG_FP32, 0, check_autograd);
 }
 
-static void gradients_match_autograd_in_int16(void **state)
+static void gradients_match_autograd_in_int16(void **)
 {
-    (void)state;
     for_each_head(HG_INT16, 0, check_autograd);
 }
 
@@ -164,9 +163,8 @@ static void check_differences(trial *t)
     }
 }
 
-static void with_dropout_gradients_match_finite_differences(void **state)
+static void with_dropout_gradients_match_finite_differences(void **)
 {
-    (void)state;
     for_each_head(HG_FP32, 0.2F, check_differences);
 }
 
@@ -178,13 +176,12 @@ static void check_many_passes(trial *t)
     check_autograd(t);
 }
 
-static void a_batch_split_into_passes_has_the_same_gradients(void **state)
+static void a_batch_split_into_passes_has_the_same_gradients(void **)
 {
-    (void)state;
     for_each_head(HG_FP32, 0, check_many_passes);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gradients_match_autograd_in_fp32),
@@ -192,5 +189,5 @@ int main(void)
         cmocka_unit_test(with_dropout_gradients_match_finite_differences),
         cmocka_unit_test(a_batch_split_into_passes_has_the_same_gradients),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

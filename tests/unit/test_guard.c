@@ -23,9 +23,8 @@ static hg_calibration calibrate_uniform(hg_random *random, size_t count, double 
     return found;
 }
 
-static void one_percent_takes_299_texts(void **state)
+static void one_percent_takes_299_texts(void **)
 {
-    (void)state;
     hg_random random = {1};
     assert_int_equal(hg_texts_for_rate(0.01), 299);
     assert_true(calibrate_uniform(&random, 299, 0.01).rate == 0.01);
@@ -34,9 +33,8 @@ static void one_percent_takes_299_texts(void **state)
     assert_float_equal(calibrate_uniform(&random, 1, 0.01).rate, 0.95, 1e-6);
 }
 
-static void allows_as_many_alarms_as_the_binomial_does(void **state)
+static void allows_as_many_alarms_as_the_binomial_does(void **)
 {
-    (void)state;
     hg_random random = {2};
     for (unsigned count = 299; count < 200000; count = count * 3 / 2)
         for (int percent = 1; percent < 50; percent *= 5) {
@@ -48,9 +46,8 @@ static void allows_as_many_alarms_as_the_binomial_does(void **state)
 }
 
 /* A uniform score is above the threshold t with chance 1 - t. At 628 texts the risk is 4.98%. */
-static void breaks_its_promise_one_time_in_twenty(void **state)
+static void breaks_its_promise_one_time_in_twenty(void **)
 {
-    (void)state;
     hg_random random = {3};
     size_t broken = 0;
     for (int trial = 0; trial < 2000; trial++)
@@ -58,12 +55,12 @@ static void breaks_its_promise_one_time_in_twenty(void **state)
     assert_in_range(broken, 70, 130);
 }
 
-enum { ROWS = 1200, COLUMNS = 6 };
+constexpr int ROWS = 1200;
+constexpr int COLUMNS = 6;
 
 /* Attacks are where just one of two columns is high, which no linear score can tell. */
-static void trees_learn_an_interaction_and_weigh_the_kinds_equally(void **state)
+static void trees_learn_an_interaction_and_weigh_the_kinds_equally(void **)
 {
-    (void)state;
     static float x[ROWS][COLUMNS];
     static hg_scorer_example examples[ROWS];
     hg_random random = {4};
@@ -72,7 +69,7 @@ static void trees_learn_an_interaction_and_weigh_the_kinds_equally(void **state)
             x[i][j] = (float)hg_random_unit(&random);
         examples[i] = (hg_scorer_example){x[i], (x[i][1] > 0.5) != (x[i][4] > 0.5)};
     }
-    hg_parameters set = {0};
+    hg_parameters set = {};
     hg_scorer scorer = hg_scorer_add(&set, COLUMNS, 1);
     hg_parameters_allocate(&set);
     hg_scorer_fit(&scorer, examples, ROWS / 2);
@@ -93,10 +90,9 @@ static void trees_learn_an_interaction_and_weigh_the_kinds_equally(void **state)
 
 /* Two clusters, and a tenth of the first class far from both. A plain Gaussian would cover those.
  */
-static void density_is_by_class_and_ignores_outliers(void **state)
+static void density_is_by_class_and_ignores_outliers(void **)
 {
-    (void)state;
-    enum { COUNT = 200 };
+    constexpr int COUNT = 200;
     static float x[COUNT][COLUMNS];
     size_t targets[COUNT];
     hg_random random = {5};
@@ -105,7 +101,7 @@ static void density_is_by_class_and_ignores_outliers(void **state)
         for (size_t j = 0; j < COLUMNS; j++)
             x[i][j] = (float)(hg_random_unit(&random) + (i % 20 ? 2.0 * (double)targets[i] : -3));
     }
-    hg_parameters set = {0};
+    hg_parameters set = {};
     hg_density density = hg_density_fit(&set, x[0], targets, COUNT, COLUMNS, 2);
     double worst_inlier = -INFINITY, best_outlier = INFINITY;
     for (size_t i = 0; i < COUNT; i++) {
@@ -121,10 +117,9 @@ static void density_is_by_class_and_ignores_outliers(void **state)
     hg_parameters_free(&set);
 }
 
-static void a_common_word_is_counted_past_the_reach_of_a_float(void **state)
+static void a_common_word_is_counted_past_the_reach_of_a_float(void **)
 {
-    (void)state;
-    enum { TIMES = (1 << 24) + 64 };
+    constexpr int TIMES = (1 << 24) + 64;
     hg_profile profile = {.classes = 2};
     for (size_t i = 0; i < TIMES; i++)
         hg_profile_count(&profile, hg_str_of("the"), 1);
@@ -132,7 +127,7 @@ static void a_common_word_is_counted_past_the_reach_of_a_float(void **state)
     hg_profile_free(&profile);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_common_word_is_counted_past_the_reach_of_a_float),
@@ -142,5 +137,5 @@ int main(void)
         cmocka_unit_test(trees_learn_an_interaction_and_weigh_the_kinds_equally),
         cmocka_unit_test(density_is_by_class_and_ignores_outliers),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -5,8 +5,8 @@
 
 #include "numbers.h"
 
-enum { LONGEST = 67 };
-static const float UNTOUCHED = 12345;
+constexpr int LONGEST = 67;
+constexpr float UNTOUCHED = 12345;
 
 /* Random values, and one after them that assert_ends_at looks for. */
 static float *guarded(size_t count, double spread)
@@ -155,7 +155,7 @@ static void check_sums_of(const hg_kernels *kernels, const float *x, size_t coun
 {
     float *other = random_floats(count, 1), *added = guarded(count, 1), *scaled = guarded(count, 1);
     kernels->scale_add(x, 0.3F, other, added, count);
-    kernels->scale_add(x, 0.3F, NULL, scaled, count);
+    kernels->scale_add(x, 0.3F, nullptr, scaled, count);
     double sum = 0, size = 0;
     for (size_t i = 0; i < count; i++) {
         assert_like(added[i], x[i] * 0.3F + other[i], 0);
@@ -190,7 +190,7 @@ static void check_dropout(hg_compute *compute)
     memcpy(x + 20, (float[]){FLT_TRUE_MIN, FLT_MAX, -INFINITY, NAN, 0}, 5 * sizeof *x);
     for (size_t r = 0; r < HG_COUNT(rates); r++) {
         hg_dropout dropout = {rates[r], UINT64_MAX - r};
-        hg_plain_kernels.drop(dropout, 0, x, NULL, whole, LONGEST);
+        hg_plain_kernels.drop(dropout, 0, x, nullptr, whole, LONGEST);
         for (size_t i = 0; i < LONGEST; i++)
             if (whole[i] != 0 || rates[r] == 0)
                 assert_like(whole[i], x[i] / (1 - rates[r]), 2e-7);
@@ -204,7 +204,8 @@ static void check_dropout(hg_compute *compute)
     }
 }
 
-enum { MOST_KEYS = 97, GAP = 3 };
+constexpr int MOST_KEYS = 97;
+constexpr int GAP = 3;
 
 /* What attention gives. The gaps between rows belong to other heads. */
 typedef struct {
@@ -214,7 +215,7 @@ typedef struct {
 
 static void add_plain_query(const hg_head_job *job, const float *dmixed, size_t at, attended *out)
 {
-    double raw[MOST_KEYS] = {0}, weights[MOST_KEYS], dweights[MOST_KEYS] = {0}, expected = 0;
+    double raw[MOST_KEYS] = {}, weights[MOST_KEYS], dweights[MOST_KEYS] = {}, expected = 0;
     double unit = 1 / sqrt((double)job->size);
     for (size_t k = 0; k < job->key_count; k++) {
         for (size_t i = 0; i < job->size; i++) {
@@ -318,13 +319,13 @@ static void in_each_table(void **state)
 
 #define KERNEL_TEST(name, check)                                                                   \
     {                                                                                              \
-        name, in_each_table, NULL, NULL, &(kernel_test)                                            \
+        name, in_each_table, nullptr, nullptr, &(kernel_test)                                      \
         {                                                                                          \
             check                                                                                  \
         }                                                                                          \
     }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         KERNEL_TEST("activate and activate_back", check_activations),
@@ -334,5 +335,5 @@ int main(void)
         KERNEL_TEST("drop", check_dropout),
         KERNEL_TEST("attend and attend_back", check_attention),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,11 +7,11 @@
 #include "nn/optimizer.h"
 #include "numbers.h"
 
-static const double STEP = 1e-5;
+constexpr double STEP = 1e-5;
 
 static void check_activations(hg_compute *compute)
 {
-    enum { COUNT = 501 };
+    constexpr int COUNT = 501;
     for (hg_activation kind = HG_GELU; kind <= HG_SIGMOID; kind++) {
         float *x = random_floats(COUNT, 8), *y = random_floats(COUNT, 0),
               *dy = random_floats(COUNT, 1);
@@ -32,9 +32,8 @@ static void check_activations(hg_compute *compute)
     }
 }
 
-static void activations_and_their_slopes(void **state)
+static void activations_and_their_slopes(void **)
 {
-    (void)state;
     with_each_table(HG_INT16, check_activations);
 }
 
@@ -70,7 +69,9 @@ static void assert_matches(weighted *plain, const float *inputs, const float *gr
 }
 
 /* The inputs are the rows, then the scale, then the shift. */
-enum { NORM_WIDTH = 37, NORM_SIZE = 3 * NORM_WIDTH, NORM_INPUTS = NORM_SIZE + 2 * NORM_WIDTH };
+constexpr int NORM_WIDTH = 37;
+constexpr int NORM_SIZE = 3 * NORM_WIDTH;
+constexpr int NORM_INPUTS = NORM_SIZE + 2 * NORM_WIDTH;
 
 static double plain_norm(const double *x, const float *weights, double *y)
 {
@@ -102,16 +103,20 @@ static void check_norm(hg_compute *compute)
     assert_matches(plain_norm, x, gradient, NORM_INPUTS, 1, weights, y, NORM_SIZE);
 }
 
-static void layer_norm_and_its_gradients(void **state)
+static void layer_norm_and_its_gradients(void **)
 {
-    (void)state;
     with_each_table(HG_INT16, check_norm);
 }
 
 /* Three sequences: one longer than a block of queries, one with a single query, one with none.
  * The inputs are the queries, keys, values and score gates. */
-enum { HEADS = 2, SIZE = 19, WIDTH = HEADS * SIZE, QUERIES = 54 * WIDTH, KEYS = 61 * WIDTH };
-enum { GATES_AT = QUERIES + 2 * KEYS, ATTENTION_INPUTS = GATES_AT + 3 * HEADS };
+constexpr int HEADS = 2;
+constexpr int SIZE = 19;
+constexpr int WIDTH = HEADS * SIZE;
+constexpr int QUERIES = 54 * WIDTH;
+constexpr int KEYS = 61 * WIDTH;
+constexpr int GATES_AT = QUERIES + 2 * KEYS;
+constexpr int ATTENTION_INPUTS = GATES_AT + 3 * HEADS;
 static const int32_t key_starts[] = {0, 53, 58, 61}, query_starts[] = {0, 53, 54, 54};
 
 static void plain_head(const double *query, const double *keys, size_t count, double gate,
@@ -171,13 +176,12 @@ static void check_attention(hg_compute *compute)
 {
     float *x = random_floats(ATTENTION_INPUTS, 1.5), *y = random_floats(QUERIES, 1);
     float *weights = random_floats(QUERIES, 1);
-    float *gradient = attend_both_ways(compute, attention_on(x, (hg_dropout){0}), weights, y);
+    float *gradient = attend_both_ways(compute, attention_on(x, (hg_dropout){}), weights, y);
     assert_matches(plain_attention, x, gradient, ATTENTION_INPUTS, 199, weights, y, QUERIES);
 }
 
-static void attention_and_its_gradients(void **state)
+static void attention_and_its_gradients(void **)
 {
-    (void)state;
     with_each_table(HG_INT16, check_attention);
 }
 
@@ -200,18 +204,17 @@ static void check_attention_dropout(hg_compute *compute)
     assert_near(&squares, &slope, 1, 2e-3 * slope);
 }
 
-static void attention_drops_the_same_scores_in_both_directions(void **state)
+static void attention_drops_the_same_scores_in_both_directions(void **)
 {
-    (void)state;
     with_each_table(HG_INT16, check_attention_dropout);
 }
 
 static void check_dropout(hg_compute *compute)
 {
-    enum { COUNT = 100003 };
+    constexpr int COUNT = 100003;
     float *x = random_floats(COUNT, 1), *first = copy_of(x, COUNT), *second = copy_of(x, COUNT);
-    hg_drop(compute, (hg_dropout){0.2F, hg_seed_for(1, 0)}, x, NULL, first, COUNT);
-    hg_drop(compute, (hg_dropout){0.2F, hg_seed_for(1, 1)}, x, NULL, second, COUNT);
+    hg_drop(compute, (hg_dropout){0.2F, hg_seed_for(1, 0)}, x, nullptr, first, COUNT);
+    hg_drop(compute, (hg_dropout){0.2F, hg_seed_for(1, 1)}, x, nullptr, second, COUNT);
     size_t dropped = 0, in_both = 0, in_a_row = 0;
     for (size_t i = 1; i < COUNT; i++) {
         assert_true(first[i] == 0 || first[i] == x[i] * 1.25F);
@@ -224,19 +227,21 @@ static void check_dropout(hg_compute *compute)
     assert_in_range(in_a_row, 3700, 4300);
 }
 
-static void dropout_masks_have_their_rate_and_are_independent(void **state)
+static void dropout_masks_have_their_rate_and_are_independent(void **)
 {
-    (void)state;
     with_each_table(HG_INT16, check_dropout);
 }
 
-enum { MAPS = 2, POSITIONS = 10, CHANNELS = 16, OUTPUTS = 48, TAPS = 3 };
-enum {
-    WINDOWS = POSITIONS - TAPS + 1,
-    WINDOW = TAPS * CHANNELS,
-    CONVOLVED = MAPS * WINDOWS * OUTPUTS
-};
-enum { FILTERS_AT = MAPS * POSITIONS * CHANNELS, BIAS_AT = FILTERS_AT + OUTPUTS * WINDOW };
+constexpr int MAPS = 2;
+constexpr int POSITIONS = 10;
+constexpr int CHANNELS = 16;
+constexpr int OUTPUTS = 48;
+constexpr int TAPS = 3;
+constexpr int WINDOWS = POSITIONS - TAPS + 1;
+constexpr int WINDOW = TAPS * CHANNELS;
+constexpr int CONVOLVED = MAPS * WINDOWS * OUTPUTS;
+constexpr int FILTERS_AT = MAPS * POSITIONS * CHANNELS;
+constexpr int BIAS_AT = FILTERS_AT + OUTPUTS * WINDOW;
 
 static double plain_convolution(const double *inputs, const float *weights, double *outputs)
 {
@@ -265,9 +270,8 @@ static void check_convolution(hg_compute *compute)
     assert_matches(plain_convolution, inputs, gradient, BIAS_AT + OUTPUTS, 101, dy, y, CONVOLVED);
 }
 
-static void convolution_and_its_gradients(void **state)
+static void convolution_and_its_gradients(void **)
 {
-    (void)state;
     with_each_table(HG_FP32, check_convolution);
 }
 
@@ -275,7 +279,7 @@ static void check_divergence(hg_compute *compute)
 {
     static const float last_gradients[] = {1, INFINITY, NAN};
     for (size_t i = 0; i < 4 * HG_COUNT(last_gradients); i++) {
-        hg_parameters set = {0};
+        hg_parameters set = {};
         hg_parameter *weight = hg_parameters_add(&set, HG_MATRIX_ROLE, 70, 5, "weight");
         hg_parameter_draw_uniform(&set, weight, 1, 1);
         hg_parameters_pack(&set, compute, true);
@@ -290,14 +294,13 @@ static void check_divergence(hg_compute *compute)
     }
 }
 
-static void a_step_notices_a_gradient_that_is_not_finite(void **state)
+static void a_step_notices_a_gradient_that_is_not_finite(void **)
 {
-    (void)state;
     with_each_table(HG_INT16, check_divergence);
     with_each_table(HG_FP32, check_divergence);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(activations_and_their_slopes),
@@ -308,5 +311,5 @@ int main(void)
         cmocka_unit_test(attention_drops_the_same_scores_in_both_directions),
         cmocka_unit_test(dropout_masks_have_their_rate_and_are_independent),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

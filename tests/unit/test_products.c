@@ -45,7 +45,7 @@ static hg_matrix *packed_matrix(hg_parameters *set, hg_compute *compute, shape s
 static void check_products(hg_compute *compute, shape s, const float *x, float *w, const float *dy,
                            double offsets)
 {
-    hg_parameters set = {0};
+    hg_parameters set = {};
     const hg_matrix *weights = packed_matrix(&set, compute, s, w);
     float *bias = random_floats(s.outputs, offsets), *dx = random_floats(s.rows * s.inputs, 1);
     float *addend = random_floats(s.rows * s.outputs, offsets);
@@ -53,7 +53,8 @@ static void check_products(hg_compute *compute, shape s, const float *x, float *
     float *before = random_floats(s.outputs * s.inputs, offsets);
     float *dw = copy_of(before, s.outputs * s.inputs);
     hg_multiply(compute, hg_left_rows_of(compute, x, s.rows, s.inputs), weights, bias, y, y);
-    hg_multiply_back(compute, hg_left_rows_of(compute, dy, s.rows, s.outputs), weights, NULL, dx);
+    hg_multiply_back(compute, hg_left_rows_of(compute, dy, s.rows, s.outputs), weights, nullptr,
+                     dx);
     hg_multiply_outer(compute, dy, x, s.rows, weights, dw);
 
     for (size_t r = 0; r < s.rows; r++) {
@@ -83,9 +84,8 @@ static void check_shapes(hg_compute *compute)
         check_scaled(compute, shapes[i], 1, 1);
 }
 
-static void odd_shapes_match_in_both_precisions(void **state)
+static void odd_shapes_match_in_both_precisions(void **)
 {
-    (void)state;
     with_each_table(HG_INT16, check_shapes);
     with_each_table(HG_FP32, check_shapes);
 }
@@ -103,9 +103,8 @@ static void check_edges(hg_compute *compute)
     }
 }
 
-static void every_edge_of_a_tile_matches(void **state)
+static void every_edge_of_a_tile_matches(void **)
 {
-    (void)state;
     with_each_table(HG_INT16, check_edges);
 }
 
@@ -139,9 +138,8 @@ static void check_extremes(hg_compute *compute)
     check_products(compute, deep, same, same, random_floats(4, 1), 0);
 }
 
-static void extreme_values_stay_accurate(void **state)
+static void extreme_values_stay_accurate(void **)
 {
-    (void)state;
     with_each_table(HG_INT16, check_extremes);
 }
 
@@ -160,9 +158,9 @@ static void check_saturation(hg_compute *compute)
             x[k] = 3;
             x[depth + k] = -3;
         }
-        hg_parameters set = {0};
+        hg_parameters set = {};
         const hg_matrix *weights = packed_matrix(&set, compute, (shape){2, depth, 2}, x);
-        hg_multiply(compute, hg_left_rows_of(compute, x, 2, depth), weights, NULL, NULL, y);
+        hg_multiply(compute, hg_left_rows_of(compute, x, 2, depth), weights, nullptr, nullptr, y);
         /* Equal elements all round the same way, by up to half a step on each side. */
         double sum = 9.0 * (double)cases[i].filled, steps = 46000 / sqrt((double)cases[i].filled);
         assert_near(y, (double[]){sum, -sum, -sum, sum}, 4, 1.01 * sum / steps);
@@ -170,9 +168,8 @@ static void check_saturation(hg_compute *compute)
     }
 }
 
-static void the_largest_integers_do_not_overflow(void **state)
+static void the_largest_integers_do_not_overflow(void **)
 {
-    (void)state;
     with_each_table(HG_INT16, check_saturation);
 }
 
@@ -204,7 +201,7 @@ static void assert_packed(hg_packed packed, size_t vector, line x, size_t depth)
 
 static void check_rounding_of(hg_compute *compute, shape s, float *values)
 {
-    hg_parameters set = {0};
+    hg_parameters set = {};
     const hg_matrix *matrix = packed_matrix(&set, compute, s, values);
     hg_left_rows rows = hg_left_rows_of(compute, values, s.outputs, s.inputs);
     for (size_t r = 0; r < s.outputs; r++) {
@@ -235,9 +232,8 @@ static void check_rounding(hg_compute *compute)
     }
 }
 
-static void rows_and_panels_hold_any_float_or_say_that_they_cannot(void **state)
+static void rows_and_panels_hold_any_float_or_say_that_they_cannot(void **)
 {
-    (void)state;
     with_each_table(HG_INT16, check_rounding);
 }
 
@@ -259,12 +255,12 @@ static void check_same_sums(hg_compute *compute, const hg_matrix *weights, const
     size_t depth = weights->columns, stride = hg_rounded_stride(depth), size = rows * weights->rows;
     float *fast = random_floats(size, 0), *plain = random_floats(size, 1),
           *scales = random_floats(rows, 0);
-    hg_multiply(compute, hg_left_rows_of(compute, x, rows, depth), weights, NULL, NULL, fast);
+    hg_multiply(compute, hg_left_rows_of(compute, x, rows, depth), weights, nullptr, nullptr, fast);
     int16_t *rounded = hg_alloc(rows * stride, sizeof *rounded);
     for (size_t r = 0; r < rows; r++)
         scales[r] = compute->kernels->round_row(x + r * depth, depth, rounded + r * stride);
     hg_plain_kernels.multiply(&(hg_product){rounded, scales, weights->by_row, rows, weights->rows,
-                                            depth, NULL, NULL, plain},
+                                            depth, nullptr, nullptr, plain},
                               0, weights->rows);
     free(rounded);
     assert_memory_equal(fast, plain, size * sizeof *fast);
@@ -276,7 +272,7 @@ static void check_spikes(hg_compute *compute)
     hg_random random = {3};
     for (size_t i = 0; i < HG_COUNT(depths); i++) {
         const shape s = {9 + i, depths[i], 70};
-        hg_parameters set = {0};
+        hg_parameters set = {};
         float *x = with_spikes(s.rows, s.inputs, &random),
               *w = with_spikes(s.outputs, s.inputs, &random);
         const hg_matrix *weights = packed_matrix(&set, compute, s, w);
@@ -294,40 +290,39 @@ static void check_spikes(hg_compute *compute)
     }
 }
 
-static void every_table_gives_the_plain_sums_to_the_bit_whatever_the_spikes(void **state)
+static void every_table_gives_the_plain_sums_to_the_bit_whatever_the_spikes(void **)
 {
-    (void)state;
     with_each_table(HG_INT16, check_spikes);
 }
 
 static void check_independence(hg_compute *compute)
 {
     const shape s = {40, 300, 200};
-    hg_parameters set = {0};
+    hg_parameters set = {};
     const hg_matrix *weights =
         packed_matrix(&set, compute, s, random_floats(s.outputs * s.inputs, 1));
     float *x = random_floats(s.rows * s.inputs, 1), *all = random_floats(s.rows * s.outputs, 0);
     float *one = random_floats(s.outputs, 0);
     x[5] = NAN;
     x[s.inputs + 299] = INFINITY;
-    hg_multiply(compute, hg_left_rows_of(compute, x, s.rows, s.inputs), weights, NULL, NULL, all);
+    hg_multiply(compute, hg_left_rows_of(compute, x, s.rows, s.inputs), weights, nullptr, nullptr,
+                all);
     for (size_t i = 0; i < 2 * s.outputs; i++)
         assert_true(isnan(all[i]));
     for (size_t r = 2; r < s.rows; r++) {
-        hg_multiply(compute, hg_left_rows_of(compute, x + r * s.inputs, 1, s.inputs), weights, NULL,
-                    NULL, one);
+        hg_multiply(compute, hg_left_rows_of(compute, x + r * s.inputs, 1, s.inputs), weights,
+                    nullptr, nullptr, one);
         assert_memory_equal(one, all + r * s.outputs, s.outputs * sizeof *one);
     }
     hg_parameters_free(&set);
 }
 
-static void a_row_does_not_depend_on_its_neighbours_even_if_they_are_not_finite(void **state)
+static void a_row_does_not_depend_on_its_neighbours_even_if_they_are_not_finite(void **)
 {
-    (void)state;
     with_each_table(HG_INT16, check_independence);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(odd_shapes_match_in_both_precisions),
@@ -338,5 +333,5 @@ int main(void)
         cmocka_unit_test(every_table_gives_the_plain_sums_to_the_bit_whatever_the_spikes),
         cmocka_unit_test(a_row_does_not_depend_on_its_neighbours_even_if_they_are_not_finite),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

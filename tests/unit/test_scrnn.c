@@ -9,7 +9,10 @@
 #include "scrnn/learner.h"
 
 static const size_t lengths[] = {3, 5, 1, 4};
-enum { LANES = 2, WINDOW = 3, MOST_VALUES = 512, MOST_ROWS = 16 };
+constexpr int LANES = 2;
+constexpr int WINDOW = 3;
+constexpr int MOST_VALUES = 512;
+constexpr int MOST_ROWS = 16;
 
 typedef struct {
     hg_tensor_file *file;
@@ -90,7 +93,7 @@ static void compare_with_pytorch(const char *name, double (*run)(fixture *))
     for (hg_precision precision = HG_INT16; precision <= HG_FP32; precision++) {
         fixture *f = open_fixture(name, precision, 0);
         double tolerance = precision == HG_FP32 ? 1e-6 : 3e-5;
-        float expected[MOST_VALUES] = {0};
+        float expected[MOST_VALUES] = {};
         read_floats(f, "loss", expected);
         assert_true(fabs(run(f) - expected[0]) < tolerance);
         for (size_t i = 0; i < f->network.parameters.list.count; i++) {
@@ -105,21 +108,18 @@ static void compare_with_pytorch(const char *name, double (*run)(fixture *))
     }
 }
 
-static void bidirectional_gradients_match_pytorch(void **state)
+static void bidirectional_gradients_match_pytorch(void **)
 {
-    (void)state;
     compare_with_pytorch("sentences", run_sentences);
 }
 
-static void truncated_gradients_match_pytorch(void **state)
+static void truncated_gradients_match_pytorch(void **)
 {
-    (void)state;
     compare_with_pytorch("lanes", run_lanes);
 }
 
-static void gradients_match_finite_differences(void **state)
+static void gradients_match_finite_differences(void **)
 {
-    (void)state;
     fixture *exact = open_fixture("sentences", HG_FP32, 0);
     fixture *moved = open_fixture("sentences", HG_FP32, 0);
     run_sentences(exact);
@@ -139,9 +139,8 @@ static void gradients_match_finite_differences(void **state)
     close_fixture(moved);
 }
 
-static void steps_by_rows_equal_exact_steps_when_no_row_rests(void **state)
+static void steps_by_rows_equal_exact_steps_when_no_row_rests(void **)
 {
-    (void)state;
     for (hg_precision precision = HG_INT16; precision <= HG_FP32; precision++) {
         fixture *exact = open_fixture("sentences", precision, 0);
         fixture *by_rows = open_fixture("sentences", precision, 1e-9);
@@ -168,11 +167,11 @@ static void encode(const char *word, float *vector)
     hg_encode_word(&alphabet, hg_str_of(word), &spelling, vector);
 }
 
-static void a_vector_is_the_ends_and_a_bag(void **state)
+static void a_vector_is_the_ends_and_a_bag(void **)
 {
-    (void)state;
-    enum { SIZE = 76, SMALL = 26 };
-    float vector[3 * SIZE], expected[3 * SIZE] = {0};
+    constexpr int SIZE = 76;
+    constexpr int SMALL = 26;
+    float vector[3 * SIZE], expected[3 * SIZE] = {};
     expected['B' - 'A'] = expected[2 * SIZE + SMALL + 's' - 'a'] = 1;
     expected[SIZE + SMALL + 'o' - 'a'] = 2;
     expected[SIZE + SMALL + 'k' - 'a'] = 1;
@@ -189,9 +188,8 @@ static void a_vector_is_the_ends_and_a_bag(void **state)
     assert_memory_equal(vector, lone, sizeof vector);
 }
 
-static void noise_spares_the_ends_and_short_words(void **state)
+static void noise_spares_the_ends_and_short_words(void **)
 {
-    (void)state;
     static const size_t shortest[] = {99, 4, 4, 4, 4, 5, 3, 3};
     static const int growth[] = {0, 0, -1, 1, 0, -1, 1, 0};
     hg_random random = {1};
@@ -212,7 +210,7 @@ static void noise_spares_the_ends_and_short_words(void **state)
         }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bidirectional_gradients_match_pytorch),
@@ -222,5 +220,5 @@ int main(void)
         cmocka_unit_test(a_vector_is_the_ends_and_a_bag),
         cmocka_unit_test(noise_spares_the_ends_and_short_words),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -11,8 +11,8 @@
 #include "base/json.h"
 #include "bert/session.h"
 
-static const char *const gating_names[] = {
-    [HG_GATE_OUTPUTS] = "outputs", [HG_GATE_SCORES] = "scores"};
+static const char *const gating_names[] = {[HG_GATE_OUTPUTS] = "outputs",
+                                           [HG_GATE_SCORES] = "scores"};
 
 /* One model at one precision, with all its golden cases as one ragged batch. */
 typedef struct {
@@ -58,7 +58,7 @@ static const int32_t *ids(fixture *f, const json_t *array)
 
 static void read_sequences(fixture *f)
 {
-    hg_error err = {0};
+    hg_error err = {};
     f->pass.count = json_array_size(f->cases);
     assert_true(f->pass.count > 1);
     hg_sequence *sequences = hg_arena_alloc(&f->arena, f->pass.count, sizeof *sequences);
@@ -78,7 +78,7 @@ typedef void check(fixture *f);
 
 static void check_model(check *run, const char *name, const char *cases, hg_precision precision)
 {
-    hg_error err = {0};
+    hg_error err = {};
     hg_model_request request = {.name = name, .precision = precision, .backward = true};
     fixture f = {.model = hg_model_load(&request, &err), .exact = precision == HG_INT16};
     if (!f.model || !(f.cases = hg_json_load(cases, &err))) {
@@ -90,7 +90,7 @@ static void check_model(check *run, const char *name, const char *cases, hg_prec
     f.gates = f.model->shape.layers * f.model->shape.heads;
     f.states = f.model->shape.layers * f.model->shape.width;
     read_sequences(&f);
-    f.pass.gates = golden(&f, NULL, "gates", f.gates);
+    f.pass.gates = golden(&f, nullptr, "gates", f.gates);
     for (f.pass.gating = HG_GATE_OUTPUTS; f.pass.gating <= HG_GATE_SCORES; f.pass.gating++)
         run(&f);
     hg_session_free(f.session);
@@ -155,7 +155,7 @@ typedef struct {
 /* Of the case that is furthest off. */
 static gradient_error compare_gradients(const fixture *f, const float *found, const float *wanted)
 {
-    gradient_error worst = {0};
+    gradient_error worst = {};
     for (size_t i = 0; i < f->pass.count; i++) {
         double ff = 0, fw = 0, ww = 0, dd = 0;
         for (size_t j = i * f->gates; j < (i + 1) * f->gates; j++) {
@@ -198,7 +198,7 @@ static void check_ungated(fixture *f)
 {
     float *logits = new_floats(f, f->classes), *ones = new_floats(f, f->gates);
     hg_session_predict(f->session, f->pass.sequences, f->pass.count, logits);
-    expect_near(f, logits, golden(f, NULL, "logits", f->classes), f->classes);
+    expect_near(f, logits, golden(f, nullptr, "logits", f->classes), f->classes);
 
     hg_pass open = f->pass;
     for (size_t i = 0; i < f->pass.count * f->gates; i++)
@@ -230,7 +230,7 @@ static void check_finite_differences(fixture *f)
     if (f->exact)
         return; /* rounding to int16 is a step function */
     const float step = 1.0F / 64, *dlogits = golden_dlogits(f);
-    float *gates = golden(f, NULL, "gates", f->gates), *slopes = new_floats(f, f->gates);
+    float *gates = golden(f, nullptr, "gates", f->gates), *slopes = new_floats(f, f->gates);
     hg_pass moved = f->pass;
     moved.gates = gates;
     memset(slopes, 0, f->pass.count * f->gates * sizeof *slopes);
@@ -273,7 +273,7 @@ static void check_reuse(fixture *f)
     /* Whatever the pass before it did, skipped or kept. */
     for (unsigned kind = 0; kind < 8; kind++) {
         hg_pass before = f->pass;
-        before.gates = kind & 1U ? closed : NULL;
+        before.gates = kind & 1U ? closed : nullptr;
         before.gating = kind & 2U ? HG_GATE_SCORES : HG_GATE_OUTPUTS;
         before.backward_follows = kind & 4U;
         forward(f, before);
@@ -315,7 +315,9 @@ static void given_model_matches_autograd(void **state)
 
 #define CHECK(title, function)                                                                     \
     {                                                                                              \
-        .name = (title), .test_func = on_small_models, .initial_state = (check *[]){function},     \
+        .name = (title),                                                                           \
+        .test_func = on_small_models,                                                              \
+        .initial_state = (check *[]){function},                                                    \
     }
 
 int main(int argc, char **argv)
@@ -332,6 +334,6 @@ int main(int argc, char **argv)
         CHECK("a sequence gives the same alone as in a batch", check_alone),
         CHECK("threads change nothing", check_threads),
     };
-    return argc == 3 ? cmocka_run_group_tests(given, NULL, NULL)
-                     : cmocka_run_group_tests(small, NULL, NULL);
+    return argc == 3 ? cmocka_run_group_tests(given, nullptr, nullptr)
+                     : cmocka_run_group_tests(small, nullptr, nullptr);
 }

@@ -10,7 +10,8 @@
 #include "eval/alignment.h"
 #include "scrnn/speller.h"
 
-enum { LETTERS = 4, WORDS = 60 };
+constexpr int LETTERS = 4;
+constexpr int WORDS = 60;
 
 static hg_str random_word(hg_random *random, char *letters, size_t longest)
 {
@@ -22,7 +23,7 @@ static hg_str random_word(hg_random *random, char *letters, size_t longest)
 
 static hg_gram_list random_text_model(hg_dictionary *vocabulary, hg_random *random, double weight)
 {
-    hg_corpus corpus = {0};
+    hg_corpus corpus = {};
     char letters[4];
     for (size_t i = 1; i <= 600; i++) {
         hg_corpus_add(&corpus, random_word(random, letters, sizeof letters));
@@ -39,11 +40,10 @@ static hg_gram_list random_text_model(hg_dictionary *vocabulary, hg_random *rand
     return list;
 }
 
-static void mixed_probabilities_sum_to_one_after_any_history(void **state)
+static void mixed_probabilities_sum_to_one_after_any_history(void **)
 {
-    (void)state;
     hg_random random = {1};
-    hg_dictionary vocabulary = {0};
+    hg_dictionary vocabulary = {};
     hg_vocabulary_begin(&vocabulary);
     hg_gram_list lists[2] = {random_text_model(&vocabulary, &random, 1)};
     lists[1] = random_text_model(&vocabulary, &random, 3);
@@ -69,11 +69,10 @@ static void mixed_probabilities_sum_to_one_after_any_history(void **state)
     hg_dictionary_free(&vocabulary);
 }
 
-static void phrases_weigh_what_their_words_do(void **state)
+static void phrases_weigh_what_their_words_do(void **)
 {
-    (void)state;
     hg_random random = {5};
-    hg_dictionary vocabulary = {0};
+    hg_dictionary vocabulary = {};
     hg_vocabulary_begin(&vocabulary);
     hg_gram_list list = random_text_model(&vocabulary, &random, 1);
     hg_ngrams ngrams = hg_ngrams_mix(&list, 1, vocabulary.keys.count);
@@ -116,7 +115,7 @@ static hg_speller random_speller(hg_random *random, hg_dictionary *vocabulary, h
 {
     hg_vocabulary_begin(vocabulary);
     hg_gram_list list = {.weight = 1};
-    hg_buffer lines = {0};
+    hg_buffer lines = {};
     char letters[HG_LONGEST_ENTRY];
     for (size_t i = 0; i < WORDS; i++) {
         int32_t word = hg_vocabulary_add(vocabulary, random_word(random, letters, longest));
@@ -142,13 +141,12 @@ static void free_speller(hg_speller *speller)
     hg_outlook_free(&speller->outlook);
 }
 
-static void one_slip_finds_just_the_words_one_typo_away(void **state)
+static void one_slip_finds_just_the_words_one_typo_away(void **)
 {
-    (void)state;
     hg_random random = {2};
-    hg_dictionary vocabulary = {0};
-    hg_speller speller = random_speller(&random, &vocabulary, (hg_slips){0}, 5, 0);
-    hg_suggester suggester = {0};
+    hg_dictionary vocabulary = {};
+    hg_speller speller = random_speller(&random, &vocabulary, (hg_slips){}, 5, 0);
+    hg_suggester suggester = {};
     char letters[6];
     for (size_t draw = 0; draw < 1000; draw++) {
         hg_str typed = random_word(&random, letters, sizeof letters);
@@ -195,17 +193,16 @@ static float plain_cost(const hg_typed *typed, size_t at, hg_str meant, size_t s
     return best;
 }
 
-static void no_bound_shuts_out_a_word_within_the_beam(void **state)
+static void no_bound_shuts_out_a_word_within_the_beam(void **)
 {
-    (void)state;
     static const float beams[] = {0, HG_BEAM, HG_BEAM - 3, HG_BEAM - 6};
     hg_random random = {4};
-    hg_dictionary vocabulary = {0};
-    hg_slips slips = {0};
-    hg_slips_learn(&slips, &(hg_word_lists){0});
+    hg_dictionary vocabulary = {};
+    hg_slips slips = {};
+    hg_slips_learn(&slips, &(hg_word_lists){});
     hg_speller speller = random_speller(&random, &vocabulary, slips, 9, 8);
-    hg_suggester suggester = {0};
-    size_t checked[HG_MOST_SLIPS + 1] = {0};
+    hg_suggester suggester = {};
+    size_t checked[HG_MOST_SLIPS + 1] = {};
     for (size_t draw = 0; draw < 600; draw++) {
         char letters[9];
         hg_str word = random_word(&random, letters, sizeof letters);
@@ -239,12 +236,11 @@ static void no_bound_shuts_out_a_word_within_the_beam(void **state)
 }
 
 /* With a letter for a word, the distance is Levenshtein's. */
-static void word_alignment_has_the_fewest_edits(void **state)
+static void word_alignment_has_the_fewest_edits(void **)
 {
-    (void)state;
-    enum { LONGEST = 24 };
+    constexpr int LONGEST = 24;
     hg_random random = {3};
-    hg_arena arena = {0};
+    hg_arena arena = {};
     for (size_t draw = 0; draw < 2000; draw++) {
         char letters[2][LONGEST];
         hg_str texts[2], words[2][LONGEST];
@@ -270,7 +266,7 @@ static void word_alignment_has_the_fewest_edits(void **state)
     hg_arena_free(&arena);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mixed_probabilities_sum_to_one_after_any_history),
@@ -279,5 +275,5 @@ int main(void)
         cmocka_unit_test(no_bound_shuts_out_a_word_within_the_beam),
         cmocka_unit_test(word_alignment_has_the_fewest_edits),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

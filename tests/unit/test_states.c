@@ -11,7 +11,7 @@ static void check_states(hg_precision precision, double tolerance)
     hg_model *model = hg_model_load(
         &(hg_model_request){.name = model_name, .precision = precision, .purpose = HG_AS_EMBEDDER},
         &err);
-    hg_tensor_file *golden = model ? hg_tensor_file_open(golden_path, &err) : NULL;
+    hg_tensor_file *golden = model ? hg_tensor_file_open(golden_path, &err) : nullptr;
     if (!golden) {
         fail_msg("%s", err.message);
         return;
@@ -38,9 +38,8 @@ static void check_states(hg_precision precision, double tolerance)
     hg_model_free(model);
 }
 
-static void hidden_states_match_transformers(void **state)
+static void hidden_states_match_transformers(void **)
 {
-    (void)state;
     check_states(HG_FP32, 1e-4);
     check_states(HG_INT16, 0.03);
 }
@@ -52,5 +51,5 @@ int main(int argc, char **argv)
         golden_path = argv[2];
     }
     const struct CMUnitTest tests[] = {cmocka_unit_test(hidden_states_match_transformers)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -8,7 +8,8 @@
 
 #include "headgate/headgate.h"
 
-enum { THREADS = 3, RECORDS = 150 };
+constexpr int THREADS = 3;
+constexpr int RECORDS = 150;
 
 #define MODEL "tests/data/models/bert"
 
@@ -34,7 +35,7 @@ static void *run(void *context)
 {
     job *j = context;
     j->rc = hg_step_run(j->step, j->records, RECORDS, &j->err);
-    return NULL;
+    return nullptr;
 }
 
 static void release(job *j)
@@ -52,10 +53,10 @@ static void check_copies(hg_step *step, const char *field)
     pthread_t threads[THREADS];
     for (size_t t = 0; t < THREADS; t++) {
         prepare(&copies[t], hg_step_copy(step));
-        assert_int_equal(pthread_create(&threads[t], NULL, run, &copies[t]), 0);
+        assert_int_equal(pthread_create(&threads[t], nullptr, run, &copies[t]), 0);
     }
     for (size_t t = 0; t < THREADS; t++) {
-        pthread_join(threads[t], NULL);
+        pthread_join(threads[t], nullptr);
         assert_int_equal(copies[t].rc, 0);
         for (size_t i = 0; i < RECORDS; i++) {
             assert_true(hg_record_has(alone.records[i], field));
@@ -67,20 +68,18 @@ static void check_copies(hg_step *step, const char *field)
     release(&alone);
 }
 
-static void copies_on_threads_agree_with_their_original(void **state)
+static void copies_on_threads_agree_with_their_original(void **)
 {
-    (void)state;
     hg_error err;
-    check_copies(hg_classify_step(MODEL, NULL, &err), "logits");
+    check_copies(hg_classify_step(MODEL, nullptr, &err), "logits");
     check_copies(hg_correct_step("tests/data/format-1/network.safetensors", &err), "corrections");
 }
 
-static void a_bad_record_is_named_and_the_step_lives_on(void **state)
+static void a_bad_record_is_named_and_the_step_lives_on(void **)
 {
-    (void)state;
     job j;
     hg_error err;
-    prepare(&j, hg_classify_step(MODEL, NULL, &err));
+    prepare(&j, hg_classify_step(MODEL, nullptr, &err));
     hg_record_set_text(j.records[99], "text2", hg_str_of("caf\xe9"));
     run(&j);
     assert_int_equal(j.rc, -1);
@@ -94,24 +93,24 @@ static void a_bad_record_is_named_and_the_step_lives_on(void **state)
     release(&j);
 }
 
-static void what_cannot_be_loaded_is_named(void **state)
+static void what_cannot_be_loaded_is_named(void **)
 {
-    (void)state;
     hg_error err;
     assert_null(hg_classify_step(MODEL, "no-task", &err));
     assert_non_null(strstr(err.message, MODEL));
     assert_null(hg_correct_step("no-corrector", &err));
     assert_non_null(strstr(err.message, "no-corrector"));
-    assert_null(hg_guard_step("tests/data/format-1/guard.safetensors", "./no-model", NULL, &err));
+    assert_null(
+        hg_guard_step("tests/data/format-1/guard.safetensors", "./no-model", nullptr, &err));
     assert_non_null(strstr(err.message, "no-model"));
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(copies_on_threads_agree_with_their_original),
         cmocka_unit_test(a_bad_record_is_named_and_the_step_lives_on),
         cmocka_unit_test(what_cannot_be_loaded_is_named),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

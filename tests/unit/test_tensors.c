@@ -13,7 +13,7 @@ static hg_error err;
 
 static void write_raw(const char *header, size_t data_size)
 {
-    hg_buffer bytes = {0};
+    hg_buffer bytes = {};
     uint64_t length = strlen(header);
     hg_buffer_add(&bytes, (hg_str){(const char *)&length, sizeof length});
     hg_buffer_printf(&bytes, "%s%*s", header, (int)data_size, "");
@@ -31,9 +31,8 @@ static void assert_refused(hg_tensor_file *file, const char *reason)
 #define ENTRY(name, type, shape, offsets)                                                          \
     "\"" name "\":{\"dtype\":\"" type "\",\"shape\":[" shape "],\"data_offsets\":[" offsets "]}"
 
-static void bad_layouts_are_refused(void **state)
+static void bad_layouts_are_refused(void **)
 {
-    (void)state;
     static const struct {
         const char *header;
         size_t data_size;
@@ -57,9 +56,8 @@ static void bad_layouts_are_refused(void **state)
     }
 }
 
-static void halves_widen_exactly(void **state)
+static void halves_widen_exactly(void **)
 {
-    (void)state;
     static const uint16_t halves[] = {0x3c00, 0xc000, 0x7bff, 0x0001, 0x03ff, 0x7c00};
     static const double expected[] = {1, -2, 65504, 0x1p-24, 0x3ffp-24};
     float values[HG_COUNT(halves)];
@@ -70,31 +68,29 @@ static void halves_widen_exactly(void **state)
     assert_int_equal(hg_tensor_to_floats(&tensor, values, &err), -1);
 }
 
-static void weights_that_are_not_finite_are_not_written(void **state)
+static void weights_that_are_not_finite_are_not_written(void **)
 {
-    (void)state;
     remove(path);
     static const float spoilt[][2] = {{1, NAN}, {-INFINITY, 1}};
     for (size_t i = 0; i < HG_COUNT(spoilt); i++) {
         hg_tensor tensor = {"w", "F32", 1, {2}, spoilt[i]};
-        assert_int_equal(hg_tensor_file_write(path, &tensor, 1, NULL, &err), -1);
+        assert_int_equal(hg_tensor_file_write(path, &tensor, 1, nullptr, &err), -1);
         assert_non_null(strstr(err.message, "w holds NaN or infinity"));
         assert_false(hg_is_file(path));
     }
 }
 
-static void write_artefact(void)
+static void write_artefact()
 {
     static const float weights[] = {1, 2, 3, 4, 5, 6};
-    const hg_tensor tensors[] = {{"w", "F32", 2, {2, 3}, weights}, {"none", "U8", 1, {0}, ""}};
-    json_t *notes = hg_artefact_notes(KIND, NULL, "abc");
+    const hg_tensor tensors[] = {{"w", "F32", 2, {2, 3}, weights}, {"none", "U8", 1, {}, ""}};
+    json_t *notes = hg_artefact_notes(KIND, nullptr, "abc");
     assert_int_equal(hg_artefact_write(path, tensors, HG_COUNT(tensors), notes, &err), 0);
     json_decref(notes);
 }
 
-static void an_artefact_opens_only_as_what_it_is(void **state)
+static void an_artefact_opens_only_as_what_it_is(void **)
 {
-    (void)state;
     write_artefact();
     hg_tensor_file *file = hg_artefact_open((hg_artefact){KIND.format, 3, ""}, path, &err);
     assert_non_null(file);
@@ -108,13 +104,12 @@ static void an_artefact_opens_only_as_what_it_is(void **state)
                    "not a file from x");
 }
 
-static void an_artefact_cut_or_changed_at_any_byte_is_refused(void **state)
+static void an_artefact_cut_or_changed_at_any_byte_is_refused(void **)
 {
-    (void)state;
     write_artefact();
     hg_str mapped;
     assert_int_equal(hg_file_map(path, &mapped, &err), 0);
-    hg_buffer bytes = {0};
+    hg_buffer bytes = {};
     hg_buffer_add(&bytes, mapped);
     hg_file_unmap(mapped);
     for (size_t at = 0; at < 2 * bytes.size; at++) {
@@ -129,7 +124,7 @@ static void an_artefact_cut_or_changed_at_any_byte_is_refused(void **state)
     hg_buffer_free(&bytes);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_layouts_are_refused),
@@ -139,5 +134,5 @@ int main(void)
         cmocka_unit_test(an_artefact_cut_or_changed_at_any_byte_is_refused),
     };
     path = hg_cache_path("test.safetensors");
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

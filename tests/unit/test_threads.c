@@ -10,7 +10,8 @@
 
 #include <cmocka.h>
 
-enum { JOBS = 300, NEVER = -1 };
+constexpr int JOBS = 300;
+constexpr int NEVER = -1;
 
 /* cmocka's assertions are for one thread, so the callbacks only take notes. */
 typedef struct {
@@ -32,9 +33,8 @@ static int take(void *context, void *slot, hg_error *err)
     return s->taken++ < JOBS;
 }
 
-static int work(void *context, void *slot, size_t thread, hg_error *err)
+static int work(void *context, void *slot, size_t, hg_error *err)
 {
-    (void)thread;
     const script *s = context;
     job *j = slot;
     if (hg_seed_for(1, (uint64_t)j->number) % 8 == 0 || j->number == s->work_fails_from)
@@ -57,9 +57,8 @@ static void interrupt(void *context)
     ((script *)context)->interrupted = true;
 }
 
-static void release(void *slot)
+static void release(void *)
 {
-    (void)slot;
 }
 
 static void check_run(int take_at, int work_from, int give_at, int given, const char *message)
@@ -68,7 +67,7 @@ static void check_run(int take_at, int work_from, int give_at, int given, const 
         script s = {
             .take_fails_at = take_at, .work_fails_from = work_from, .give_fails_at = give_at};
         hg_workers workers = {&s, threads, sizeof(job), take, work, give, interrupt, release};
-        hg_error err = {0};
+        hg_error err = {};
         assert_int_equal(hg_workers_run(&workers, &err), *message ? -1 : 0);
         assert_string_equal(err.message, message);
         assert_int_equal(s.given, given);
@@ -77,15 +76,13 @@ static void check_run(int take_at, int work_from, int give_at, int given, const 
     }
 }
 
-static void jobs_are_given_in_order(void **state)
+static void jobs_are_given_in_order(void **)
 {
-    (void)state;
     check_run(NEVER, NEVER, NEVER, JOBS, "");
 }
 
-static void the_first_failure_in_order_is_reported(void **state)
+static void the_first_failure_in_order_is_reported(void **)
 {
-    (void)state;
     check_run(NEVER, 100, NEVER, 101, "work 100");
     check_run(103, 100, NEVER, 101, "work 100");
     check_run(50, NEVER, NEVER, 50, "take 50");
@@ -100,9 +97,8 @@ typedef struct {
     size_t early_share, late_share;
 } straggling;
 
-static int take_straggling(void *context, void *slot, hg_error *err)
+static int take_straggling(void *context, void *slot, hg_error *)
 {
-    (void)err;
     straggling *s = context;
     *(job *)slot = (job){.number = s->taken};
     return s->taken++ < s->jobs;
@@ -131,14 +127,13 @@ static int give_nothing(void *context, void *slot, hg_error *err)
 }
 
 /* With few jobs the input ends, and with many the room to run ahead does. */
-static void a_slow_job_gets_the_threads_that_have_nothing_left(void **state)
+static void a_slow_job_gets_the_threads_that_have_nothing_left(void **)
 {
-    (void)state;
     for (int jobs = 10; jobs <= 100; jobs *= 10) {
         straggling s = {.jobs = jobs};
-        hg_workers workers = {&s,           4,    sizeof(job), take_straggling, straggle,
-                              give_nothing, NULL, release};
-        hg_error err = {0};
+        hg_workers workers = {&s,           4,       sizeof(job), take_straggling, straggle,
+                              give_nothing, nullptr, release};
+        hg_error err = {};
         assert_int_equal(hg_workers_run(&workers, &err), 0);
         assert_int_equal(s.early_share, 1);
         assert_int_equal(s.late_share, 4);
@@ -161,9 +156,8 @@ static void visit(void *context, size_t begin, size_t end, size_t member)
         l->visits[i]++;
 }
 
-static void a_team_visits_each_item_once(void **state)
+static void a_team_visits_each_item_once(void **)
 {
-    (void)state;
     hg_random random = {1};
     for (size_t threads = 1; threads <= 4; threads++) {
         hg_team *team = hg_team_new(threads);
@@ -179,7 +173,7 @@ static void a_team_visits_each_item_once(void **state)
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(jobs_are_given_in_order),
@@ -187,5 +181,5 @@ int main(void)
         cmocka_unit_test(the_first_failure_in_order_is_reported),
         cmocka_unit_test(a_team_visits_each_item_once),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

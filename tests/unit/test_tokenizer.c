@@ -11,7 +11,7 @@
 static hg_tokenizer *load(const char *name)
 {
     char *folder = hg_format("tests/data/tokenizers/%s", name);
-    hg_error err = {0};
+    hg_error err = {};
     hg_tokenizer *tokenizer = hg_tokenizer_load(folder, &err);
     free(folder);
     assert_string_equal(err.message, "");
@@ -21,8 +21,8 @@ static hg_tokenizer *load(const char *name)
 /* Spells out a text's tokens: "_" before one that begins a word, "*" before a special one. */
 static void assert_spelt(const hg_tokenizer *tokenizer, const char *text, const char *expected)
 {
-    hg_tokens tokens = {0};
-    hg_buffer spelt = {0};
+    hg_tokens tokens = {};
+    hg_buffer spelt = {};
     hg_tokenize(tokenizer, (hg_str[2]){hg_str_of(text)}, 512, &tokens);
     for (size_t i = 0; i < tokens.ids.count; i++) {
         int32_t id = tokens.ids.items[i];
@@ -36,9 +36,8 @@ static void assert_spelt(const hg_tokenizer *tokenizer, const char *text, const 
     hg_tokens_free(&tokens);
 }
 
-static void word_pieces_are_described(void **state)
+static void word_pieces_are_described(void **)
 {
-    (void)state;
     hg_tokenizer *tokenizer = load("saved");
     assert_int_equal(hg_tokenizer_unknown(tokenizer), 1);
     assert_int_equal(hg_tokenizer_mask(tokenizer), 4);
@@ -50,9 +49,8 @@ static void word_pieces_are_described(void **state)
     hg_tokenizer_free(tokenizer);
 }
 
-static void byte_pairs_are_described(void **state)
+static void byte_pairs_are_described(void **)
 {
-    (void)state;
     hg_tokenizer *tokenizer = load("roberta");
     assert_int_equal(hg_tokenizer_size(tokenizer), 340);
     assert_int_equal(hg_tokenizer_unknown(tokenizer), 3);
@@ -74,13 +72,12 @@ static hg_str random_text(hg_random *random, hg_buffer *text)
 }
 
 /* Even for bytes that are not UTF-8, and with one hg_tokens going from tokenizer to tokenizer. */
-static void results_stay_within_their_bounds(void **state)
+static void results_stay_within_their_bounds(void **)
 {
-    (void)state;
     static const char *const names[] = {"uncased", "roberta", "generic", "roberta-saved", "saved"};
     hg_random random = {1};
-    hg_tokens tokens = {0};
-    hg_buffer text = {0};
+    hg_tokens tokens = {};
+    hg_buffer text = {};
     for (size_t n = 0; n < HG_COUNT(names); n++) {
         hg_tokenizer *tokenizer = load(names[n]);
         for (int round = 0; round < 5000; round++) {
@@ -101,12 +98,12 @@ static void results_stay_within_their_bounds(void **state)
     hg_tokens_free(&tokens);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(word_pieces_are_described),
         cmocka_unit_test(byte_pairs_are_described),
         cmocka_unit_test(results_stay_within_their_bounds),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -22,18 +22,17 @@ static hg_str exact_copy(hg_str bytes)
     return (hg_str){memcpy(hg_alloc(bytes.size, 1), bytes.data, bytes.size), bytes.size};
 }
 
-static hg_buffer packed_sample(void)
+static hg_buffer packed_sample()
 {
-    hg_buffer packed = {0};
+    hg_buffer packed = {};
     hg_error err;
     assert_int_equal(hg_pack_json(&packed, hg_str_of(SAMPLE), &err), 0);
     return packed;
 }
 
-static void json_comes_back_unchanged(void **state)
+static void json_comes_back_unchanged(void **)
 {
-    (void)state;
-    hg_buffer packed = packed_sample(), json = {0};
+    hg_buffer packed = packed_sample(), json = {};
     hg_str cursor = hg_buffer_str(&packed);
     assert_int_equal(hg_value_check(cursor), packed.size);
     hg_value_show_json(&cursor, &json);
@@ -42,10 +41,9 @@ static void json_comes_back_unchanged(void **state)
     hg_buffer_free(&json);
 }
 
-static void a_value_cut_anywhere_is_refused(void **state)
+static void a_value_cut_anywhere_is_refused(void **)
 {
-    (void)state;
-    hg_buffer packed = packed_sample(), scratch = {0};
+    hg_buffer packed = packed_sample(), scratch = {};
     hg_error err;
     for (size_t size = 0; size < packed.size; size++) {
         hg_str cut = exact_copy((hg_str){packed.data, size});
@@ -61,10 +59,9 @@ static void a_value_cut_anywhere_is_refused(void **state)
     hg_buffer_free(&scratch);
 }
 
-static void whatever_passes_the_check_can_be_walked(void **state)
+static void whatever_passes_the_check_can_be_walked(void **)
 {
-    (void)state;
-    hg_buffer packed = packed_sample(), json = {0};
+    hg_buffer packed = packed_sample(), json = {};
     hg_random random = {1};
     size_t passed = 0, rounds = 20000;
     for (size_t round = 0; round < rounds; round++) {
@@ -94,11 +91,10 @@ static json_t *jansson_reads(hg_str text, json_error_t *fault)
                       JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, fault);
 }
 
-static void changed_json_is_read_as_jansson_reads_it(void **state)
+static void changed_json_is_read_as_jansson_reads_it(void **)
 {
-    (void)state;
     static const char marks[] = "{}[]\",:\\ -+.0159eu/tnx";
-    hg_buffer packed = {0}, json = {0};
+    hg_buffer packed = {}, json = {};
     hg_random random = {2};
     hg_error err;
     for (int round = 0; round < 20000; round++) {
@@ -128,9 +124,8 @@ static void changed_json_is_read_as_jansson_reads_it(void **state)
     hg_buffer_free(&json);
 }
 
-static void each_malformed_value_is_refused(void **state)
+static void each_malformed_value_is_refused(void **)
 {
-    (void)state;
     static const hg_str malformed[] = {
         {"\xc1", 1},                     /* never used */
         {"\xc4\x01x", 3},                /* binary */
@@ -142,16 +137,15 @@ static void each_malformed_value_is_refused(void **state)
     };
     for (size_t i = 0; i < HG_COUNT(malformed); i++)
         assert_int_equal(hg_value_check(malformed[i]), 0);
-    char nested[HG_MAX_NESTING + 2] = {0};
+    char nested[HG_MAX_NESTING + 2] = {};
     memset(nested, 0x91, HG_MAX_NESTING + 1);
     assert_int_equal(hg_value_check((hg_str){nested, sizeof nested}), 0);
     assert_int_equal(hg_value_check((hg_str){nested + 1, sizeof nested - 1}), sizeof nested - 1);
 }
 
-static void whole_numbers_survive_at_every_width(void **state)
+static void whole_numbers_survive_at_every_width(void **)
 {
-    (void)state;
-    hg_buffer packed = {0}, shown = {0};
+    hg_buffer packed = {}, shown = {};
     for (int shift = 0; shift < 64; shift++)
         for (int form = 0; form < 4; form++) {
             uint64_t bits = (UINT64_C(1) << shift) - (form & 1);
@@ -173,7 +167,7 @@ static void check_real(double real, bool single, hg_buffer *shown)
     char expected[32];
     for (int digits = single ? FLT_DIG : DBL_DIG;; digits++) {
         snprintf(expected, sizeof expected, "%.*g", digits, real);
-        if ((single ? (double)strtof(expected, NULL) : strtod(expected, NULL)) == real)
+        if ((single ? (double)strtof(expected, nullptr) : strtod(expected, nullptr)) == real)
             break;
     }
     shown->size = 0;
@@ -182,10 +176,9 @@ static void check_real(double real, bool single, hg_buffer *shown)
     assert_string_equal(shown->data, expected);
 }
 
-static void reals_are_shown_as_printf_shows_them(void **state)
+static void reals_are_shown_as_printf_shows_them(void **)
 {
-    (void)state;
-    hg_buffer shown = {0};
+    hg_buffer shown = {};
     hg_random random = {3};
     check_real(0, true, &shown);
     check_real(-0.0, false, &shown);
@@ -200,10 +193,9 @@ static void reals_are_shown_as_printf_shows_them(void **state)
     hg_buffer_free(&shown);
 }
 
-static void a_fork_is_independent_and_follows_its_parent(void **state)
+static void a_fork_is_independent_and_follows_its_parent(void **)
 {
-    (void)state;
-    hg_arena arena = {0};
+    hg_arena arena = {};
     hg_record *rec = hg_record_new(&arena);
     hg_record_set_text(rec, "text", hg_str_of("old"));
     hg_record *first = hg_record_fork(rec), *second = hg_record_fork(rec);
@@ -216,7 +208,7 @@ static void a_fork_is_independent_and_follows_its_parent(void **state)
     hg_arena_free(&arena);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(json_comes_back_unchanged),
@@ -228,5 +220,5 @@ int main(void)
         cmocka_unit_test(reals_are_shown_as_printf_shows_them),
         cmocka_unit_test(a_fork_is_independent_and_follows_its_parent),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -63,7 +63,7 @@ static float inverse_in_double(const float *x, float mean, size_t width)
 INLINE float row_statistics(hg_norm norm, const float *x, float *mean)
 {
     size_t width = norm.width;
-    floats sum = {0}, squares = {0};
+    floats sum = {}, squares = {};
     for (size_t i = 0; i < width; i += LANES)
         sum += load_some(x + i, width - i);
     *mean = sum_lanes(sum) / (float)width;
@@ -89,7 +89,7 @@ static void normalise(hg_norm norm, const float *x, float *y)
 static void normalise_back(hg_norm norm, const float *x, float *dy, float *products)
 {
     float mean, inverse = row_statistics(norm, x, &mean);
-    floats sum = {0}, along = {0};
+    floats sum = {}, along = {};
     for (size_t i = 0, left = norm.width; i < norm.width; i += LANES, left -= LANES) {
         floats unit = (load_some(x + i, left) - mean) * inverse, given = load_some(dy + i, left);
         floats scaled = given * load_some(norm.scale + i, left);
@@ -145,7 +145,7 @@ static void scale_add(const float *x, float scale, const float *addend, float *y
 
 static void softmax(const float *x, float scale, float *y, size_t count)
 {
-    floats largest = splat(-INFINITY), sum = {0};
+    floats largest = splat(-INFINITY), sum = {};
     for (size_t i = 0; i < count; i += LANES)
         largest = larger(largest, load_scores(x + i, scale, count - i));
     float top = largest_lane(largest);
@@ -154,12 +154,12 @@ static void softmax(const float *x, float scale, float *y, size_t count)
         sum += weight;
         store_some(y + i, weight, count - i);
     }
-    scale_add(y, 1 / sum_lanes(sum), NULL, y, count);
+    scale_add(y, 1 / sum_lanes(sum), nullptr, y, count);
 }
 
 static float dot(const float *x, const float *y, size_t count)
 {
-    floats sum = {0};
+    floats sum = {};
     for (size_t i = 0; i < count; i += LANES)
         sum = fused(load_some(x + i, count - i), load_some(y + i, count - i), sum);
     return sum_lanes(sum);

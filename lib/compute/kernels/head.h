@@ -27,7 +27,7 @@ static void against_keys(const hg_head_job *job, const float *x, size_t rows,
 {
     size_t keys = padded(job->key_count);
     multiply_small(&(hg_small_product){rows, keys, job->size, x, job->stride, 1, transposed, keys,
-                                       NULL, 0, by_key, keys});
+                                       nullptr, 0, by_key, keys});
 }
 
 /* out[rows][size] = by_key · copy[key_count][size]. */
@@ -35,8 +35,8 @@ static void sum_over_keys(const hg_head_job *job, const float *by_key, size_t ro
                           const float *copy, float *out)
 {
     multiply_small(&(hg_small_product){rows, job->size, job->key_count, by_key,
-                                       padded(job->key_count), 1, copy, padded(job->size), NULL, 0,
-                                       out, job->stride});
+                                       padded(job->key_count), 1, copy, padded(job->size), nullptr,
+                                       0, out, job->stride});
 }
 
 /* out[key_count][size] (+)= by_keyᵀ · x[rows][size], by way of a copy of x. */
@@ -46,14 +46,14 @@ static void sum_over_queries(const hg_head_job *job, const float *by_key, const 
     copy_rows(job, x, rows, copy);
     multiply_small(&(hg_small_product){job->key_count, job->size, rows, by_key, 1,
                                        padded(job->key_count), copy, padded(job->size),
-                                       adds ? out : NULL, job->stride, out, job->stride});
+                                       adds ? out : nullptr, job->stride, out, job->stride});
 }
 
 static void drop_scores(const hg_head_job *job, size_t first_query, size_t rows, float *by_key)
 {
     size_t keys = padded(job->key_count);
     if (job->dropout.rate > 0)
-        drop(job->dropout, first_query * keys, by_key, NULL, by_key, rows * keys);
+        drop(job->dropout, first_query * keys, by_key, nullptr, by_key, rows * keys);
 }
 
 static void attend(const hg_head_job *job, float *mixed)
@@ -78,7 +78,7 @@ static float softmax_back(const float *scores, const float *probabilities, float
                           float *gradient, size_t count)
 {
     float expected = dot(probabilities, gradient, count);
-    floats along = {0};
+    floats along = {};
     for (size_t i = 0, left = count; i < count; i += LANES, left -= LANES) {
         floats change = load_some(probabilities + i, left) * (load(gradient + i) - expected);
         along = fused(change, load(scores + i), along);

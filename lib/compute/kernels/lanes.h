@@ -4,7 +4,7 @@
 
 #include "compute/kernels.h"
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 /* Given a count, clang would unroll before it inlines and learns the real one, and spill the tiles.
  */
 #ifdef __clang__
@@ -13,10 +13,10 @@
 #define UNROLLED _Pragma("GCC unroll 24")
 #endif
 
-typedef float floats __attribute__((vector_size(4 * LANES)));
-typedef int32_t ints __attribute__((vector_size(4 * LANES)));
-typedef uint32_t words __attribute__((vector_size(4 * LANES)));
-typedef int16_t shorts __attribute__((vector_size(2 * LANES)));
+typedef float floats [[gnu::vector_size(4 * LANES)]];
+typedef int32_t ints [[gnu::vector_size(4 * LANES)]];
+typedef uint32_t words [[gnu::vector_size(4 * LANES)]];
+typedef int16_t shorts [[gnu::vector_size(2 * LANES)]];
 
 INLINE floats load(const float *at)
 {
@@ -46,10 +46,10 @@ INLINE int32_t word_at(const void *at)
 
 INLINE floats splat(float x)
 {
-    return x - (floats){0};
+    return x - (floats){};
 }
 
-INLINE ints lane_numbers(void)
+INLINE ints lane_numbers()
 {
     static const int32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     ints lanes;

@@ -16,9 +16,13 @@ INLINE void store_some(float *at, floats x, size_t count)
 
 INLINE floats swap_lanes(floats x, int distance)
 {
+#ifdef __clang__ /* which has no shuffle by a variable */
     floats swapped = x;
     UNROLLED for (int i = 0; i < LANES; i++) swapped[i] = x[i ^ distance];
     return swapped;
+#else
+    return __builtin_shuffle(x, lane_numbers() ^ distance);
+#endif
 }
 
 INLINE float sum_lanes(floats x)
@@ -37,7 +41,7 @@ INLINE float largest_lane(floats x)
 }
 
 /* Adding this rounds a float below 2²² to an integer, which then sits in the sum's low bits. */
-static const float ROUNDER = 0x1.8p23F;
+constexpr float ROUNDER = 0x1.8p23F;
 
 INLINE ints nearest_ints(floats x)
 {

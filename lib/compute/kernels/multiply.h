@@ -1,6 +1,7 @@
 /* The int16 product. A tile of sums stays in registers through the whole depth. */
 
-enum { TILE_ROWS = 6, TILE_COLUMNS = TILE_VECTORS * LANES };
+constexpr int TILE_ROWS = 6;
+constexpr int TILE_COLUMNS = TILE_VECTORS * LANES;
 
 /* Runs `call` with `rows` as the constant ROWS, so that the tile's loops unroll. */
 #define WITH_CONSTANT_ROWS(rows, call)                                                             \
@@ -73,7 +74,7 @@ INLINE void store_tile(const hg_product *p, tile t, size_t vectors, const ints *
     }
 }
 
-enum { UPPER_ROWS = 5 };
+constexpr int UPPER_ROWS = 5;
 
 /* A tile's place in the depth. Rows are reached from two bases, since ten pointers would spill. */
 typedef struct {
@@ -99,12 +100,10 @@ INLINE void advance(cursor *at, size_t steps)
     at->right += 4 * steps * HG_PANEL;
 }
 
-INLINE ints left_at(cursor *at, size_t row, size_t step)
+INLINE ints left_at(const cursor *at, size_t row, size_t step)
 {
-    size_t *offset = &at->row_offsets[row % UPPER_ROWS];
-    if (row % UPPER_ROWS)
-        __asm__("" : "+r"(*offset)); /* or gcc works out each address ahead, and spills them */
-    return word_at((row < UPPER_ROWS ? at->upper : at->lower) + *offset + 4 * step) + (ints){0};
+    const char *base = row < UPPER_ROWS ? at->upper : at->lower;
+    return word_at(base + at->row_offsets[row % UPPER_ROWS] + 4 * step) + (ints){};
 }
 
 INLINE ints right_at(const cursor *at, size_t vector, size_t step)
@@ -113,7 +112,7 @@ INLINE ints right_at(const cursor *at, size_t vector, size_t step)
 }
 
 /* One step of the depth, for sums[rows][vectors]. */
-INLINE void add_step(ints *sums, size_t rows, size_t vectors, cursor *at, size_t step)
+INLINE void add_step(ints *sums, size_t rows, size_t vectors, const cursor *at, size_t step)
 {
     ints weights[TILE_VECTORS];
     UNROLLED for (size_t v = 0; v < vectors; v++) weights[v] = right_at(at, v, step);
@@ -131,7 +130,7 @@ INLINE void sum_tile(const hg_product *p, tile t, size_t rows, ints *result)
 {
     cursor at = cursor_for(p, t, rows, TILE_VECTORS);
     ints sums[TILE_ROWS * TILE_VECTORS];
-    UNROLLED for (size_t i = 0; i < rows * TILE_VECTORS; i++) sums[i] = (ints){0};
+    UNROLLED for (size_t i = 0; i < rows * TILE_VECTORS; i++) sums[i] = (ints){};
     for (size_t steps = hg_pair_count(p->depth); steps; steps--, advance(&at, 1)) {
         fetch_ahead(&t);
         add_step(sums, rows, TILE_VECTORS, &at, 0);
@@ -139,17 +138,23 @@ INLINE void sum_tile(const hg_product *p, tile t, size_t rows, ints *result)
     UNROLLED for (size_t i = 0; i < rows * TILE_VECTORS; i++) result[i] = sums[i];
 }
 
+/* AVX2's tile needs every register. Inlined beside store_tile, one of its sums would spill. */
+[[gnu::noinline]] static void sum_any_tile(const hg_product *p, tile t, ints *result)
+{
+    WITH_CONSTANT_ROWS(t.rows, sum_tile(p, t, ROWS, result))
+}
+
 static void multiply_tile(const hg_product *p, tile t)
 {
     ints sums[TILE_ROWS * TILE_VECTORS];
-    WITH_CONSTANT_ROWS(t.rows, sum_tile(p, t, ROWS, sums))
+    sum_any_tile(p, t, sums);
     store_tile(p, t, TILE_VECTORS, sums);
 }
 
 INLINE void over_tiles(const hg_product *p, size_t begin, size_t end, size_t height, size_t width,
                        void (*multiply_one)(const hg_product *p, tile t))
 {
-    enum { CACHE_LINE = 64 };
+    constexpr int CACHE_LINE = 64;
     size_t tiles = (p->rows + height - 1) / height, bytes_a_step = 4 * width;
     size_t steps = hg_panel_height(p->depth);
     for (size_t column = begin; tiles && column < end; column += width) {

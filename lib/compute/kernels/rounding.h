@@ -18,7 +18,7 @@ static float stretch_for(float largest, float squares, size_t depth, float *scal
 
 static float round_row(const float *x, size_t depth, int16_t *rounded)
 {
-    floats largest = {0}, squares[2] = {0};
+    floats largest = {}, squares[2] = {};
     for (size_t i = 0; i < depth; i += 2 * (size_t)LANES) {
         floats first = load_some(x + i, depth - i);
         floats second = i + LANES < depth ? load_some(x + i + LANES, depth - i - LANES) : splat(0);
@@ -45,7 +45,7 @@ INLINE ints large_in(ints first, ints second)
 }
 
 /* Below this depth winograd.h gains less than its notes cost, so there are none. */
-enum { LEAST_NOTED_DEPTH = 128 };
+constexpr int LEAST_NOTED_DEPTH = 128;
 
 /* Every table notes its panels for winograd.h, since all share one cache of packed weights. */
 static void note_panel(int16_t *panel, size_t depth)
@@ -54,9 +54,9 @@ static void note_panel(int16_t *panel, size_t depth)
         return;
     const size_t step = 2 * (size_t)HG_PANEL, pairs = hg_pair_count(depth), triples = pairs / 3;
     for (int16_t *lanes = panel; lanes < panel + step; lanes += 2 * (size_t)LANES) {
-        ints own = {0};
+        ints own = {};
         for (size_t first = 0; first < triples; first += 32) {
-            words large = {0};
+            words large = {};
             for (size_t i = first; i < HG_MIN(first + 32, triples); i++) {
                 ints a = load_pairs(lanes + 3 * i * step);
                 ints b = load_pairs(lanes + (3 * i + 1) * step);
@@ -87,7 +87,7 @@ static void unpack(const int16_t *panel, size_t depth, int16_t *rounded)
                     hg_round_up(pairs, HG_PANEL));
 }
 
-enum { ROWS_AHEAD = 8 };
+constexpr int ROWS_AHEAD = 8;
 
 INLINE floats load_columns(const float *row, size_t column, size_t columns)
 {
@@ -97,9 +97,9 @@ INLINE floats load_columns(const float *row, size_t column, size_t columns)
 static void pack_strip(const float *x, size_t depth, size_t columns, size_t begin, size_t count,
                        hg_packed into)
 {
-    enum { MOST = HG_STRIP / LANES };
+    constexpr int MOST = HG_STRIP / LANES;
     size_t vectors = count / LANES;
-    floats largest[MOST] = {0}, squares[MOST] = {0}, stretch[MOST] = {0};
+    floats largest[MOST] = {}, squares[MOST] = {}, stretch[MOST] = {};
     for (size_t row = 0; row < depth; row++)
         for (size_t v = 0; v < vectors; v++) {
             __builtin_prefetch(x + (row + ROWS_AHEAD) * columns + begin + v * LANES);

@@ -26,7 +26,8 @@ INLINE void small_tile(const hg_small_product *p, size_t row, size_t column, siz
         {
             size_t first = column + v * LANES, count = q.columns - first;
             float *out = q.out + (row + r) * q.out_stride + first;
-            const float *addend = q.addend ? q.addend + (row + r) * q.addend_stride + first : NULL;
+            const float *addend =
+                q.addend ? q.addend + (row + r) * q.addend_stride + first : nullptr;
             store_some(out, addend ? sums[r][v] + load_some(addend, count) : sums[r][v], count);
         }
     }

@@ -9,8 +9,6 @@
 #include "compute/kernels/head.h"
 
 #define KERNEL_TABLE(name, fast_int16, note_row, multiply)                                         \
-    {                                                                                              \
-        name, fast_int16, round_row, pack_rows, pack_strip, unpack, note_row, note_panel,          \
-            multiply, multiply_small, activate, activate_back, normalise, normalise_back, drop,    \
-            softmax, scale_add, dot, attend, attend_back                                           \
-    }
+    {name,       fast_int16, round_row,      pack_rows, pack_strip,    unpack,     note_row,       \
+     note_panel, multiply,   multiply_small, activate,  activate_back, normalise,  normalise_back, \
+     drop,       softmax,    scale_add,      dot,       attend,        attend_back}

@@ -10,10 +10,11 @@
  * row is clipped, and lists what it lost. A panel, which other tables read too, stays whole and has
  * a bit for each triple that needs mending. So the sums are the plain kernel's, to the bit. */
 
-enum { SUM_TILE_ROWS = 10, SUM_TILE_VECTORS = 2 };
+constexpr int SUM_TILE_ROWS = 10;
+constexpr int SUM_TILE_VECTORS = 2;
 
 /* The norm leaves room for seven large elements. Only a row that is not finite has more. */
-enum { MOST_CLIPPED = 7 };
+constexpr int MOST_CLIPPED = 7;
 
 typedef struct {
     uint32_t own_products, count;
@@ -22,7 +23,7 @@ typedef struct {
     } clipped[MOST_CLIPPED];
 } row_notes;
 
-_Static_assert(sizeof(row_notes) == 4 * (size_t)HG_ROW_NOTES, "the notes must fit their room");
+static_assert(sizeof(row_notes) == 4 * (size_t)HG_ROW_NOTES, "the notes must fit their room");
 
 static void clip_row(int16_t *rounded, size_t pairs, row_notes *notes)
 {
@@ -43,13 +44,14 @@ static void clip_row(int16_t *rounded, size_t pairs, row_notes *notes)
 
 static void note_row(int16_t *rounded, size_t depth)
 {
-    enum { AT_ONCE = LANES / 3, FIRST_OF_TRIPLES = 0x1249 };
+    constexpr int AT_ONCE = LANES / 3;
+    constexpr int FIRST_OF_TRIPLES = 0x1249;
     if (depth < LEAST_NOTED_DEPTH)
         return;
     size_t pairs = hg_pair_count(depth), triples = pairs / 3;
-    row_notes notes = {0};
+    row_notes notes = {};
     clip_row(rounded, pairs, &notes);
-    ints own = {0};
+    ints own = {};
     for (size_t i = 0; i < triples; i += AT_ONCE) {
         __mmask16 lanes = FIRST_OF_TRIPLES & ((1U << 3 * HG_MIN(triples - i, AT_ONCE)) - 1);
         own = add_pair_products(own, (ints)_mm512_maskz_loadu_epi32(lanes, rounded + 6 * i),
@@ -59,17 +61,14 @@ static void note_row(int16_t *rounded, size_t depth)
     memcpy(rounded + 2 * pairs, &notes, sizeof notes);
 }
 
-/* sums + (a + b')·(a' + b). As one statement, or gcc hoists the additions and spills the sums. */
+/* sums + (a + b')·(a' + b). */
 INLINE ints add_crossed(ints sums, const ints a[2], const ints b[2])
 {
-    ints first, second;
-    __asm__("vpaddw %6, %3, %1\n\tvpaddw %5, %4, %2\n\tvpdpwssd %2, %1, %0"
-            : "+v"(sums), "=&v"(first), "=&v"(second)
-            : "v"(a[0]), "v"(a[1]), "v"(b[0]), "v"(b[1]));
-    return sums;
+    return add_pair_products(sums, (ints)_mm512_add_epi16((__m512i)a[0], (__m512i)b[1]),
+                             (ints)_mm512_add_epi16((__m512i)a[1], (__m512i)b[0]));
 }
 
-INLINE void add_triple(ints *sums, size_t rows, cursor *at)
+INLINE void add_triple(ints *sums, size_t rows, const cursor *at)
 {
     ints b[SUM_TILE_VECTORS][2];
     UNROLLED for (size_t v = 0; v < SUM_TILE_VECTORS; v++)
@@ -110,7 +109,7 @@ INLINE void start_sums(ints *sums, size_t rows, cursor at, size_t steps)
         UNROLLED for (size_t r = 0; r < rows; r++)
         {
             size_t step = (size_t)word_at(entry + r * at.row_offsets[1]);
-            ints lost = word_at(entry + r * at.row_offsets[1] + 4) + (ints){0};
+            ints lost = word_at(entry + r * at.row_offsets[1] + 4) + (ints){};
             ints *row = sums + r * SUM_TILE_VECTORS;
             UNROLLED for (size_t v = 0; v < SUM_TILE_VECTORS; v++)
             {
@@ -135,15 +134,15 @@ INLINE void sum_tile_crossed(const hg_product *p, tile t, size_t rows, ints *res
 }
 
 /* Takes back a triple's product of sums, which may have wrapped, and adds what it stood for. */
-INLINE void mend_triple(ints *sums, cursor *row, size_t step)
+INLINE void mend_triple(ints *sums, const cursor *row, size_t step)
 {
     ints a[] = {left_at(row, 0, step), left_at(row, 0, step + 1)};
     UNROLLED for (size_t v = 0; v < SUM_TILE_VECTORS; v++)
     {
         ints b[] = {right_at(row, v, step), right_at(row, v, step + 1)};
         ints meant = add_pair_products(add_pair_products(sums[v], a[0], b[0]), a[1], b[1]);
-        ints own = add_pair_products(add_pair_products((ints){0}, a[0], a[1]), b[0], b[1]);
-        sums[v] = (ints)((words)meant + (words)own - (words)add_crossed((ints){0}, a, b));
+        ints own = add_pair_products(add_pair_products((ints){}, a[0], a[1]), b[0], b[1]);
+        sums[v] = (ints)((words)meant + (words)own - (words)add_crossed((ints){}, a, b));
     }
 }
 
