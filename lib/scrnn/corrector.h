@@ -9,6 +9,9 @@
 /* As a path: the general English corrector that `make corrector` builds. */
 #define HG_DEFAULT_CORRECTOR "english"
 
+/* Raised whenever the same corrector file may give other corrections than it did. */
+constexpr int HG_CORRECTOR_ALGORITHM = 2;
+
 /* What a network writes for a word that it calls unknown. */
 typedef enum : int { HG_PASS_THROUGH, HG_NEUTRAL, HG_BACKGROUND } hg_backoff;
 
