@@ -119,7 +119,8 @@ demo: all
 	HEADGATE_BUILD=$(abspath $(BUILD)) pipelines/headgate demo OUT=$(BUILD)/demo
 
 papers-page:
-	man/results/page.sh >man/page.part && mv man/page.part man/headgate-papers.7.md
+	man/results/page.sh manual >man/page.part && mv man/page.part man/headgate-papers.7.md
+	man/results/page.sh tables >man/page.part && mv man/page.part man/results/papers.md
 
 # The BERT-base classifier of headgate-results(7). An interrupted run resumes.
 DATA_DIR ?= ../shared/data

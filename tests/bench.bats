@@ -11,21 +11,22 @@ made_up() {
     jq -n '{processor: "Z80", threads: 2, kernels: "avx2", peak: 4e11, peers: {torch: "1.0"}, scale: 1} as $run
         | {seconds: 0.5, mb: 10} as $ours
         | {one: {$run, rows: [
-            {work: "a", $ours, of_limit: 0.75, peer: {name: "P", seconds: 1.5, mb: 2000}, target: 2},
-            {work: "a", $ours, of_limit: 0.75, peer: {name: "Q", seconds: 0.9, mb: 30}, target: 2, differs: true},
+            {work: "a", $ours, of_limit: 0.75, peer: {name: "P", seconds: 1.5, mb: 2000}},
+            {work: "a", $ours, of_limit: 0.75, peer: {name: "Q", seconds: 0.9, mb: 30}, differs: true},
             {work: "b", $ours},
-            {work: "c", value: 1.2, unit: "times", most: 1.1, profile: {f: 80, g: 5}}]}}'
+            {work: "c", value: 1.2, unit: "times", note: "n"}]}}'
 }
 
-@test "bench: every program and pipeline has a row" {
+@test "bench: every program and pipeline has a measured time" {
     {
         basename -s .c "$ROOT"/filters/*.c
         headgate --help | sed -nE 's/^  ([a-z]+) .*/headgate \1/p'
         headgate reproduce --help | grep -oE 'headgate reproduce [a-z]+'
     } >names
     grep -qx 'headgate guard' names
+    jq -r '.[].rows[] | select(.ours.seconds > 0) | .work' "$RESULTS" >timed
     while read -r name; do
-        grep -qE "\".*\`${name}[\` ]" "$ROOT"/tests/bench/bench_*.py || echo "$name"
+        grep -qE "\`${name}[\` ]" timed || echo "$name"
     done <names >missing
     diff /dev/null missing
 }
@@ -45,16 +46,16 @@ made_up() {
     diff - <(grep . new.md) <<'END'
 Before
 <!-- bench: one two -->
-| Work | Ours | MB | Of limit | Peer | Its time | Its MB | Ratio | Target | Note |
-| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |
-| a | 500 ms | 10 | 75% | P | 1.50 s | 2,000 | 3.00 | 2 |  |
-|  |  |  |  | Q | 900 ms | 30 | 1.80 | 2, missed | **The answers differ.** |
+| Work | Ours | MB | Of limit | Peer | Its time | Its MB | Ratio | Note |
+| --- | --- | --- | --- | --- | --- | --- | --- | --- |
+| a | 500 ms | 10 | 75% | P | 1.50 s | 2,000 | 3.00 |  |
+|  |  |  |  | Q | 900 ms | 30 | 1.80 | **The answers differ.** |
 | Work | Ours | MB |
 | --- | --- | --- |
 | b | 500 ms | 10 |
-| Check | Figure | Target | Note |
-| --- | --- | --- | --- |
-| c | 1.20 times | at most 1.1, missed | profile: 80% `f`, 5% `g` |
+| Measure | Figure | Note |
+| --- | --- | --- |
+| c | 1.20 times | n |
 <!-- end -->
 Between
 <!-- bench: three -->
@@ -74,7 +75,6 @@ END
 }
 
 @test "bench: the page is that of the committed results, in which every peer agreed" {
-    [[ -f $RESULTS ]] || skip 'there are no results yet'
     page "$RESULTS" "$PAGE" | diff "$PAGE" -
     jq -e 'all(.[]; (.failed | not) and all(.rows[]; .differs | not))' "$RESULTS"
 }

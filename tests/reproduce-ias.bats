@@ -109,7 +109,8 @@ setup_file() {
 }
 
 @test "headgate-papers(7) is what the committed results give, and those are of today's profiles" {
-    "$ROOT/man/results/page.sh" | cmp - "$ROOT/man/headgate-papers.7.md"
+    "$ROOT/man/results/page.sh" manual | cmp - "$ROOT/man/headgate-papers.7.md"
+    "$ROOT/man/results/page.sh" tables | cmp - "$ROOT/man/results/papers.md"
     for profile in small base; do
         headgate reproduce ias PROFILE=$profile caps \
             --eval='caps: ; @printf "%s\n" $(foreach name,$(CAPS),$(name)=$($(name)))' | sort >defaults

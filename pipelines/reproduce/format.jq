@@ -27,3 +27,6 @@ def table($header; rows): ($header | row), "|" + "---|" * ($header | length), (r
 
 # Of a difference that a claim says is above 0.
 def verdict: if .low > 0 then "held" elif .high != null and .high < 0 then "did not hold" else "not settled" end;
+
+# Of a list of verdicts: one word if they agree.
+def outcomes: map(select(. != "-")) | if unique | length == 1 then .[0] else join("; ") end;

@@ -64,14 +64,13 @@ def stored(row, peak):
         return {"seconds": short(measure.seconds), "mb": round(measure.peak / 1e6)}
 
     if isinstance(row, Check):
-        fields = vars(row) | {"value": short(row.value), "command": None}
+        fields = vars(row) | {"value": short(row.value)}
     else:
         fields = {
             "work": row.work,
             "ours": side(row.ours),
             "of_limit": peak and short(row.operations / row.ours.seconds / peak),
             "peer": row.peer and {"name": row.peer_name} | side(row.peer),
-            "target": row.target,
             "note": row.note,
             "differs": not row.agrees,
         }
@@ -84,11 +83,7 @@ def run_group(name, bench, run):
     try:
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
             for row in importlib.import_module(f"bench_{name}").rows(bench):
-                kept = stored(row, run["peak"])
-                command = row.command if isinstance(row, Check) else row.ours.command
-                if command and page.missed(kept):
-                    kept["profile"] = bench.profile(command)
-                group["rows"].append(kept)
+                group["rows"].append(stored(row, run["peak"]))
     except MissingDataError as cause:
         print(f"bench: {name} left out: {cause}", file=sys.stderr)
         return None

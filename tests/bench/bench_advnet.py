@@ -72,7 +72,7 @@ def rows(bench):
     same = share_equal(bench.exported("flagged", "scored.hgs"), peer.result)
     work = f"`advnet-train`: {count:,} vectors of {WIDTH}, {EPOCHS} epochs"
     note = f"ours on one thread, the peer on {threads}; {same:.0%} of verdicts agree"
-    yield Row(work, ours, "PyTorch", peer, 2, note, agrees=same >= 0.9)
+    yield Row(work, ours, "PyTorch", peer, note, agrees=same >= 0.9)
 
     ours = bench.command("cutmix --features gates --ratio 24 < train.hgs > mixed.hgs")
     yield Row(f"`cutmix`: {24 * count:,} mixed vectors", ours)

@@ -112,7 +112,6 @@ def rows(bench):
             ours,
             f"TextAttack {recipe}",
             peer,
-            target=10,
             note=f"{won[0]} and {won[1]} successes of {skipped[0].count(False)};"
             f" {queries[0]:.0f} and {queries[1]:.0f} queries a text",
             agrees=skipped[0] == skipped[1],

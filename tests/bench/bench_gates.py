@@ -33,37 +33,35 @@ def search(onednn, sequences, sizes):
     return fastest(masks(), sequences, sizes, warm_up=one_step)
 
 
-def compare(work, ours, name, peer, target, operations):
+def compare(work, ours, name, peer, operations):
     masks, size = peer.result
     same = numpy.equal(masks, ours.result).mean()
     note = f"batches of {size}; {same:.1%} of heads agree"
-    return Row(work, ours, name, peer, target, note, bool(same >= 0.98), operations)
+    return Row(work, ours, name, peer, note, bool(same >= 0.98), operations)
 
 
-def side_by_side(bench, kind, records, sizes, target):
+def side_by_side(bench, kind, records, sizes):
     bench.stream(records, "in.hgs", SST2_MODEL)
     sequences = bench.exported("tokens", "in.hgs")
     ours = replace(bench.command(COMMAND), result=bench.exported("mask", "out.hgs"))
     name, peer = bench.torch_peer(search, sequences, sizes)
     operations = total(Operations(bench).gates, sequences)
-    return compare(f"`bert-gate-opt`: {len(records)} {kind}", ours, name, peer, target, operations)
+    return compare(f"`bert-gate-opt`: {len(records)} {kind}", ours, name, peer, operations)
 
 
 def rows(bench):
     bench.warm()
     for kind, (count, sizes, singly) in WORK.items():
         records = texts(bench, kind, count, least=1)
-        row = side_by_side(bench, kind, records, sizes, 2)
-        if row.peer.result[1] == 1:
-            row = replace(row, target=5)
+        row = side_by_side(bench, kind, records, sizes)
         yield row
         if row.peer.result[1] > 1:
             records = records[: bench.count(singly, least=1)]
-            row = side_by_side(bench, kind, records, (1,), 5)
+            row = side_by_side(bench, kind, records, (1,))
             yield row
 
         ours = bench.converse(CO_PROCESS, records)
         ours.result = [reply["mask"] for reply in ours.result]
         peer = replace(row.peer, seconds=row.peer.seconds / len(records))
         work = f"`bert-gate-opt`: {kind}, one at a time"
-        yield compare(work, ours, row.peer_name, peer, None, row.operations / len(records))
+        yield compare(work, ours, row.peer_name, peer, row.operations / len(records))

@@ -48,7 +48,6 @@ def rows(bench):
             bench.command(f"{IMPORT} rows.{source} | rec-export {options} > /dev/null"),
             name,
             bench.command(f"{peer} rows.{source} > /dev/null"),
-            target=2,
             agrees=cells(mine, target, ["text", "text2", "label"])
             == cells(theirs, target, ["sentence1", "sentence2", "gold_label"]),
         )

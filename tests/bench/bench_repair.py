@@ -31,7 +31,7 @@ def correction_rows(bench):
     bench.shell(f"perturb --attack {TYPOS} < clean.hgs > typed.hgs")
     typed = bench.exported("text", "typed.hgs")
     typed = [typed[4 * row + row % 4] for row in range(len(texts))]
-    for peer_name, count, target in ("SymSpell", len(typed), None), ("Hunspell", 600, 50):
+    for peer_name, count in ("SymSpell", len(typed)), ("Hunspell", 600):
         count = bench.count(count, 20)
         some = take(typed[:: max(1, len(typed) // count)], count)
         bench.stream(some, "in.hgs")
@@ -40,7 +40,7 @@ def correction_rows(bench):
         same = share_equal(bench.exported("text", "out.hgs"), peer.result)
         work = f"`scrnn-correct`: {count_words(some):,} words, a typo a sentence"
         note = f"the peer on one thread; {same:.0%} of sentences come out the same"
-        yield Row(work, ours, peer_name, peer, target, note, agrees=same > 0.3)
+        yield Row(work, ours, peer_name, peer, note, agrees=same > 0.3)
 
 
 def network(onednn):
@@ -180,8 +180,8 @@ def network_rows(bench):
     name, peer = bench.torch_peer(train, texts)
     work = f"`scrnn-train --preset paper`: {count_words(texts):,} words"
     note = "ours skips improbable outputs; the peer's pace over 100 steps"
-    yield Row(work, ours, name, peer, 2, note)
-    yield Row("The same with `--skip-below 0`", exact, name, peer, 2, "the same arithmetic")
+    yield Row(work, ours, name, peer, note)
+    yield Row("The same with `--skip-below 0`", exact, name, peer, "the same arithmetic")
 
     ours = bench.command("scrnn-train --preset pruthi --epochs 1 -o pruthi.safetensors train.hgs")
     work = f"`scrnn-train --preset pruthi`: {count_words(texts):,} words"

@@ -34,7 +34,7 @@ def thread_rows(bench):
         one, two = (bench.command(f"{command} {threads}", least=3).seconds for threads in (1, 2))
         apart = bench.command(f"{command} 1 & {command} 1; wait $!", least=3).seconds
         note = f"{one:.2f} s, {two:.2f} s; two separate processes reach {2 * one / apart:.2f}"
-        yield Check(work, one / two, "times", least=1.9, note=note, command=f"{command} 2")
+        yield Check(work, one / two, "times", note=note)
 
 
 def descendants(pid):
@@ -65,7 +65,7 @@ def weights_row():
     files = {name for _, name in together if name} - {"[heap]"}
     weights = sum(max(stage["Rss", name] for stage in stages) for name in files if is_weights(name))
     note = f"PSS {pss / 1e6:.0f} MB, RSS {rss / 1e6:.0f} MB, weights {weights / 1e6:.0f} MB"
-    return Check("That pipe's PSS over its weights", pss / weights, "times", most=1.25, note=note)
+    return Check("That pipe's PSS over its weights", pss / weights, "times", note=note)
 
 
 def is_weights(path):
@@ -81,7 +81,7 @@ def pipe_rows(bench):
     pipe = bench.command(f"< 0.hgs {' | '.join(STAGES)} > /dev/null")
     work = f"A pipe from `tokenize` to `lw-features`, CPU time over its four stages': {title}"
     note = f"{pipe.cpu:.2f} s, {apart:.2f} s; it took {pipe.seconds:.2f} s"
-    yield Check(work, pipe.cpu / apart, "times", most=1.1, note=note)
+    yield Check(work, pipe.cpu / apart, "times", note=note)
     yield weights_row()
 
 
@@ -96,9 +96,9 @@ def growth_rows(bench):
         bench.shell(f"rec-cat --renumber {'in.hgs ' * 10} -o ten.hgs")
         few, many = (bench.command(f"< {x}.hgs {command} > /dev/null") for x in ("in", "ten"))
         note = f"{few.seconds:.2f} s, {many.seconds:.2f} s"
-        yield Check(f"{work}: time", many.seconds / few.seconds, "times", most=11, note=note)
+        yield Check(f"{work}: time", many.seconds / few.seconds, "times", note=note)
         note = f"{few.peak / 1e6:.0f} MB, {many.peak / 1e6:.0f} MB"
-        yield Check(f"{work}: memory", many.peak / few.peak, "times", most=1.1, note=note)
+        yield Check(f"{work}: memory", many.peak / few.peak, "times", note=note)
 
 
 def long_text_row(bench):
@@ -109,7 +109,7 @@ def long_text_row(bench):
     bench.shell(f"{command} --steps 1 < two.hgs > /dev/null")
     ours = bench.command(f"{command} < in.hgs > /dev/null")
     work = f"`bert-gate-opt`, BERT-base, two threads: {len(records)} {REVIEWS}"
-    return Check(work, ours.peak / 1e6, "MB", most=1500, note=f"it took {ours.seconds:.1f} s")
+    return Check(work, ours.peak / 1e6, "MB", note=f"it took {ours.seconds:.1f} s")
 
 
 def rows(bench):

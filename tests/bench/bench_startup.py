@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from corpus import KINDS
-from frame import SST2_MODEL, WITH_MODEL, Check, Row
+from frame import SST2_MODEL, WITH_MODEL, Row
 
 SCRIPT = f"""
 import json, torch
@@ -23,7 +23,6 @@ PYTHON = f"env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE HF_HUB_OFFLINE=1 {sys.ex
 def rows(bench):
     bench.warm()
     Path("peer.py").write_text(SCRIPT)
-    starts = []
     for number, (kind, records) in enumerate(KINDS.items()):
         one = f"{number}.jsonl"
         Path(one).write_text(json.dumps(records(bench)[0]) + "\n")
@@ -36,10 +35,7 @@ def rows(bench):
         logits = zip(json.loads(ours.result)["logits"], json.loads(peer.result), strict=True)
         error = max(abs(a - b) for a, b in logits)
         work, note = f"Start to first answer: {kind}", f"logits differ by {error:.4f}"
-        yield Row(work, ours, "Python with transformers", peer, 30, note, agrees=error <= 0.03)
-        starts.append((1000 * ours.seconds, ours.command))
-    slowest, command = max(starts)
-    yield Check("The slowest of those starts", slowest, "ms", most=100, command=command)
+        yield Row(work, ours, "Python with transformers", peer, note, agrees=error <= 0.03)
 
     ours = bench.command(f"HF_HUB_OFFLINE=1 bert-fetch {SST2_MODEL}")
     yield Row("`bert-fetch`: checking a cached model, offline", ours)

@@ -43,4 +43,4 @@ def rows(bench):
             digests = [hash(tuple(ids)) for ids in bench.exported("tokens", "out.hgs")]
             agrees = share_equal(digests, peer.result) == 1
             work = f"`tokenize`, {method}: {len(texts):,} {kind}, {size:.1f} MB"
-            yield Row(work, ours, "Hugging Face tokenizers", peer, 10, agrees=agrees)
+            yield Row(work, ours, "Hugging Face tokenizers", peer, agrees=agrees)

@@ -81,7 +81,6 @@ def rows(bench):
             f"`bert-train`, BERT-base: {len(records)} {kind}",
             ours,
             *bench.torch_peer(train, sequences, labels, size),
-            target=2,
             note=f"batches of {size}; without dropout, losses differ by {difference:.4f}",
             agrees=difference < 0.01,
             operations=total(Operations(bench, MODEL).training, sequences),

@@ -15,7 +15,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from multiprocessing import forkserver, get_context
 from pathlib import Path
 from unittest import mock
@@ -36,7 +36,6 @@ class Measure:
     peak: int  # bytes resident in the largest process
     result: object = None
     cpu: float = 0
-    command: str = ""  # to profile, if it misses its target
 
 
 @dataclass
@@ -47,7 +46,6 @@ class Row:
     ours: Measure
     peer_name: str = ""
     peer: Measure | None = None
-    target: float | None = None  # the least ratio
     note: str = ""
     agrees: bool = True  # the peer's answers with ours
     operations: float = 0  # of the encoder, in `ours.seconds`: see operations.py
@@ -55,15 +53,12 @@ class Row:
 
 @dataclass
 class Check:
-    """A figure of ours, and the bound that it should keep."""
+    """A figure of ours that is no time."""
 
     work: str
     value: float
     unit: str
-    least: float | None = None
-    most: float | None = None
     note: str = ""
-    command: str = ""  # to profile, if it does not
 
 
 class MissingDataError(Exception):
@@ -196,20 +191,7 @@ class Bench:
             if fresh:
                 self.shell(f"rm -rf {fresh}")
             runs.append(last_measure(*timed(run_quietly, [*MEASURED, command])))
-        return replace(min(runs, key=lambda run: run.seconds), command=command)
-
-    def profile(self, command):
-        """The three functions with most of the command's CPU time, and their shares. Nothing where
-        perf may not run. A short command is repeated, for enough samples."""
-        repeated = f"until {command}; ((SECONDS > 1)); do :; done"
-        record = ["perf", "record", "-q", "-e", "cpu-clock", "-o", "perf.data", *BASH, repeated]
-        try:
-            run_quietly(record)
-        except (OSError, subprocess.CalledProcessError):
-            return {}
-        report = self.shell("perf report -i perf.data --stdio --sort symbol")
-        shares = re.findall(r"^ *([\d.]+)% +\[.\] (\w+)", report, re.MULTILINE)
-        return {name: round(float(share)) for share, name in shares[:3]}
+        return min(runs, key=lambda run: run.seconds)
 
     def converse(self, pipeline, records):
         """The mean time from a JSON line to its reply, each sent once the last is answered."""

@@ -26,40 +26,22 @@ def figure(value):
     return f"{value:,.0f}" if value >= 99.5 else f"{value:.{1 if value >= 10 else 2}f}"
 
 
-def missed(row):
-    if "value" in row:
-        return not row.get("least", row["value"]) <= row["value"] <= row.get("most", row["value"])
-    return "target" in row and row["peer"]["seconds"] / row["ours"]["seconds"] < row["target"]
-
-
-def note(row):
-    shares = ", ".join(f"{share}% `{name}`" for name, share in row.get("profile", {}).items())
-    return "; ".join(filter(None, [row.get("note"), shares and f"profile: {shares}"]))
-
-
 def timing_cells(row):
     ours, peer = row["ours"], row.get("peer")
     cells = {"Work": row["work"], "Ours": duration(ours["seconds"]), "MB": f"{ours['mb']:,}"}
     cells["Of limit"] = f"{row['of_limit']:.0%}" if "of_limit" in row else ""
-    cells |= dict.fromkeys(["Peer", "Its time", "Its MB", "Ratio", "Target"], "")
+    cells |= dict.fromkeys(["Peer", "Its time", "Its MB", "Ratio"], "")
     if peer:
         ratio = peer["seconds"] / ours["seconds"]
         cells |= {"Peer": peer["name"], "Its time": duration(peer["seconds"])}
         cells |= {"Its MB": f"{peer['mb']:,}", "Ratio": figure(ratio)}
-        if "target" in row:
-            cells["Target"] = f"{row['target']}" + ", missed" * missed(row)
     warning = "**The answers differ.** " if "differs" in row else ""
-    return cells | {"Note": (warning + note(row)).strip()}
+    return cells | {"Note": (warning + row.get("note", "")).strip()}
 
 
 def check_cells(row):
-    target = f"at least {row['least']:,}" if "least" in row else f"at most {row['most']:,}"
-    return {
-        "Check": row["work"],
-        "Figure": f"{figure(row['value'])} {row['unit']}",
-        "Target": target + ", missed" * missed(row),
-        "Note": note(row),
-    }
+    value = f"{figure(row['value'])} {row['unit']}"
+    return {"Measure": row["work"], "Figure": value, "Note": row.get("note", "")}
 
 
 def table(rows):

@@ -1,6 +1,6 @@
-# The first paper's results as a section of the manual, from the result files of two profiles:
+# The first paper's results as Markdown, from the result files of two profiles:
 #
-#   --slurpfile small FILES --slurpfile base FILES
+#   --slurpfile small FILES --slurpfile base FILES --arg part claims|method|tables
 include "format";
 include "tables";
 include "claims";
@@ -13,18 +13,9 @@ def side_by_side($first; $second):
   | {claim: $claim, small: ($first | map(select(.claim == $claim))[0]),
     base: ($second | map(select(.claim == $claim))[0])};
 
-def standing: [.small, .base | values | .verdict] | unique
-  | if length == 1 then .[0] elif index("not settled") and length == 2 then (. - ["not settled"])[0] + " in one"
-    else "mixed" end;
-
-def summary:
-  {"held": "Held", "held in one": "Held with one encoder, and not settled with the other",
-    "did not hold": "Did not hold", "did not hold in one": "Did not hold with one encoder, and not settled with the other",
-    "mixed": "Held with one encoder, and not with the other", "not settled": "Not settled"}
-  as $titles
-  | . as $claims | $titles | to_entries[] | .key as $standing
-  | [$claims[] | select(standing == $standing) | "- \(.claim)."] as $lines
-  | select($lines != []) | "**\(.value):**", "", $lines[], "";
+def claim_row:
+  [.claim, (.base // .small).paper, ([.small, .base | .ours.value | percent] | join("; ")),
+    ([.small, .base | .verdict // "-"] | outcomes)] | row;
 
 def both_tables:
   table(["Claim", "Small", "Base", "Paper, for base"];
@@ -32,32 +23,35 @@ def both_tables:
 
 def run_section($title):
   "## \($title)", "",
-  "`headgate reproduce ias PROFILE=\(.settings.PROFILE)`. Its figures are in `man/results/ias/\(.settings.PROFILE)`:",
+  "`headgate reproduce ias PROFILE=\(.settings.PROFILE)`. Its figures:",
   (.settings.PROFILE as $profile
     | [[1, "masks"], [3, "trajectories"], [4, "active heads"], ["5a", "t-SNE"], ["5b", "of AG News"],
       ["5c", "with attacks"], [6, "confidence"], [7, "layers"], [8, "training size"], [9, "refereeing heads"]]
-    | map("[\(.[0]), \(.[1])](results/ias/\($profile)/figure-\(.[0]).svg)") | join(";\n") + "."), "",
+    | map("[\(.[0]), \(.[1])](ias/\($profile)/figure-\(.[0]).svg)") | join(";\n") + "."), "",
   table_1, table_2, table_3, table_4, table_5, table_6, variations;
 
 ($small | gather) as $small | ($base | gather) as $base
 | [side_by_side([$small | claim_list]; [$base | claim_list, size_claim($small)])] as $claims
 | [side_by_side([$small | further_list]; [$base | further_list])] as $further
-| "# DETECTION BY ATTENTION SUBNETWORKS", "",
-  "Biju, Sriram, Kumar and Khapra (2022) detect attacks by the attention heads that an input needs.",
-  "*Small* is \($small.settings.ENCODER | text) on \($small.tasks | length) tasks, and *base* is \(
-    $base.settings.ENCODER | text) on \($base.tasks | length).", "",
-  "## Claims", "", ($claims | summary),
-  "Figures are in points, as a mean over the tasks. A claim *held* if that mean's interval lies wholly on",
-  "its side, and *did not hold* if wholly on the other; one about every task fails on one clear exception.",
-  "In round brackets are the tasks that settle it alone. Claims about a figure rest on SST-2. The",
-  "encoders are compared at the point of Figure 8 where the small one has no more examples than the other.",
-  "Claims about all four baselines rest on the tasks that have them all, and turn on FreeLB, whose use as",
-  "a detector is our own guess: see Deviations.", "",
-  ($claims | both_tables),
-  "The paper does not compare with the classifier's own confidence, which costs nothing. *Default* is the",
-  "detector of `headgate detector`, trained on the same folds.", "",
-  ($further | both_tables),
-  ($small | run_section("The small encoder")), ($base | run_section("BERT-base")),
-  "## Deviations", "",
-  "With the small encoder:", "", ($small | deviations),
-  "With BERT-base, these differ:", "", ([$base | deviations] - [$small | deviations])[], ""
+| if $part == "claims" then
+    (["**Detection** (small; base)", "", "", ""] | row), ($claims[] | claim_row),
+    (["**Beyond the paper** (small; base)", "", "", ""] | row), ($further[] | claim_row)
+  elif $part == "method" then
+    "# DETECTION BY ATTENTION SUBNETWORKS", "",
+    "Biju, Sriram, Kumar and Khapra (2022) detect attacks by the attention heads that an input needs.",
+    "*Small* is \($small.settings.ENCODER | text) on \($small.tasks | length) tasks, and *base* is \(
+      $base.settings.ENCODER | text) on \($base.tasks | length). The paper's figures are for base.", "",
+    "Figures are means over the tasks, and a claim about every task fails on one clear exception.",
+    "Claims about a figure of the paper rest on SST-2. The encoders are compared at the point of",
+    "Figure 8 where the small one has no more examples than the other. Claims about all four baselines",
+    "rest on the tasks that have them all, and turn on FreeLB, whose use as a detector is our own guess.", "",
+    "The paper does not compare with the classifier's own confidence, which costs nothing. The *default",
+    "detector* is that of `headgate detector`, trained on the same folds.", "",
+    "## Deviations", "",
+    "With the small encoder:", "", ($small | deviations),
+    "With BERT-base, these differ:", "", ([$base | deviations] - [$small | deviations])[], ""
+  else
+    "# Detection by attention subnetworks", "", "## Claims", "",
+    "In round brackets are the tasks that settle a claim alone.", "", ($claims + $further | both_tables),
+    ($small | run_section("The small encoder")), ($base | run_section("BERT-base"))
+  end
