@@ -28,10 +28,11 @@ STAGES=(perturb tokenize bert-gate-opt flip-features lw-features advnet-predict)
 # stage NAME [OPTION...] replaces the shell that calls it, so that a test can know its process.
 stage() {
     case $1 in
-    perturb) exec "$@" --model "$M" --attack char-swap,synonym --keep-originals ;;
-    lw-features) exec "$@" --model "$M" --heads "$BATS_FILE_TMPDIR/lw.safetensors" ;;
+    tokenize) exec "$@" --model "$M" ;;
+    perturb) exec "$@" --model "$M" --precision int16 --attack char-swap,synonym --keep-originals ;;
+    lw-features) exec "$@" --model "$M" --precision int16 --heads "$BATS_FILE_TMPDIR/lw.safetensors" ;;
     advnet-predict) exec "$@" --detector "$BATS_FILE_TMPDIR/advnet.safetensors" ;;
-    *) exec "$@" --model "$M" ;;
+    *) exec "$@" --model "$M" --precision int16 ;;
     esac
 }
 
@@ -42,18 +43,12 @@ score() {
 
 chain() { stage perturb "$@" | score "$@"; }
 
-need_int16() {
-    tokenize --model "$M" <"$BATS_FILE_TMPDIR/few.hgs" |
-        bert-predict --model "$M" --precision int16 >/dev/null || skip "no int16 kernel for this CPU"
-}
-
 @test "chain: the pipeline of the manual runs as written, and its detector beats chance" {
     grep -E '^ +score +confidence +score - confidence$' "$BATS_FILE_TMPDIR/metrics.txt"
     grep '^auroc ' "$BATS_FILE_TMPDIR/metrics.txt" | awk '{ exit !($2 > 0.6) }'
 }
 
 @test "chain: threads, order and shards do not change a record" {
-    need_int16
     few=$BATS_FILE_TMPDIR/few.hgs
     chain --threads 1 <"$few" | rec-export >one
     [ "$(jq -s 'map(select(.adversarial == 1 and .score != null)) | length' one)" -gt 5 ]
@@ -69,7 +64,6 @@ need_int16() {
 }
 
 @test "chain: scores come from the text alone" {
-    need_int16
     (stage perturb) <"$BATS_FILE_TMPDIR/few.hgs" >attacked.hgs
     score <attacked.hgs | rec-export --fields text,score >whole
     [ "$(jq -s 'map(.score) | unique | length' whole)" -gt 20 ]

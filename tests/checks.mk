@@ -5,6 +5,7 @@
 #   make test-sanitized [TESTS=...]                        the same under ASan and UBSan
 #   make test-threads [TESTS=...]                          what has threads, under ThreadSanitizer
 #   make test-real [TESTS=...]                             real models, and data from DATA_DIR
+#   make test-peers                                        what needs PyTorch and pandas, from PyPI
 #   make test-cluster                                      Slurm and ssh; as root, or with sudo
 #   make test-package                                      installs the last commit, and its .deb
 #   make fuzz [ONLY=stream,import] [FUZZ_SECONDS=600]      libFuzzer on the parsers
@@ -54,6 +55,10 @@ test-real: all
 	for model in $(REAL_MODELS); do $(BUILD)/bin/bert-fetch $$model; done
 	+@$(MAKE) $(EACH) $(TESTS:%=run/%)
 
+.PHONY: test-peers
+test-peers: all peers
+	@PATH="$(CACHE)/peers/bin:$$PATH" $(TEST_ENV) bats --tap --print-output-on-failure tests/peers </dev/null
+
 .PHONY: test-cluster
 test-cluster: AS_ROOT = $$([ "$$(id -u)" = 0 ] || echo sudo)
 test-cluster: all
@@ -78,9 +83,11 @@ run/tests/unit/%.c: $(BUILD)/unit/%
 	@cache=$$(mktemp -d); trap 'rm -rf "$$cache"' EXIT; \
 	$(TEST_ENV) HEADGATE_CACHE=$$cache CMOCKA_MESSAGE_OUTPUT=TAP $<
 
+FITTING = $(if $(findstring -fsanitize,$(CFLAGS)),--filter-tags '!unsanitized')
+
 run/%.bats: %.bats programs
 	@echo "# $<"
-	@$(TEST_ENV) bats --tap --print-output-on-failure $< </dev/null
+	@$(TEST_ENV) bats --tap --print-output-on-failure $(FITTING) $< </dev/null
 
 include tests/fuzz/fuzz.mk
 

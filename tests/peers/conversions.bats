@@ -1,20 +1,11 @@
 #!/usr/bin/env bats
-# The commands that our messages offer for foreign files really convert them. Needs `make peers`.
+# The commands that our messages offer for foreign files really convert them.
 load ../helpers
-
-PEERS=${PEERS:-${HEADGATE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/headgate}/peers}
-
-needs() {
-    PATH=$PEERS/bin:$PATH
-    python3 -c 'import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv[1:])))' "$@" ||
-        skip "no $*: run make peers"
-}
 
 # The command at the end of the last message.
 advice() { echo "python3 -c ${output#*python3 -c }"; }
 
 @test "conversions: Parquet, a pickled table and a workbook give the same records" {
-    needs pandas pyarrow openpyxl
     python3 - <<'END'
 import json, openpyxl, pandas
 rows = [["NA", "007"], ['slow, but "fun"\noverall', "1"], ["Café", "null"]]
@@ -35,7 +26,6 @@ END
 }
 
 @test "conversions: pickled weights give the same logits, and a bare encoder stays bare" {
-    needs torch safetensors
     cp -r "$DATA/models/bert" "$DATA/models/bert-bare" .
     echo 'a fine film' | rec-import | tokenize --model bert -o in.hgs
     bert-predict --model bert <in.hgs | rec-export >expected
