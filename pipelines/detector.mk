@@ -22,6 +22,7 @@ ATTACKS.default ?= char-swap,char-substitute,char-delete,char-insert,synonym,emb
 BUDGET.default ?= 50
 CORRECTOR.default ?= english
 SEED.default ?= 1
+ALSO_WRITES := summary.txt
 include pipelines/common.mk
 include pipelines/repair.mk
 
@@ -64,6 +65,6 @@ originals.hgs: train.hgs
 features.hgs: originals.hgs attacks.hgs $(PARTS)
 	rec-cat originals.hgs attacks.hgs | signal-features $(WITH_PARTS) --signals guard -o $@
 
-guard.safetensors: features.hgs calibrate.hgs $(PARTS) $(call settings,FPR TRAIN_FLAGS)
+guard.safetensors: features.hgs calibrate.hgs $(PARTS) $(call settings,FPR TRAIN_FLAGS places)
 	guard-train $(WITH_PARTS) --calibrate calibrate.hgs --fpr "$$FPR" $$TRAIN_FLAGS -o $@ \
 		< $< 2> summary.txt || { cat summary.txt >&2; exit 1; }

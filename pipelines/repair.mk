@@ -6,3 +6,7 @@
 	[[ $$CORRECTOR != english ]] || probe &>/dev/null \
 		|| PATH=$$PATH:$$HEADGATE_SHARE/pipelines headgate corrector -s; \
 	state=$$(probe); $(UPDATE) <<<"$$state"
+
+# A guard's file says where its model and its corrector are, so it is made again when they move.
+.settings/places: FORCE | .settings
+	@for part in "$$MODEL" "$$CORRECTOR"; do realpath -qe -- "$$part" || echo "$$part"; done | $(UPDATE)

@@ -41,10 +41,10 @@ main.hgs: $(MAIN:=.signals.hgs) percentile $(call settings,SIXTEENTHS)
 	$(SUBSTITUTE)
 
 # Each X.train.hgs trains both detectors. The default one is calibrated only where it is the final.
-%.guard.safetensors: %.train.hgs $(KIT)
+%.guard.safetensors: %.train.hgs $(KIT) .settings/places
 	guard-train $(WITH_MODEL) $(PARTS_OF_KIT) -o $@ < $<
 
-final.guard.safetensors: final.train.hgs calibrate.hgs $(KIT)
+final.guard.safetensors: final.train.hgs calibrate.hgs $(KIT) .settings/places
 	guard-train $(WITH_MODEL) $(PARTS_OF_KIT) --calibrate calibrate.hgs -o $@ < $<
 
 %.advnet.safetensors: %.train.hgs %.valid.hgs
