@@ -14,6 +14,7 @@ static const hg_option options[] = {
               "the parts that --split picks from (default: " HG_DEFAULT_PARTS ")"),
     HG_STRING("fold", &chosen.fold, "I/N",
               "keep fold I, from 0, of N; with --split train, the other folds"),
+    HG_STRING("unique", &chosen.unique, "FIELD", "keep the first record of each value of FIELD"),
     HG_STRING("balance", &chosen.balance, "FIELD",
               "keep equally many records of each value of FIELD"),
     HG_REAL("sample", &chosen.sample, 0, 1e15,

@@ -102,6 +102,12 @@ END
     rec-export --provenance b.hgs | jq -e '.derived | .offsets and (.tokens | not)'
 }
 
+@test "--unique keeps the first of a text's copies, before a sample is drawn" {
+    printf '%s\n' Hello 'hello!' other HELLO hello last | rec-import --format text >a.hgs
+    [ "$(joined --unique source --sample 3)" = "1 3 6" ]
+    [ "$(joined --unique absent)" = "1 2 3 4 5 6" ]
+}
+
 @test "a selection that makes no sense is wrong usage" {
     for options in '--shard 2/2' '--shard 1' '--where =1' '--where a!b' '--split dev' '--sample 1.5' \
         '--parts a=1' '--split a --parts a=1,a=2' '--fold 0/2 --split all' '--drop a --fields b'; do

@@ -45,7 +45,7 @@ typedef struct {
     uint64_t last_row;
     hg_dictionary named_fields;
 
-    hg_dictionary values;
+    hg_dictionary seen, values; /* of --unique, and of --balance */
     HG_VECTOR(quota) quotas; /* by value */
     hg_spool to_balance, to_sample;
     unit_counter sampled, passed;
@@ -186,6 +186,15 @@ static quota *quota_of(selector *s, const hg_record *rec)
     return &s->quotas.items[value];
 }
 
+/* A record without the field is a copy of no other. */
+static bool is_first(selector *s, const hg_record *rec)
+{
+    if (!s->chosen->unique || !hg_record_has(rec, s->chosen->unique))
+        return true;
+    size_t known = s->seen.keys.count;
+    return (size_t)hg_dictionary_add(&s->seen, key_of(s, rec, s->chosen->unique)) == known;
+}
+
 static int balance(selector *s, hg_record *rec, hg_error *err)
 {
     const char *field = s->chosen->balance;
@@ -281,7 +290,7 @@ static int select_records(selector *s, hg_error *err)
     while ((got = hg_reader_next(s->reader, nullptr, &rec, err)) > 0) {
         any = true;
         int wanted = passes_tests(s, rec) ? in_split(s, rec, err) : 0;
-        if (wanted < 0 || (wanted && balance(s, rec, err) < 0))
+        if (wanted < 0 || (wanted && is_first(s, rec) && balance(s, rec, err) < 0))
             return hg_reader_blame(s->reader, rec, err);
         if (!s->chosen->shards && hg_reader_paused(s->reader) &&
             hg_writer_flush(s->writers.items[0], err) < 0)
@@ -395,6 +404,7 @@ int hg_select(const hg_selection *selection, const hg_cli *cli, hg_error *err)
     hg_arena_free(&s.arena);
     hg_buffer_free(&s.scratch);
     hg_dictionary_free(&s.named_fields);
+    hg_dictionary_free(&s.seen);
     hg_dictionary_free(&s.values);
     hg_spool_free(&s.to_balance);
     hg_spool_free(&s.to_sample);

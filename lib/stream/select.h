@@ -10,7 +10,7 @@ constexpr size_t HG_NO_LIMIT = SIZE_MAX;
 typedef struct {
     hg_strings where;
     const char *split, *parts, *fold;
-    const char *balance;
+    const char *unique, *balance;
     double sample; /* a fraction, or from 1 on a count; negative for all */
     size_t head;
     const char *shard;
