@@ -28,7 +28,7 @@ static const hg_option options[] = {
     HG_TASK_OPTION(&model),
     HG_PRECISION_OPTION(&model.precision),
     HG_STRING("victim-cmd", &command.command, "CMD",
-              "attack a program that answers JSON Lines with probabilities"),
+              "attack a program that answers JSON Lines with probabilities", .secret = true),
     HG_REAL("victim-timeout", &command.timeout, 0.01, 86400, "seconds to wait for each answer",
             .incidental = true),
     HG_STRING("classes", &command.classes, "A,B...",

@@ -111,3 +111,20 @@ breaks() {
     run -2 perturb --victim-cmd cat --attack drop --rank gradient -o out <in
     [[ $output == *'no gradients'* ]]
 }
+
+@test "victim: a key in the command reaches no stream, report or message" {
+    texts 'good stuff' >in
+    perturb --victim-cmd "API_KEY=hunter2 $TOY" --attack drop <in >flag.hgs
+    echo "victim-cmd: API_KEY=hunter3 $TOY" >config.yaml
+    perturb --config config.yaml --attack drop <in >config.hgs
+    rec-report -o report.html <flag.hgs
+    {
+        run -2 perturb --victim-command=API_KEY=hunter2 && echo "$output"
+        run -2 perturb --victim-cmd env API_KEY=hunter2 ask && echo "$output"
+        run -1 perturb --victim-cmd 'API_KEY=hunter2 false' --attack drop -o out <in && echo "$output"
+    } >messages
+    [[ $(wc -l <messages) == 3 ]]
+    run -1 grep hunter flag.hgs config.hgs report.html messages
+    # Runs against different commands can still be told apart.
+    [[ $(grep -ahoE 'digest:[0-9a-f]{8}' flag.hgs config.hgs | sort -u | wc -l) == 2 ]]
+}

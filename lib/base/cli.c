@@ -139,9 +139,11 @@ static int parse_words(parser *p, int argc, char **argv, hg_error *err)
     bool options_ended = false;
     for (int i = 1; i < argc; i++) {
         const char *word = argv[i], *value;
+        hg_str shown = {word, strcspn(word, "= ")}; /* the rest may be a misplaced secret */
         if (options_ended || word[0] != '-' || !word[1]) {
             if (!p->program->operands)
-                return hg_misuse(err, "unexpected \"%s\": input comes on standard input", word);
+                return hg_misuse(err, "unexpected \"%.*s%s\": input comes on standard input",
+                                 HG_SHOW(shown), word[shown.size] ? "..." : "");
             hg_push(&p->cli.operands, word);
             continue;
         }
@@ -149,7 +151,7 @@ static int parse_words(parser *p, int argc, char **argv, hg_error *err)
             continue;
         const hg_option *option = option_in_word(p, word, &value);
         if (!option)
-            return hg_misuse(err, "there is no option %s", word);
+            return hg_misuse(err, "there is no option %.*s", HG_SHOW(shown));
         if (!value)
             value = option->kind == HG_OPTION_FLAG ? "true" : argv[++i];
         if (!value)

@@ -130,12 +130,22 @@ static void show_choice(const hg_option *option, hg_buffer *text)
             hg_buffer_add(text, word);
 }
 
+/* 32 bits tell two values apart, and are too few to give a key away. */
+static void show_string(const hg_option *option, hg_buffer *text)
+{
+    hg_str value = hg_str_of(*(const char **)option->value);
+    if (option->secret)
+        hg_buffer_printf(text, "digest:%08x", (unsigned)hg_str_hash(value, 0));
+    else
+        hg_buffer_add(text, value);
+}
+
 void hg_option_show(const hg_option *option, hg_buffer *text)
 {
     if (option->kind == HG_OPTION_CHOICE) {
         show_choice(option, text);
     } else if (option->kind == HG_OPTION_STRING && *(const char **)option->value) {
-        hg_buffer_add(text, hg_str_of(*(const char **)option->value));
+        show_string(option, text);
     } else if (option->kind == HG_OPTION_COUNT || option->kind == HG_OPTION_REAL) {
         double number = option->kind == HG_OPTION_COUNT ? (double)*(size_t *)option->value
                                                         : *(double *)option->value;

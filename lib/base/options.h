@@ -28,6 +28,7 @@ typedef struct {
     char letter;
     bool required;
     bool incidental; /* cannot change the result, so provenance leaves it out */
+    bool secret;     /* a string that may hold a key, so only its digest is ever shown */
 } hg_option;
 
 /* After the help text, each takes further members: HG_FLAG("gzip", &z, "…", .letter = 'z'). */
@@ -57,7 +58,8 @@ typedef struct {
 /* Sets options from a YAML mapping, refusing unknown names and missing required ones. */
 [[nodiscard]] int hg_options_load(const hg_option *table, json_t *mapping, hg_arena *arena,
                                   hg_error *err);
-/* Adds the present value as it would be typed; nothing if the option is unset or a list. */
+/* Adds the present value as it would be typed, or a secret's digest; nothing if the option is unset
+ * or a list. */
 void hg_option_show(const hg_option *option, hg_buffer *text);
 
 typedef HG_VECTOR(const hg_option *) hg_option_list;
