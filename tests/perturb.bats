@@ -32,6 +32,12 @@ load perturb_helpers
     outcomes 'halting' --attack synonym | grep -x stopping
 }
 
+@test "perturb: a word that only looks inflected gets no synonyms of a false stem" {
+    { outcomes number --attack synonym,pwws && outcomes seed --attack synonym,pwws; } >found
+    grep -x figure found
+    run -1 grep -xE 'numb|dead|deader|see|saw|watched' found
+}
+
 @test "perturb: a synonym is never an antonym" {
     diff <(outcomes believable --attack synonym) <(echo credible)
     # WordNet lists each of these pairs as synonyms too.

@@ -22,6 +22,7 @@ typedef struct {
     uint32_t senses[HG_PARTS];  /* where its index line goes on after the lemma, or 0 */
     uint32_t uses[HG_PARTS];    /* in the tagged corpus */
     uint32_t as_word, as_lemma; /* its chains of irregular forms */
+    bool excepted[HG_PARTS];    /* no ending is to be taken off: "number" is not from "numb" */
 } entry;
 
 struct hg_wordnet {
@@ -90,9 +91,10 @@ static void read_irregulars(hg_wordnet *wordnet, hg_part part, hg_str file)
     for (hg_str line; hg_str_split(&file, '\n', &line);) {
         hg_str word = next_item(&line);
         for (hg_str lemma; is_single(word) && is_single(lemma = next_item(&line));) {
+            irregular form = {.word = add_word(wordnet, word), .part = part};
+            wordnet->entries.items[form.word].excepted[part] = true;
             if (hg_str_equal(word, lemma))
                 continue;
-            irregular form = {.word = add_word(wordnet, word), .part = part};
             form.lemma = add_word(wordnet, lemma);
             entry *entries = wordnet->entries.items;
             form.next_of_word = entries[form.word].as_word;
@@ -196,7 +198,8 @@ static size_t readings_of(const hg_wordnet *wordnet, hg_arena *arena, hg_str wor
     hg_word_reading guesses[HG_MAX_READINGS];
     size_t guess_count = hg_strip_endings(arena, word, guesses);
     for (size_t i = 0; i < guess_count && count < HG_MAX_READINGS; i++)
-        if (entry_of(wordnet, guesses[i].lemma)->senses[guesses[i].part])
+        if (!known->excepted[guesses[i].part] &&
+            entry_of(wordnet, guesses[i].lemma)->senses[guesses[i].part])
             readings[count++] = guesses[i];
     return count;
 }
