@@ -58,8 +58,8 @@ load perturb_helpers
 }
 
 @test "perturb: one edit leaves every other byte as it was" {
-    local text="It's v2.0.1, isn't it ?"
-    diff <(outcomes "$text" --attack char-swap) <(echo "It's 2v.0.1, isn't it ?")
+    local text="It's v2.0.1, isn't it ok ?"
+    diff <(outcomes "$text" --attack char-swap) <(echo "It's v2.0.1, isn't it ko ?")
     texts "$text" "$text" "$text" $' two  spaces\t“é” ' |
         perturb --attack char-swap,char-insert,char-delete,char-substitute --edit-stop-words >out
     every '.edits | length == 1' <out

@@ -87,7 +87,7 @@ TOY="python3 -S $ROOT/tests/toy_victim.py"
 }
 
 @test "victim: batches larger than a pipe do not block either side" {
-    texts "$(printf 'word%s ' {1..20}) $(head -c 100000 /dev/zero | tr '\0' .)" >in
+    texts "$(printf 'word%s ' {a..t}) $(head -c 100000 /dev/zero | tr '\0' .)" >in
     perturb --victim-cmd "jq -c --unbuffered '{probabilities: [1, 0], text}'" --attack drop \
         --batch 20 --budget 45 --victim-timeout 20 <in | every '.status == "budget"'
 }

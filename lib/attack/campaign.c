@@ -72,6 +72,7 @@ static void free_attacker(void *worker)
     hg_judge_free(&a->judge);
     hg_editor_free(&a->editor);
     free(a->subject.words.items);
+    free(a->subject.kinds.items);
     hg_arena_free(&a->arena);
     hg_buffer_free(&a->bytes);
     free(a);
@@ -171,7 +172,7 @@ static int read_subject(attacker *a, const hg_record *rec, hg_error *err)
         return hg_fail(err, "no \"text2\" to edit: import a pair with rec-import --text A,B");
     if (a->judge.victim && query.texts[0].size + query.texts[1].size > HG_LONGEST_SEARCHED_TEXT)
         return hg_fail(err, "a search takes texts of up to %d bytes", HG_LONGEST_SEARCHED_TEXT);
-    hg_subject_set(&a->subject, query);
+    hg_subject_set_for_editing(&a->subject, query);
     if (!a->judge.victim)
         return 0;
     if (hg_judge_meet(&a->judge, &a->subject, err) < 0)

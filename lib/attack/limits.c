@@ -31,20 +31,12 @@ bool hg_limits_leave_room(const hg_editor *editor, const hg_draft *draft)
            draft->words_changed < most_words(editor, draft->subject);
 }
 
-/* An edit here could make or break a separator such as [SEP] or </s>. */
-static bool touches_bracket(hg_str text, hg_str word)
-{
-    size_t begin = (size_t)(word.data - text.data), end = begin + word.size;
-    size_t opening = begin - (begin > 1 && text.data[begin - 1] == '/');
-    return (opening && (text.data[opening - 1] == '[' || text.data[opening - 1] == '<')) ||
-           (end < text.size && (text.data[end] == ']' || text.data[end] == '>'));
-}
-
 bool hg_limits_allow_word(const hg_editor *editor, const hg_draft *draft, size_t word)
 {
     const hg_recipe *recipe = editor->recipe;
     const hg_subject *subject = draft->subject;
-    if (word < first_word(editor, subject) || word >= end_of_words(editor, subject))
+    if (word < first_word(editor, subject) || word >= end_of_words(editor, subject) ||
+        subject->kinds.items[word] != HG_EDITABLE)
         return false;
     hg_str original = subject->words.items[word], form = draft->forms[word];
     /* Repeats need a count to end them. */
@@ -53,9 +45,7 @@ bool hg_limits_allow_word(const hg_editor *editor, const hg_draft *draft, size_t
     if (!recipe->edit_stop_words && hg_is_stop_word(&editor->resources->stop_words, original))
         return false;
     uint8_t starts[HG_LONGEST_WORD + 1];
-    return hg_word_characters(original, starts) >= HG_MAX(recipe->min_length, 1) &&
-           hg_has_letter(original) &&
-           !touches_bracket(subject->original.texts[hg_side_of(subject, word)], original);
+    return hg_word_characters(original, starts) >= recipe->min_length;
 }
 
 /* WordNet has "in" and "it" as nouns, so stop words count as unknown. Nouns and verbs count as one:

@@ -8,6 +8,16 @@ hg_str hg_query_key(hg_query query, uint64_t hashes[2])
     return (hg_str){(const char *)hashes, 2 * sizeof *hashes};
 }
 
+void hg_subject_set_for_editing(hg_subject *subject, hg_query original)
+{
+    subject->original = original;
+    subject->words.count = subject->kinds.count = 0;
+    for (size_t side = 0; side < 2; side++) {
+        hg_words_classify(original.texts[side], &subject->words, &subject->kinds);
+        subject->bounds[side + 1] = subject->words.count;
+    }
+}
+
 void hg_subject_set(hg_subject *subject, hg_query original)
 {
     subject->original = original;

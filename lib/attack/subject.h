@@ -2,8 +2,8 @@
 #ifndef HG_ATTACK_SUBJECT_H
 #define HG_ATTACK_SUBJECT_H
 
+#include "text/editable.h"
 #include "text/tokenizer.h"
-#include "text/words.h"
 
 typedef struct {
     hg_str texts[2]; /* the second is a nullptr string unless it is a pair */
@@ -12,13 +12,17 @@ typedef struct {
 /* 128 bits that stand for the texts, so that remembering them takes the same room at any length. */
 hg_str hg_query_key(hg_query query, uint64_t hashes[2]);
 
-/* Start it zeroed and reuse it; free(words.items) releases it. */
+/* Start it zeroed and reuse it; freeing its two vectors releases it. */
 typedef struct {
     hg_query original;
     hg_words words;
+    hg_word_kinds kinds;
     size_t bounds[3]; /* text `side` has the words from bounds[side] to bounds[side + 1] */
 } hg_subject;
 
+void hg_subject_set_for_editing(hg_subject *subject, hg_query original);
+/* For a detector, which edits nothing: no kinds, and the words of hg_words_split, on which it was
+ * trained. */
 void hg_subject_set(hg_subject *subject, hg_query original);
 
 static inline size_t hg_side_of(const hg_subject *subject, size_t word)

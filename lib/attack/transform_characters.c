@@ -59,17 +59,12 @@ static void at_places(hg_proposal *proposal, size_t span, void (*edit)(const spe
     }
 }
 
-static bool is_capital(char c)
-{
-    return c >= 'A' && c <= 'Z';
-}
-
 /* Tries some of the letters at random: capitals only in place of a capital, or amid such. */
 static void put_letters(const spelling *s, size_t begin, size_t end, const char *letters,
                         size_t wanted)
 {
     char here = characters(s, begin, s->length).data[0], pool[ALPHABET + 1];
-    bool capital = is_capital(here) && (end > begin || is_capital(s->proposal->word.data[1]));
+    bool capital = hg_is_capital(here) && (end > begin || hg_is_capital(s->proposal->word.data[1]));
     size_t left = strlen(letters);
     memcpy(pool, letters, left + 1);
     while (left && wanted) {

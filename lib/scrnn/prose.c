@@ -7,21 +7,6 @@
 
 constexpr int RIGHT_QUOTE = 0x2019;
 
-static bool is_small(int32_t code)
-{
-    return code >= 'a' && code <= 'z';
-}
-
-static bool is_capital(int32_t code)
-{
-    return code >= 'A' && code <= 'Z';
-}
-
-static bool is_letter(int32_t code)
-{
-    return is_small(code) || is_capital(code);
-}
-
 /* The ASCII letter that a character imitates, or 0. Accented letters imitate none. */
 static int32_t imitated_by(int32_t code)
 {
@@ -39,7 +24,7 @@ static int32_t imitated_by(int32_t code)
         utf8proc_decompose_char(code, &plain, 1, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT, nullptr) !=
             1)
         return 0;
-    return is_letter(plain) ? plain : 0;
+    return hg_is_letter(plain) ? plain : 0;
 }
 
 /* As in "g00d" and "h@te". */
@@ -50,17 +35,16 @@ static int32_t letter_for_digit(int32_t code)
     return found ? letters[found - digits] : 0;
 }
 
-static hg_casing casing_of(const char *letters, size_t count, bool *identifier)
+static hg_casing casing_of(const char *letters, size_t count)
 {
     size_t inner = 0, small = 0;
     for (size_t i = 0; i < count; i++) {
-        inner += i && is_capital(letters[i]);
-        small += is_small(letters[i]);
+        inner += i && hg_is_capital(letters[i]);
+        small += hg_is_small(letters[i]);
     }
-    *identifier = inner > 1 && small;
     if (inner)
         return small ? HG_MIXED_CASE : HG_CAPITALS;
-    return is_capital(letters[0]) ? HG_CAPITALISED : HG_SMALL;
+    return hg_is_capital(letters[0]) ? HG_CAPITALISED : HG_SMALL;
 }
 
 /* Leaves `plain` empty and the word fixed unless most of it is, or passes for, ASCII letters. */
@@ -73,7 +57,7 @@ static void spell_plainly(hg_prose *prose, hg_prose_word *word)
     bool plain = true;
     for (size_t i = 0; plain && i < spelling.count; i++) {
         int32_t code = spelling.codes[i];
-        if (is_letter(code)) {
+        if (hg_is_letter(code)) {
             genuine++;
         } else if (code == '\'' || code == RIGHT_QUOTE) {
             code = '\'';
@@ -93,36 +77,11 @@ static void spell_plainly(hg_prose *prose, hg_prose_word *word)
         word->fixed = true;
         return;
     }
-    bool identifier;
-    word->casing = casing_of(letters, count, &identifier);
+    word->casing = casing_of(letters, count);
     word->digits = digits;
-    word->fixed |= identifier;
     for (size_t i = 0; i < count; i++)
-        letters[i] = (char)(is_capital(letters[i]) ? letters[i] - 'A' + 'a' : letters[i]);
+        letters[i] = (char)(hg_is_capital(letters[i]) ? letters[i] - 'A' + 'a' : letters[i]);
     word->plain = hg_str_copy(&prose->arena, (hg_str){letters, count});
-}
-
-/* A URL, address, path, file name, option, tag, handle or piece of a program. */
-static bool is_code(hg_str chunk)
-{
-    size_t first = 0, slashes = 0;
-    while (first + 1 < chunk.size && strchr("([\"'", chunk.data[first]))
-        first++;
-    if (strchr("-/~@#$%:", chunk.data[first]) && chunk.size > first + 2)
-        return true;
-    for (size_t i = first; i < chunk.size; i++) {
-        char byte = chunk.data[i], next = (char)(i + 1 < chunk.size ? chunk.data[i + 1] : ' ');
-        if (is_letter(byte))
-            continue;
-        bool between = i > first && chunk.data[i - 1] != '.' && is_small(next);
-        slashes += byte == '/';
-        if (slashes > 1 || strchr("_=\\<>{}|", byte) || (byte == '`' && is_letter(next)) ||
-            (byte == '.' && between) || (byte == ':' && (between || next == ':')) ||
-            (byte == '(' && i > first && is_letter(chunk.data[i - 1])) ||
-            (byte == '&' && is_small(next)))
-            return true;
-    }
-    return false;
 }
 
 static char byte_at(hg_str text, const char *at)
@@ -130,32 +89,26 @@ static char byte_at(hg_str text, const char *at)
     return (char)(at < text.data + text.size ? *at : ' ');
 }
 
-/* Pieces of contractions in tokenized text, such as "ca n't" and "we 're"; and "goin'". */
-static void spare_contractions(hg_prose *prose, hg_str text, hg_prose_word *word)
+/* Tokenized text has "ca n't" for the lexicon's "can't". */
+static bool join_negation(hg_prose *prose, const hg_prose_word *word)
 {
-    const char *begin = word->text.data;
-    bool negation = hg_str_is(word->plain, "n't");
-    if (negation && prose->words.count) {
-        hg_prose_word *verb = &prose->words.items[prose->words.count - 1];
-        if (verb->plain.size && verb->plain.size + word->plain.size <= HG_LONGEST_ENTRY) {
-            char *whole = hg_arena_alloc(&prose->arena, HG_LONGEST_ENTRY + 1, 1);
-            stpcpy(mempcpy(whole, verb->plain.data, verb->plain.size), "n't");
-            verb->plain = hg_str_of(whole);
-            verb->fixed = true;
-            word->text.size = 0;
-        }
-    }
-    word->fixed |= negation;
-    word->fixed |= begin > text.data && begin[-1] == '\'' && word->plain.size <= 3;
-    word->fixed |= byte_at(text, begin + word->text.size) == '\'' && hg_str_ends(word->plain, "in");
+    if (!hg_str_is(word->plain, "n't") || !prose->words.count)
+        return false;
+    hg_prose_word *verb = &prose->words.items[prose->words.count - 1];
+    if (!verb->plain.size || verb->plain.size + word->plain.size > HG_LONGEST_ENTRY)
+        return false;
+    char *whole = hg_arena_alloc(&prose->arena, HG_LONGEST_ENTRY + 1, 1);
+    stpcpy(mempcpy(whole, verb->plain.data, verb->plain.size), "n't");
+    verb->plain = hg_str_of(whole);
+    verb->fixed = true;
+    return true;
 }
 
-static void add_word(hg_prose *prose, hg_str text, hg_str part, bool code)
+static void add_word(hg_prose *prose, hg_str part, hg_word_kind kind)
 {
-    hg_prose_word word = {.text = part, .plain = {"", 0}, .fixed = code};
+    hg_prose_word word = {.text = part, .plain = {"", 0}, .fixed = kind == HG_FIXED};
     spell_plainly(prose, &word);
-    spare_contractions(prose, text, &word);
-    if (word.text.size)
+    if (part.size && !join_negation(prose, &word))
         hg_push(&prose->words, word);
 }
 
@@ -172,16 +125,11 @@ static bool ends_sentence(hg_str text, const hg_prose_word *word, const char *ne
 void hg_prose_read(hg_prose *prose, hg_str text)
 {
     hg_arena_reset(&prose->arena);
-    prose->words.count = prose->chunks.count = 0;
-    hg_split_at_spaces(text, &prose->chunks);
-    for (size_t i = 0; i < prose->chunks.count; i++) {
-        bool code = is_code(prose->chunks.items[i]);
-        prose->parts.count = 0;
-        hg_words_split(prose->chunks.items[i], &prose->parts);
-        for (size_t j = 0; j < prose->parts.count; j++)
-            for (hg_str part; hg_str_split(&prose->parts.items[j], '-', &part);)
-                add_word(prose, text, part, code);
-    }
+    prose->words.count = prose->found.count = prose->kinds.count = 0;
+    hg_words_classify(text, &prose->found, &prose->kinds);
+    for (size_t i = 0; i < prose->found.count; i++)
+        for (hg_str part; hg_str_split(&prose->found.items[i], '-', &part);)
+            add_word(prose, part, prose->kinds.items[i]);
     size_t casings[HG_CAPITALS + 1] = {};
     for (size_t i = 0, count = prose->words.count; i < count; i++) {
         hg_prose_word *word = &prose->words.items[i];
@@ -196,7 +144,7 @@ void hg_prose_read(hg_prose *prose, hg_str text)
 void hg_prose_free(hg_prose *prose)
 {
     free(prose->words.items);
-    free(prose->chunks.items);
-    free(prose->parts.items);
+    free(prose->found.items);
+    free(prose->kinds.items);
     hg_arena_free(&prose->arena);
 }

@@ -1,9 +1,9 @@
-/* Finds the words of a text that a corrector may touch, and spells them as a lexicon would. */
+/* Reads a text as sentences of words, and spells the words as a lexicon would. */
 #ifndef HG_SCRNN_PROSE_H
 #define HG_SCRNN_PROSE_H
 
 #include "scrnn/lexicon.h"
-#include "text/words.h"
+#include "text/editable.h"
 
 typedef enum { HG_SMALL, HG_CAPITALISED, HG_MIXED_CASE, HG_CAPITALS } hg_casing;
 
@@ -21,7 +21,8 @@ typedef struct {
 typedef struct {
     HG_VECTOR(hg_prose_word) words;
     bool has_case; /* both capitals and small letters, so names should show */
-    hg_words chunks, parts;
+    hg_words found;
+    hg_word_kinds kinds;
     hg_arena arena;
 } hg_prose;
 

@@ -9,6 +9,40 @@ static hg_str as_read_by(const hg_scrnn *network, hg_str word, hg_arena *arena)
     return network->lower_case ? hg_word_in_case(arena, word, HG_LOWER_CASE) : word;
 }
 
+static void add_word(hg_recogniser *r, hg_str word, hg_word_kind kind)
+{
+    hg_push(&r->words, word);
+    hg_push(&r->kinds, kind);
+}
+
+/* A network learnt from what stands between spaces, so it reads marks and numbers that way too.
+ * Words that it may change come without the marks around them. */
+static void add_text(hg_recogniser *r, hg_str text)
+{
+    r->chunks.count = r->found.count = r->found_kinds.count = 0;
+    hg_split_at_spaces(text, &r->chunks);
+    hg_words_classify(text, &r->found, &r->found_kinds);
+    for (size_t i = 0, first = 0, end = 0; i < r->chunks.count; i++, first = end) {
+        hg_str chunk = r->chunks.items[i];
+        bool editable = false;
+        for (; end < r->found.count && r->found.items[end].data < chunk.data + chunk.size; end++)
+            editable |= r->found_kinds.items[end] == HG_EDITABLE;
+        for (size_t at = first; editable && at < end; at++)
+            add_word(r, r->found.items[at], r->found_kinds.items[at]);
+        if (!editable)
+            add_word(r, chunk, HG_FIXED);
+    }
+}
+
+/* Without the marks that the training text had around it. Empty unless that leaves one word. */
+static hg_str word_in(hg_recogniser *r, hg_str output)
+{
+    r->found.count = r->found_kinds.count = 0;
+    hg_words_classify(output, &r->found, &r->found_kinds);
+    return r->found.count == 1 && r->found_kinds.items[0] == HG_EDITABLE ? r->found.items[0]
+                                                                         : hg_str_of("");
+}
+
 static void run_network(hg_recogniser *r, size_t which, hg_arena *arena)
 {
     hg_scrnn_batch *batch = &r->batches[which];
@@ -32,25 +66,25 @@ static void run_network(hg_recogniser *r, size_t which, hg_arena *arena)
     }
 }
 
-static hg_str replacement(const hg_recogniser *r, size_t place, hg_arena *arena)
+static hg_str replacement(hg_recogniser *r, size_t place, hg_arena *arena)
 {
     hg_str word = r->words.items[place];
     size_t which = r->outputs[0].items[place] == HG_UNKNOWN_WORD && r->backoff == HG_BACKGROUND;
     const hg_scrnn *network = r->batches[which].network;
     int32_t output = r->outputs[which].items[place];
-    if (word.size > HG_LONGEST_WORD || (network->alphabet.has_marks && hg_is_placeholder(word)) ||
+    if (r->kinds.items[place] != HG_EDITABLE ||
         (r->keep->keys.count &&
          hg_dictionary_find(r->keep, hg_word_in_case(arena, word, HG_LOWER_CASE)) >= 0))
         return word;
     if (output == HG_UNKNOWN_WORD)
         return r->backoff == HG_NEUTRAL ? hg_str_of("a") : word;
-    hg_str found = network->vocabulary.keys.items[output];
-    if (hg_str_equal(found, as_read_by(network, word, arena)))
+    hg_str found = word_in(r, network->vocabulary.keys.items[output]);
+    if (!found.size || hg_str_equal(found, as_read_by(network, word, arena)))
         return word;
     return network->lower_case ? hg_word_in_case(arena, found, hg_case_of(word)) : found;
 }
 
-static hg_corrected result_for(const hg_recogniser *r, hg_str text, size_t first, size_t end,
+static hg_corrected result_for(hg_recogniser *r, hg_str text, size_t first, size_t end,
                                hg_arena *arena)
 {
     hg_corrected result = {.corrections =
@@ -69,10 +103,10 @@ void hg_recognise(hg_recogniser *recogniser, const hg_str *texts, size_t count, 
                   hg_corrected *results)
 {
     hg_recogniser *r = recogniser;
-    r->words.count = r->lengths.count = r->firsts.count = 0;
+    r->words.count = r->kinds.count = r->lengths.count = r->firsts.count = 0;
     hg_push(&r->firsts, 0);
     for (size_t i = 0; i < count; i++) {
-        hg_split_at_spaces(texts[i], &r->words);
+        add_text(r, texts[i]);
         for (size_t at = r->firsts.items[i]; at < r->words.count; at += LONGEST_SENTENCE)
             hg_push(&r->lengths, HG_MIN(r->words.count - at, LONGEST_SENTENCE));
         hg_push(&r->firsts, r->words.count);
@@ -91,6 +125,10 @@ void hg_recogniser_free(hg_recogniser *recogniser)
         free(recogniser->outputs[which].items);
     }
     free(recogniser->words.items);
+    free(recogniser->chunks.items);
+    free(recogniser->found.items);
+    free(recogniser->kinds.items);
+    free(recogniser->found_kinds.items);
     free(recogniser->lengths.items);
     free(recogniser->firsts.items);
     free(recogniser->by_row.items);

@@ -4,6 +4,7 @@
 
 #include "scrnn/corrector.h"
 #include "scrnn/network.h"
+#include "text/editable.h"
 
 /* One thread's. Set the first group, with a network and compute in each batch that is used. */
 typedef struct {
@@ -11,7 +12,8 @@ typedef struct {
     hg_backoff backoff;
     const hg_dictionary *keep;
 
-    hg_words words;
+    hg_words words, chunks, found;
+    hg_word_kinds kinds, found_kinds;
     HG_VECTOR(size_t) lengths, firsts;
     HG_VECTOR(int32_t) outputs[2], by_row;
 } hg_recogniser;

@@ -55,15 +55,28 @@ void hg_words_split(hg_str text, hg_words *words)
         hg_push(words, word);
 }
 
-static bool is_space(char byte)
+char hg_outline_of(int32_t code, char before)
 {
-    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+    if (code < 0x80)
+        return (char)(hg_is_space(code) ? ' ' : code);
+    switch (role_beyond_ascii(code)) {
+    case LETTER:
+        return utf8proc_isupper(code) ? 'X' : 'x';
+    case DIGIT:
+        return '0';
+    case ACCENT:
+        return hg_is_alphanumeric(before) ? 'x' : ',';
+    case JOINER:
+        return '\'';
+    default:
+        return utf8proc_category(code) == UTF8PROC_CATEGORY_ZS ? ' ' : ',';
+    }
 }
 
 void hg_split_at_spaces(hg_str text, hg_words *words)
 {
     for (size_t begin = 0, end = 0; begin < text.size; begin = ++end) {
-        while (end < text.size && !is_space(text.data[end]))
+        while (end < text.size && !hg_is_space(text.data[end]))
             end++;
         if (end > begin)
             hg_push(words, hg_str_slice(text, begin, end));
@@ -73,7 +86,7 @@ void hg_split_at_spaces(hg_str text, hg_words *words)
 bool hg_is_placeholder(hg_str word)
 {
     for (size_t i = 0; i < word.size; i++)
-        if (word.data[i] >= '0' && word.data[i] <= '9')
+        if (hg_is_digit(word.data[i]))
             return true;
     return hg_str_is(word, "<unk>");
 }

@@ -9,9 +9,42 @@ constexpr int HG_LONGEST_WORD = 128;
 
 typedef HG_VECTOR(hg_str) hg_words;
 
+/* These six know ASCII only. */
+static inline bool hg_is_small(int32_t code)
+{
+    return code >= 'a' && code <= 'z';
+}
+
+static inline bool hg_is_capital(int32_t code)
+{
+    return code >= 'A' && code <= 'Z';
+}
+
+static inline bool hg_is_letter(int32_t code)
+{
+    return hg_is_small(code) || hg_is_capital(code);
+}
+
+static inline bool hg_is_digit(int32_t code)
+{
+    return code >= '0' && code <= '9';
+}
+
+static inline bool hg_is_alphanumeric(int32_t code)
+{
+    return hg_is_letter(code) || hg_is_digit(code);
+}
+
+static inline bool hg_is_space(int32_t code)
+{
+    return code == ' ' || (code >= '\t' && code <= '\r');
+}
+
 /* Appends the words of `text`, as slices of it. A word is a run of letters, digits and look-alike
  * characters, with any of ' ’ - _ * @ and invisible characters between them. */
 void hg_words_split(hg_str text, hg_words *words);
+/* An ASCII character that plays the same part in a word, given the result for the one before. */
+char hg_outline_of(int32_t code, char before);
 /* Appends the stretches of `text` between ASCII white space: the words of tokenized corpora. */
 void hg_split_at_spaces(hg_str text, hg_words *words);
 /* A word with a digit, or Penn Treebank's <unk>. Sakaguchi et al. neither edit nor score them. */

@@ -11,7 +11,8 @@ static void edit(const hg_recipe *recipe)
     hg_resources resources = {};
     hg_arena arena = {};
     hg_subject subject = {};
-    hg_subject_set(&subject, (hg_query){{hg_str_of("It's a naïve film, 9/10."), hg_str_of("I")}});
+    hg_subject_set_for_editing(&subject,
+                               (hg_query){{hg_str_of("It's a naïve film, 9/10."), hg_str_of("I")}});
     hg_editor editor = hg_editor_new(&resources, HG_EDIT_BOTH, &arena);
     editor.recipe = recipe;
     editor.seed = hg_str_hash(hg_str_of(recipe->name), 0);
@@ -27,6 +28,7 @@ static void edit(const hg_recipe *recipe)
     hg_buffer_free(&text);
     hg_editor_free(&editor);
     free(subject.words.items);
+    free(subject.kinds.items);
     hg_arena_free(&arena);
 }
 
