@@ -38,6 +38,11 @@ load perturb_helpers
     run -1 grep -xE 'numb|dead|deader|see|saw|watched' found
 }
 
+@test "perturb: a short word is not taken for a chemical symbol, nor a name for a card game" {
+    diff <(outcomes 'EU sms' --attack synonym,pwws) <(echo 'EU sms')
+    diff <(outcomes Chicago --attack synonym) <(echo Chicago)
+}
+
 @test "perturb: a synonym is never an antonym" {
     diff <(outcomes believable --attack synonym) <(echo credible)
     # WordNet lists each of these pairs as synonyms too.

@@ -299,6 +299,14 @@ static bool follow(const lookup *l, synset *from, const char *symbol, synset *to
     return false;
 }
 
+static hg_str next_lemma(synset *set)
+{
+    hg_str lemma = {}, marked = next_item(&set->words); /* such as "galore(ip)" */
+    next_item(&set->words);
+    hg_str_split(&marked, '(', &lemma);
+    return lemma;
+}
+
 static bool is_common_word(hg_str lemma)
 {
     for (size_t i = 0; i < lemma.size; i++)
@@ -307,13 +315,20 @@ static bool is_common_word(hg_str lemma)
     return lemma.size > 0;
 }
 
+/* Whether the set has the lemma in small letters: "cos" is no plural of the symbol "Co". */
+static bool has_as_common_word(synset set, hg_str lemma)
+{
+    for (size_t i = 0; i < set.word_count; i++)
+        if (hg_str_equal(next_lemma(&set), lemma))
+            return true;
+    return false;
+}
+
 static void add_words(const lookup *l, synset set)
 {
     for (size_t i = 0; i < set.word_count; i++) {
-        hg_str marked = next_item(&set.words); /* such as "galore(ip)" */
-        next_item(&set.words);
         hg_word_reading other = l->reading;
-        hg_str_split(&marked, '(', &other.lemma);
+        other.lemma = next_lemma(&set);
         if (l->relation == HG_LEMMAS && is_single(other.lemma))
             hg_dictionary_add(l->found, hg_word_in_case(l->arena, other.lemma, HG_LOWER_CASE));
         if (l->relation == HG_LEMMAS || !is_common_word(other.lemma) ||
@@ -339,6 +354,8 @@ static void add_antonyms(const lookup *l, synset set, bool with_similar)
 
 static void add_related(const lookup *l)
 {
+    constexpr size_t LONGEST_SYMBOL = 3;
+    bool names_too = l->relation == HG_LEMMAS && l->reading.lemma.size > LONGEST_SYMBOL;
     hg_part part = l->reading.part;
     hg_str line =
         line_at(l->wordnet->index[part], entry_of(l->wordnet, l->reading.lemma)->senses[part]);
@@ -348,10 +365,10 @@ static void add_related(const lookup *l)
         next_item(&line);
     for (; senses && line.data; senses--) {
         synset set = synset_at(l, next_number(&line, 10));
-        if (l->relation == HG_SYNONYMS || l->relation == HG_LEMMAS)
-            add_words(l, set);
-        else
+        if (l->relation == HG_ANTONYMS || l->relation == HG_OPPOSITES)
             add_antonyms(l, set, l->relation == HG_OPPOSITES);
+        else if (names_too || has_as_common_word(set, l->reading.lemma))
+            add_words(l, set);
     }
 }
 

@@ -25,8 +25,9 @@ typedef enum {
     HG_OPPOSITES, /* the antonyms, and all that are similar to them */
 } hg_relation;
 
-/* Adds related words to `found`, inflected as `word` is, the commonest senses first and names left
- * out. `previous`, the word before it or "", tells "took" from "taken". */
+/* Adds related words to `found`, inflected as `word` is, the commonest senses first. Names and
+ * symbols are left out, and so are the senses in which `word` is one. `previous`, the word before
+ * it or "", tells "took" from "taken". */
 void hg_wordnet_related(const hg_wordnet *wordnet, hg_arena *arena, hg_str previous, hg_str word,
                         hg_relation relation, hg_dictionary *found);
 
