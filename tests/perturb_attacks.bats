@@ -137,6 +137,15 @@ vectors() {
     [[ $output == *'no masked-word head'* ]]
 }
 
+@test "attacks: a blind edit does no work for each of the other words" {
+    python3 "$ROOT/tests/word_vectors.py" "$DATA/models/bert" masked
+    python3 -c 'print("extraordinarily uncharacteristic " * 300000)' | rec-import --format text >in
+    # The first has room for one word, and so for no swap.
+    (ulimit -t 8 && perturb --attack word-swap --max-share 0.000001 <in) | every '.words_changed == 0'
+    (ulimit -t 8 && perturb --attack bae --masked-model masked --min-similarity 0 --no-same-part \
+        --edits 200 --threads 1 <in) | every '.words_changed == 200'
+}
+
 @test "attacks: a stricter similarity allows fewer of the same edits" {
     local text='The staff were friendly and the food was excellent' least
     for least in 0 0.98 1; do

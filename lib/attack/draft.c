@@ -96,24 +96,41 @@ static bool next_edit(edit_walk *walk)
     return false;
 }
 
+/* Appends the walk's text from where it stands up to the byte `end`, which is after its last word.
+ */
+static void write_walk(edit_walk *walk, size_t end, hg_buffer *text)
+{
+    size_t done = walk->end;
+    for (; next_edit(walk); done = walk->end) {
+        hg_buffer_add(text, hg_str_slice(walk->text, done, walk->begin));
+        hg_buffer_add(text, walk->form);
+    }
+    hg_buffer_add(text, hg_str_slice(walk->text, done, end));
+    walk->end = end;
+}
+
 void hg_draft_write(const hg_draft *draft, const hg_change *change, size_t side, hg_buffer *text)
 {
     edit_walk walk = start_walk(draft, change, side);
-    size_t done = 0;
-    for (; next_edit(&walk); done = walk.end) {
-        hg_buffer_add(text, hg_str_slice(walk.text, done, walk.begin));
-        hg_buffer_add(text, walk.form);
-    }
-    hg_buffer_add(text, hg_str_slice(walk.text, done, walk.text.size));
+    write_walk(&walk, walk.text.size, text);
 }
 
-size_t hg_draft_offset(const hg_draft *draft, size_t word)
+size_t hg_draft_write_around(const hg_draft *draft, size_t word, size_t reach, hg_buffer *text)
 {
-    edit_walk walk = start_walk(draft, nullptr, hg_side_of(draft->subject, word));
-    size_t offset = hg_offset_of(draft->subject, word);
-    for (walk.last_word = word; next_edit(&walk);)
-        offset = offset + walk.form.size - (walk.end - walk.begin);
-    return offset;
+    const hg_subject *subject = draft->subject;
+    edit_walk walk = start_walk(draft, nullptr, hg_side_of(subject, word));
+    size_t last_word = HG_MIN(walk.last_word, word + reach + 1);
+    size_t end = last_word < walk.last_word ? hg_offset_of(subject, last_word) : walk.text.size;
+    if (word - walk.word > reach) {
+        walk.word = word - reach;
+        walk.end = hg_offset_of(subject, walk.word);
+    }
+    walk.last_word = word;
+    write_walk(&walk, hg_offset_of(subject, word), text);
+    size_t begin = text->size;
+    walk.last_word = last_word;
+    write_walk(&walk, end, text);
+    return begin;
 }
 
 void hg_draft_write_window(const hg_draft *draft, const hg_change *change, size_t word,

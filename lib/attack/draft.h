@@ -41,10 +41,11 @@ static inline hg_str hg_draft_word_before(const hg_draft *draft, size_t word)
 
 /* Appends one of the texts as it would be after the change, which may be nullptr. */
 void hg_draft_write(const hg_draft *draft, const hg_change *change, size_t side, hg_buffer *text);
-/* Where a word that has not been deleted now starts in its text. */
-size_t hg_draft_offset(const hg_draft *draft, size_t word);
-/* The same for just the 2 × reach + 1 words nearest to `word`, each followed by a space. A draft
- * with no `forms` stands for the original. */
+/* Appends a word that has not been deleted, with the text up to `reach` words to each side.
+ * Returns where in `text` the word starts. */
+size_t hg_draft_write_around(const hg_draft *draft, size_t word, size_t reach, hg_buffer *text);
+/* Appends the 2 × reach + 1 words nearest to `word` after the change, each followed by a space. A
+ * draft with no `forms` stands for the original. */
 void hg_draft_write_window(const hg_draft *draft, const hg_change *change, size_t word,
                            size_t reach, hg_buffer *text);
 /* Appends the MessagePack list of [byte offset, old, new] that leads to one of the texts. */

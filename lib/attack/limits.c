@@ -24,11 +24,30 @@ static size_t most_words(const hg_editor *editor, const hg_subject *subject)
     return share > 0 ? (size_t)ceil(share * (double)words - 1e-9) : SIZE_MAX; /* 0.3 × 10 is 3 */
 }
 
+/* Repeats need a count to end them. */
+static bool repeats(const hg_recipe *recipe)
+{
+    return recipe->repeat && recipe->edits;
+}
+
+/* A word that changes for the first time adds at least 1 to the distance. */
+static bool has_room_for(const hg_editor *editor, const hg_draft *draft, size_t words)
+{
+    const hg_recipe *recipe = editor->recipe;
+    return draft->words_changed + words <= most_words(editor, draft->subject) &&
+           (!recipe->max_distance || repeats(recipe) ||
+            draft->distance + words <= recipe->max_distance);
+}
+
 bool hg_limits_leave_room(const hg_editor *editor, const hg_draft *draft)
 {
     const hg_recipe *recipe = editor->recipe;
-    return (!recipe->edits || draft->edits < recipe->edits) &&
-           draft->words_changed < most_words(editor, draft->subject);
+    return (!recipe->edits || draft->edits < recipe->edits) && has_room_for(editor, draft, 1);
+}
+
+bool hg_limits_allow_swap(const hg_editor *editor, const hg_draft *draft)
+{
+    return repeats(editor->recipe) || has_room_for(editor, draft, 2);
 }
 
 bool hg_limits_allow_word(const hg_editor *editor, const hg_draft *draft, size_t word)
@@ -39,8 +58,7 @@ bool hg_limits_allow_word(const hg_editor *editor, const hg_draft *draft, size_t
         subject->kinds.items[word] != HG_EDITABLE)
         return false;
     hg_str original = subject->words.items[word], form = draft->forms[word];
-    /* Repeats need a count to end them. */
-    if (form.data && !(recipe->repeat && recipe->edits && form.size))
+    if (form.data && !(repeats(recipe) && form.size))
         return false;
     if (!recipe->edit_stop_words && hg_is_stop_word(&editor->resources->stop_words, original))
         return false;

@@ -6,6 +6,8 @@
 
 /* Whether one more edit is allowed anywhere. */
 bool hg_limits_leave_room(const hg_editor *editor, const hg_draft *draft);
+/* Whether there is room for the two words that a swap changes. */
+bool hg_limits_allow_swap(const hg_editor *editor, const hg_draft *draft);
 bool hg_limits_allow_word(const hg_editor *editor, const hg_draft *draft, size_t word);
 /* For a word that is allowed: the counts, the distance and the part of speech. */
 bool hg_limits_allow_change(const hg_editor *editor, const hg_draft *draft,

@@ -4,9 +4,6 @@
 
 #include "text/words.h"
 
-/* Tokens to each side of a mask. Those further off hardly change what fits. */
-constexpr int MASK_CONTEXT = 48;
-
 int hg_text_model_open(hg_text_model *m, const hg_model_request *request, hg_error *err)
 {
     *m = (hg_text_model){};
@@ -122,7 +119,7 @@ static hg_sequence mask(hg_text_model *m, hg_str text, size_t begin, size_t end,
     size_t after = first;
     while (after < last && (size_t)offsets[2 * after] < end)
         after++;
-    size_t reach = HG_MIN(MASK_CONTEXT, (HG_MAX(hg_tokenizer_limit(m->tokenizer), 3) - 3) / 2);
+    size_t reach = HG_MIN(HG_MASK_CONTEXT, (HG_MAX(hg_tokenizer_limit(m->tokenizer), 3) - 3) / 2);
     size_t before = HG_MIN(first - 1, reach), behind = HG_MIN(last - after, reach);
     size_t length = before + behind + 3;
     int32_t *tokens = hg_arena_alloc(arena, 2 * length, sizeof *tokens);

@@ -7,6 +7,9 @@
 #include "bert/session.h"
 #include "text/vectors.h"
 
+/* Tokens to each side of a mask. Those further off hardly change what fits. */
+constexpr int HG_MASK_CONTEXT = 48;
+
 typedef struct {
     hg_model *model;
     hg_tokenizer *tokenizer;

@@ -1,6 +1,8 @@
 /* Transformations that put another word in a word's place. */
 #include "attack/transform.h"
 
+#include "attack/limits.h"
+
 static hg_str in_lower_case(const hg_proposal *proposal)
 {
     return hg_word_in_case(proposal->editor->arena, proposal->word, HG_LOWER_CASE);
@@ -101,9 +103,8 @@ static void propose_masked(hg_proposal *proposal)
 {
     hg_editor *editor = proposal->editor;
     editor->text.size = 0;
-    hg_draft_write(proposal->draft, nullptr, hg_side_of(proposal->draft->subject, proposal->place),
-                   &editor->text);
-    size_t begin = hg_draft_offset(proposal->draft, proposal->place);
+    size_t begin =
+        hg_draft_write_around(proposal->draft, proposal->place, HG_MASK_CONTEXT + 1, &editor->text);
     hg_dictionary_clear(&editor->related);
     hg_text_model_fill_in(&editor->masked_model, hg_buffer_str(&editor->text), begin,
                           begin + proposal->word.size, editor->recipe->neighbours, editor->arena,
@@ -137,6 +138,8 @@ static void propose_swaps(hg_proposal *proposal)
     const hg_subject *subject = proposal->draft->subject;
     const size_t *bounds = subject->bounds + hg_side_of(subject, proposal->place);
     const hg_editor *editor = proposal->editor;
+    if (!hg_limits_allow_swap(editor, proposal->draft))
+        return;
     size_t wanted = proposal->places ? proposal->places : MOST_PARTNERS;
     size_t enough = editor->changes.count + wanted;
     for (size_t draws = 4 * wanted + MOST_PARTNERS; draws && editor->changes.count < enough;

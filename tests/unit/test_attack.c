@@ -30,7 +30,12 @@ static void later_edits_land_where_meant(void **)
     hg_draft_apply(&draft, &(hg_change){0, hg_str_of(""), 0});
     assert_text(&draft, &(hg_change){3, hg_str_of("ni"), 3}, "ta× ing film, ni the inn");
     assert_text(&draft, &(hg_change){.word = 2, .partner = 5}, "ta× ing inn, in the film");
-    assert_int_equal(hg_draft_offset(&draft, 2), strlen("ta× ing "));
+    hg_buffer around = {};
+    assert_int_equal(hg_draft_write_around(&draft, 2, 9, &around), strlen("ta× ing "));
+    around.size = 0;
+    assert_int_equal(hg_draft_write_around(&draft, 3, 1, &around), strlen("film, "));
+    assert_true(hg_str_is(hg_buffer_str(&around), "film, in the "));
+    hg_buffer_free(&around);
     assert_int_equal(draft.distance, 3);
 
     hg_draft_apply(&draft, &(hg_change){0, hg_str_of("a"), 0});
