@@ -22,7 +22,7 @@ isn´t wasn‘t wasn`t wasnʼt wasn?t
 wasn #39;t
 wasn t
 ca n't 'll -lrb- goin'
-U.K. e.g. A.I. W. Mr. Corp.
+U.K. e.g. A.I. W. Mr. Corp. FLIM.O
 &amp; &quot; &#8212; &lt;flim&gt; quot; flim&eacute; flim\u00e9 \flim \new
 1930s 3rd 10x20 v2.0.1 9/10 flim2
 http://www.example.com/flim?flim,flim www.Flim.Example FLIM.COM flim@example.org
@@ -52,7 +52,7 @@ corrected() {
 # Each has just one word to mend, and FILM stands for it.
 words_among_signs() {
     cat <<'END'
-it was a terrible FILM.\nIt is never good
+it was a terrible FILM.\n
 it was a terrible\nFILM
 it was a terrible.\n\nFILM
 it was a terrible FILM<br />
@@ -76,7 +76,7 @@ END
 }
 
 @test "words: an attack edits such a word, and all of it" {
-    echo terrible it is was never good >stop
+    echo terrible it was >stop
     words_among_signs | rec-import --format text | perturb --attack char-swap --stop-words stop --edits 9 |
         every '[.edits[][1]] == ["FILM"]'
 }

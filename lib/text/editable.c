@@ -84,6 +84,13 @@ static hg_str letters_at(const char *at)
     return (hg_str){at, size};
 }
 
+/* Of a file, a host or a ticker such as "AAPL.O", rather than the start of a sentence. */
+static bool is_suffix(hg_str letters, char before_dot)
+{
+    return hg_is_small(*letters.data) || hg_word_among(letters, domains) ||
+           (hg_is_capital(before_dot) && letters.size == 1);
+}
+
 /* Whether this sign makes its stretch a link, address, handle, path, option or program. */
 static bool is_code_sign(const char *at)
 {
@@ -111,7 +118,7 @@ static bool is_code_sign(const char *at)
     case ':':
         return hg_is_small(at[1]) || (inner && is_among(at[1], ":/") && at[2] != ' ');
     case '.':
-        return inner && (hg_is_small(at[1]) || hg_word_among(letters_at(at + 1), domains));
+        return inner && is_suffix(letters_at(at + 1), at[-1]);
     default:
         return false;
     }
