@@ -1,6 +1,6 @@
 """Alters a model folder's model.safetensors for a test, with the standard library alone.
 
-edit_weights.py FOLDER shard | misalign | drop NAME | poke NAME VALUE
+edit_weights.py FOLDER shard | misalign | drop NAME | poke NAME VALUE...
 """
 
 import json
@@ -47,9 +47,10 @@ def main(folder, *edit):
         case ["drop", name]:
             del tensors[name]
             write(path, tensors)
-        case ["poke", name, value]:  # into the first element of an F32 tensor
+        case ["poke", name, *values]:  # into the first elements of an F32 tensor
             info, data = tensors[name]
-            write(path, tensors | {name: (info, struct.pack("<f", float(value)) + data[4:])})
+            start = struct.pack(f"<{len(values)}f", *map(float, values))
+            write(path, tensors | {name: (info, start + data[len(start) :])})
         case _:
             sys.exit(__doc__)
 

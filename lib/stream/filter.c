@@ -106,6 +106,41 @@ static int step_each(const driver *d, job *j, void *worker, hg_error *err)
     return 0;
 }
 
+/* A copy that no change to the record reaches: values are replaced, never written over. */
+static hg_record snapshot(const hg_record *rec)
+{
+    hg_record copy = *rec;
+    copy.capacity = rec->count;
+    copy.fields = hg_arena_alloc(rec->arena, rec->count, sizeof *copy.fields);
+    for (size_t i = 0; i < rec->count; i++)
+        copy.fields[i] = rec->fields[i];
+    return copy;
+}
+
+/* To keep going after a failure, puts the records back as they came and runs each alone. */
+static int step_together(const driver *d, job *j, void *worker, hg_error *err)
+{
+    const hg_filter *filter = d->filter;
+    hg_batch batch = {j->accepted.items, j->accepted.count};
+    if (!d->cli->keep_going)
+        return filter->batch(worker, &batch, err);
+    hg_record *before = hg_arena_alloc(&j->arena, batch.count, sizeof *before);
+    for (size_t i = 0; i < batch.count; i++)
+        before[i] = snapshot(batch.records[i]);
+    if (filter->batch(worker, &batch, err) == 0)
+        return 0;
+    for (size_t i = 0; i < batch.count; i++) {
+        hg_record *rec = batch.records[i];
+        *rec = snapshot(&before[i]);
+        if ((filter->each && filter->each(worker, rec, err) < 0) ||
+            filter->batch(worker, &(hg_batch){&rec, 1}, err) < 0) {
+            *rec = before[i];
+            reject(j, rec, d->cli->command.items[0], err);
+        }
+    }
+    return 0;
+}
+
 static int work_on_batch(void *context, void *slot, size_t thread, hg_error *err)
 {
     driver *d = context;
@@ -117,8 +152,7 @@ static int work_on_batch(void *context, void *slot, size_t thread, hg_error *err
     j->accepted.count = j->frames.size = j->written = j->rejected = 0;
 
     int rc = step_each(d, j, worker, err);
-    hg_batch batch = {j->accepted.items, j->accepted.count};
-    if (filter->batch && batch.count && filter->batch(worker, &batch, err) < 0)
+    if (filter->batch && j->accepted.count && step_together(d, j, worker, err) < 0)
         return -1;
     for (size_t i = 0; i < j->records.count; i++)
         for (hg_record *rec = j->records.items[i]; rec; rec = rec->next) {

@@ -22,7 +22,8 @@ typedef struct {
 
     /* A failure here is the record's fault: --keep-going turns it into an error record. */
     int (*each)(void *worker, hg_record *rec, hg_error *err);
-    /* Then, on the records that `each` accepted. A failure here ends the run. */
+    /* Then, on the records that `each` accepted. After a failure here, --keep-going takes each of
+     * them through both steps again alone, and those that fail then become error records. */
     int (*batch)(void *worker, const hg_batch *batch, hg_error *err);
     /* On each error record, whether it came as one or became one here. */
     void (*mark_error)(hg_record *rec);
