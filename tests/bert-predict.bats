@@ -250,16 +250,116 @@ against_goldens() {
     refused 'finite'
 }
 
-@test "models: an unknown family, activation or kind of position is refused by name" {
+@test "models: with --keep-going, a text that overflows costs no other text its result" {
+    cp -r "$BERT" model
+    # The first row is the padding token's.
+    edit_weights poke bert.embeddings.word_embeddings.weight 3e38 3e38
+    printf '%s\n' 'a fine film' 'a [PAD] film' 'a dull film' | rec-import --format text |
+        tokenize --model model | rec-export | jq -c '.pred = 0 | .mask = [range(16) % 2]' |
+        rec-import --format jsonl --restore >in.hgs
+    rec-select --where id!=2 <in.hgs >good.hgs
+    rec-select --where id=2 <in.hgs | rec-export | jq -c . >bad
+    while read -ra command; do
+        "${command[@]}" --model model <good.hgs | rec-export | jq -c . >expected
+        "${command[@]}" --model model --keep-going <in.hgs | rec-export >out
+        jq -c 'select(.error | not)' out | diff expected -
+        jq -c 'select(.error // "" | test("not finite")) | del(.error)' out | diff bad -
+    done <<'END'
+bert-predict
+bert-gate-opt --steps 1
+flip-features
+signal-features --signals margin
+END
+}
+
+@test "models: a setting that asks for another computation is refused by name" {
     own_model
-    configure '.model_type = "deberta-v2"'
-    refused deberta-v2
-    configure '.hidden_act = "mish"'
-    refused mish
-    configure '.position_embedding_type = "relative_key"'
-    refused relative_key
-    configure '.is_decoder = true'
-    refused decoder
+    while IFS='|' read -r change message; do
+        configure "$change"
+        refused "$message"
+    done <<'END'
+.model_type = "deberta-v2"|deberta-v2
+.hidden_act = "mish"|mish
+.hidden_act = {name: "mish"}|activation
+.position_embedding_type = "relative_key"|relative_key
+.is_decoder = true|is_decoder
+.is_causal = true|is_causal
+.auto_map.AutoModelForSequenceClassification = "own.Model"|auto_map
+.pruned_heads["0"] = [1]|pruned_heads
+.per_layer_config["0"].hidden_act = "relu"|per_layer_config
+.quantization_config.quant_method = "fp8"|quantization_config
+.configuration_files = ["config.4.0.0.json"]|configuration_files
+.transformers_weights = "../model.safetensors"|transformers_weights
+.id2label = {"1": "bad", "2": "good"}|no name for class "0"
+END
+}
+
+@test "models: a folder with an adapter is neither run without it nor trained into" {
+    own_model
+    echo '{"peft_type": "LORA"}' >model/adapter_config.json
+    refused 'holds an adapter' merge_and_unload
+    rm model/config.json
+    refused 'holds an adapter'
+    run -2 bert-train --model "$BERT" -o model <in.hgs
+    [[ $output == *"holds an adapter"* ]]
+}
+
+@test "models: what transformers ignores or has a default for changes no bit and no fingerprint" {
+    same() {
+        rm -rf model && cp -r "$MODELS/$1" model
+        reviews model >in.hgs
+        bert-predict --model model <in.hgs >expected
+        sed -i "$2" model/config.json
+        bert-predict --model model <in.hgs | cmp expected -
+    }
+    same bert '/type_vocab_size/d'
+    same bert '1a "a": [Infinity, -Infinity, NaN], "model_max_length": 1000000000000000019884624838656,'
+    same bert '1a "is_causal": false, "auto_map": {}, "transformers_weights": null,'
+    same distilbert '1a "layer_norm_eps": 0.1,'
+    same distilbert 's/"n_heads": 4/"n_heads": 2, "num_attention_heads": 4/'
+}
+
+@test "models: the weights are those that config.json names, until training writes others" {
+    own_model
+    logits model <in.hgs >expected
+    cp model/model.safetensors model/tuned.safetensors
+    edit_weights poke classifier.bias 5
+    sed -i '1a "transformers_weights": "tuned.safetensors", "limit": Infinity,' model/config.json
+    logits model <in.hgs | diff expected -
+    bert-train --model model --epochs 1 -o trained <in.hgs
+    bert-predict --model trained -o out.hgs <in.hgs
+    jq -se 'map(.limit) == [{__float__: "Infinity"}]' trained/config.json
+}
+
+@test "models: classes may be named by numbers or truth values" {
+    own_model
+    for names in 5,1 true,false; do
+        configure ".id2label = {\"0\": ${names%,*}, \"1\": ${names#*,}}"
+        bert-predict --model model <in.hgs | rec-export |
+            jq -se --arg names $names 'unique_by(.pred) | map(.pred_label) | join(",") == $names'
+    done
+}
+
+@test "models: a pair's segments are embedded only where transformers would send them" {
+    cp -r "$BERT" model
+    # Restored from JSON, the tokens suit any tokenizer.
+    pair() {
+        echo "{\"text\": \"a\", \"tokens\": [2,9,3,8,3], \"segments\": [0,0,0,$1,$1]}" |
+            rec-import --format jsonl --restore | logits model
+    }
+    pair 0 >without
+    pair 1 >with
+    run -1 cmp -s with without
+    while read -r expected settings; do
+        jq -n "$settings" >model/tokenizer_config.json
+        pair 1 | diff "$expected" -
+    done <<'END'
+without {model_input_names: ["input_ids", "attention_mask"]}
+without {tokenizer_class: "DistilBertTokenizerFast"}
+without {tokenizer_class: "PreTrainedTokenizerFast"}
+with {tokenizer_class: "TokenizersBackend", model_input_names: ["input_ids", "token_type_ids"]}
+with {}
+END
 }
 
 @test "models: a config.json that does not fit the weights is refused" {

@@ -66,7 +66,7 @@ follows_pytorch() {
         '["BertForSequenceClassification",{"0":"negative","1":"positive"}]' ]]
     [[ ! -e out.training ]]
     bert-predict --model out <reviews.hgs | rec-eval accuracy --format json |
-        jq -e '.results[0].accuracy.value > 0.85'
+        jq -se '.[0].results[0].accuracy.value > 0.85'
 }
 
 tensor_names() {
@@ -132,7 +132,7 @@ tensor_names() {
     [[ $output != *"keeping epoch 6"* ]]
     best=$(grep -oP 'validation accuracy \K[0-9.]+' <<<"$output" | sort | tail -n 1)
     bert-predict --model out <swapped.hgs | rec-eval accuracy --format json |
-        jq -e --argjson best "$best" '.results[0].accuracy.value - $best | fabs < 0.0001'
+        jq -se --argjson best "$best" '.[0].results[0].accuracy.value - $best | fabs < 0.0001'
 }
 
 @test "bert-train: each head of a multi-task model predicts, with its kind's metrics" {
@@ -141,7 +141,7 @@ tensor_names() {
         --dropout 0 -o all
     for check in classification:accuracy answer-network:accuracy regression:pearson ranking:mrr; do
         bert-predict --model all --task "${check%:*}" <"tasks/${check%:*}.hgs" |
-            rec-eval accuracy --format json | jq -e ".results[0].${check#*:}.value > 0.9"
+            rec-eval accuracy --format json | jq -se ".[0].results[0].${check#*:}.value > 0.9"
     done
     run -1 bert-predict --model all <tasks/ranking.hgs
     [[ $output == *"--task: classification, answer-network, regression, ranking" ]]

@@ -33,7 +33,8 @@ length() {
 }
 
 fingerprint() {
-    rec-import <<<a | tokenize --model "$1" | rec-export --provenance | jq -er .derived.tokens
+    rec-import <<<a | tokenize --model "$1" | rec-export --provenance |
+        jq -ser '.[0].derived.tokens'
 }
 
 @test "tokenize: ids, segments, offsets and cuts are those of transformers" {
@@ -57,6 +58,8 @@ fingerprint() {
     [[ $(length) == 30 ]]
     echo '{"max_position_embeddings": 550}' >model/config.json
     echo '{"model_max_length": 1000000000000000019884624838656}' >model/tokenizer_config.json
+    [[ $(length) == 550 ]]
+    echo '{"model_max_length": Infinity}' >model/tokenizer_config.json
     [[ $(length) == 550 ]]
     run -2 tokenize --model model --max-length 551
     [[ $output == *"at most 550 tokens"* ]]
@@ -89,15 +92,57 @@ fingerprint() {
     encode model | diff "$CASES/saved.golden" -
 }
 
-@test "tokenize: tokenizer.json outranks vocab.txt, and stands in for absent settings" {
-    copy saved tokenizer_config.json '{truncation_side}'
+@test "tokenize: tokenizer.json outranks vocab.txt" {
+    copy saved
     tac "$CASES/uncased/vocab.txt" >model/vocab.txt
     encode model | diff "$CASES/saved.golden" -
+}
+
+@test "tokenize: an absent setting takes its class's default, whatever tokenizer.json says" {
+    while read -r name key default change; do
+        copy "$name" tokenizer_config.json ".$key = $default"
+        jq "$change" "$CASES/$name/tokenizer.json" >model/tokenizer.json
+        encode model >expected
+        jq "del(.$key)" "$CASES/$name/tokenizer_config.json" >model/tokenizer_config.json
+        encode model | diff expected -
+    done <<'END'
+saved do_lower_case true .
+saved strip_accents null .normalizer.strip_accents = true
+saved tokenize_chinese_chars true .normalizer.handle_chinese_chars = false
+roberta-saved add_prefix_space false .
+END
+}
+
+# The values are those in streams of the first release, which let tokenizer.json have its way.
+@test "tokenize: a fingerprint stays for as long as the tokens do" {
+    [[ $(fingerprint "$CASES/saved") == 8ddfd02d4905af25 ]]
+    [[ $(fingerprint "$CASES/roberta-saved") == 0543c24bacf72e99 ]]
+    copy saved
+    echo '{}' >model/tokenizer_config.json
+    overruled=$(fingerprint model)
+    [[ $overruled != ecd8b6485e45e695 ]]
+}
+
+@test "tokenize: a special token may be named by any key that ends in _token" {
+    for settings in '.gap_token = "plot"' '.extra_special_tokens = {gap_token: "plot"}'; do
+        copy uncased tokenizer_config.json "$settings"
+        rec-import <<<'aplot' | tokenize --model model | rec-export |
+            jq -se 'map(.offsets) == [[0, 0, 0, 1, 1, 5, 0, 0]]'
+    done
+    # One that the vocabulary lacks takes the model's first spare row.
+    copy uncased tokenizer_config.json '.gap_token = "<new>"'
+    echo '{"vocab_size": 200}' >model/config.json
+    rec-import --format text <<<'<new>' | tokenize --model model | rec-export |
+        jq -se --argjson next "$(wc -l <model/vocab.txt)" 'map(.tokens) == [[2, $next, 3]]'
 }
 
 @test "tokenize: refuses by name what it cannot reproduce" {
     copy uncased tokenizer_config.json '.tokenizer_class = "BertJapaneseTokenizer"'
     refuses "BertJapaneseTokenizer is not supported"
+    for key in auto_map fast_tokenizer_files; do
+        copy uncased tokenizer_config.json ".$key = [\"own\"]"
+        refuses "\"$key\" is not supported"
+    done
     while IFS='|' read -r change message; do
         copy generic tokenizer.json "$change"
         refuses "$message"
@@ -175,5 +220,6 @@ END
     rec-import <<<a | rec-select --drop text >in.hgs
     run -1 tokenize --model "$CASES/uncased" -o out.hgs <in.hgs
     [[ $output == *'"text"'* && ! -e out.hgs ]]
-    tokenize --model "$CASES/uncased" --keep-going <in.hgs | rec-export | jq -e .error
+    tokenize --model "$CASES/uncased" --keep-going <in.hgs | rec-export |
+        jq -se 'map(has("error")) == [true]'
 }

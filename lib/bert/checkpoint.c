@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "bert/hub.h"
 
 static int add_file(hg_checkpoint *checkpoint, const char *name, hg_error *err)
 {
@@ -21,14 +22,13 @@ static int add_file(hg_checkpoint *checkpoint, const char *name, hg_error *err)
     return 0;
 }
 
-static int add_shards(hg_checkpoint *checkpoint, const char *index_path, hg_error *err)
+static int add_shards(hg_checkpoint *checkpoint, const char *index_name, hg_error *err)
 {
+    char *index_path = hg_format("%s/%s", checkpoint->folder, index_name);
     json_t *index = hg_json_load(index_path, err), *shard;
-    if (!index)
-        return -1;
     hg_dictionary seen = {};
     const char *tensor;
-    int rc = 0;
+    int rc = index ? 0 : -1;
     json_object_foreach(json_object_get(index, "weight_map"), tensor, shard)
     {
         hg_str name = hg_json_str(shard);
@@ -41,6 +41,7 @@ static int add_shards(hg_checkpoint *checkpoint, const char *index_path, hg_erro
     }
     hg_dictionary_free(&seen);
     json_decref(index);
+    free(index_path);
     return rc;
 }
 
@@ -52,26 +53,40 @@ static bool folder_has(const char *folder, const char *name)
     return found;
 }
 
-int hg_checkpoint_open(hg_checkpoint *checkpoint, const char *folder, const hg_family *family,
+int hg_checkpoint_named_file(const json_t *config, const char **name, hg_error *err)
+{
+    const json_t *value = json_object_get(config, HG_WEIGHTS_KEY);
+    hg_str text = hg_json_str(value);
+    *name = json_string_value(value);
+    if (!value || json_is_null(value) ||
+        (hg_hub_is_plain_name(text) &&
+         (hg_str_ends(text, ".safetensors") || hg_str_ends(text, ".safetensors.index.json"))))
+        return 0;
+    return hg_fail(err, "config.json: \"" HG_WEIGHTS_KEY "\" must be the plain name of a "
+                        "safetensors file or of its index");
+}
+
+int hg_checkpoint_open(hg_checkpoint *checkpoint, const char *folder, const hg_config *config,
                        hg_error *err)
 {
-    *checkpoint = (hg_checkpoint){.folder = folder, .family = family};
-    if (folder_has(folder, "model.safetensors"))
-        return add_file(checkpoint, "model.safetensors", err);
-    char *index = hg_format("%s/model.safetensors.index.json", folder);
-    int rc;
-    if (hg_is_file(index))
-        rc = add_shards(checkpoint, index, err);
-    else if (folder_has(folder, "pytorch_model.bin") ||
-             folder_has(folder, "pytorch_model.bin.index.json"))
-        rc = hg_fail(err,
-                     "%s: the weights are only in pytorch_model.bin, a pickle, which is not safe "
-                     "to read: in that folder run " HG_UNPICKLE,
-                     folder);
-    else
-        rc = hg_fail(err, "%s: no model.safetensors in the folder", folder);
-    free(index);
-    return rc;
+    *checkpoint = (hg_checkpoint){.folder = folder, .family = config->family};
+    const char *name;
+    if (hg_checkpoint_named_file(config->tree, &name, err) < 0)
+        return hg_context(err, "%s", folder);
+    if (!name && folder_has(folder, HG_WEIGHTS))
+        name = HG_WEIGHTS;
+    if (!name && folder_has(folder, HG_WEIGHTS_INDEX))
+        name = HG_WEIGHTS_INDEX;
+    if (name)
+        return (hg_str_ends(hg_str_of(name), ".json") ? add_shards : add_file)(checkpoint, name,
+                                                                               err);
+    if (folder_has(folder, "pytorch_model.bin") ||
+        folder_has(folder, "pytorch_model.bin.index.json"))
+        return hg_fail(err,
+                       "%s: the weights are only in pytorch_model.bin, a pickle, which is not safe "
+                       "to read: in that folder run " HG_UNPICKLE,
+                       folder);
+    return hg_fail(err, "%s: no " HG_WEIGHTS " in the folder", folder);
 }
 
 static const hg_tensor *find_spelling(const hg_checkpoint *checkpoint, const char *name)

@@ -1,5 +1,8 @@
 #include "bert/config.h"
 
+#include "base/file.h"
+#include "text/tokenizer_files.h"
+
 constexpr int MAX_LAYERS = 256;
 constexpr int MAX_WIDTH = 1 << 16;
 constexpr int MAX_ROWS = 1 << 22;
@@ -8,15 +11,34 @@ static const struct {
     const char *name;
     hg_activation kind;
 } activations[] = {
-    {"gelu", HG_GELU},           {"gelu_python", HG_GELU},
-    {"gelu_new", HG_GELU_TANH},  {"gelu_pytorch_tanh", HG_GELU_TANH},
-    {"gelu_fast", HG_GELU_TANH}, {"relu", HG_RELU},
+    {"gelu", HG_GELU},
+    {"gelu_python", HG_GELU},
+    {"gelu_new", HG_GELU_TANH},
+    {"gelu_pytorch_tanh", HG_GELU_TANH},
+    {"gelu_fast", HG_GELU_TANH},
+    {"gelu_python_tanh", HG_GELU_TANH},
+    {"gelu_accurate", HG_GELU_TANH},
+    {"relu", HG_RELU},
 };
 
-static int read_size(const json_t *tree, const char *key, json_int_t most, size_t *size,
-                     hg_error *err)
+/* Keys with which transformers computes something that this encoder does not. */
+static const struct {
+    const char *key, *meaning;
+} unsupported[] = {
+    {"auto_map", "the model is defined by Python code of its own"},
+    {"is_decoder", "the model is a decoder"},
+    {"is_causal", "its tokens attend only to earlier ones"},
+    {"pruned_heads", "the model has pruned heads"},
+    {"per_layer_config", "its layers have settings of their own"},
+    {"quantization_config", "the weights are quantized"},
+    {"configuration_files", "the settings depend on the version of transformers"},
+};
+
+static int read_size(const json_t *tree, const char *key, size_t usual, json_int_t most,
+                     size_t *size, hg_error *err)
 {
-    json_int_t value = json_integer_value(json_object_get(tree, key));
+    const json_t *given = json_object_get(tree, key);
+    json_int_t value = given ? json_integer_value(given) : (json_int_t)usual;
     if (value < 1 || value > most)
         return hg_fail(err, "\"%s\" must be a whole number from 1 to %lld", key, most);
     *size = (size_t)value;
@@ -26,7 +48,7 @@ static int read_size(const json_t *tree, const char *key, json_int_t most, size_
 static int read_fraction(const json_t *tree, const char *key, float usual, float *fraction,
                          hg_error *err)
 {
-    const json_t *value = json_object_get(tree, key);
+    const json_t *value = key ? json_object_get(tree, key) : nullptr;
     *fraction = json_is_number(value) ? (float)json_number_value(value) : usual;
     if (*fraction < 0 || *fraction >= 1 ||
         (value && !json_is_number(value) && !json_is_null(value)))
@@ -36,26 +58,36 @@ static int read_fraction(const json_t *tree, const char *key, float usual, float
 
 static const char *text_or(const json_t *tree, const char *key, const char *usual)
 {
-    const char *text = json_string_value(json_object_get(tree, key));
-    return text ? text : usual;
+    const json_t *value = json_object_get(tree, key);
+    return hg_json_is_set(value) ? hg_json_str(value).data : usual;
+}
+
+/* Three of BERT's keys hold for every family, and outrank its own. */
+static const char *key_in_use(const json_t *tree, const char *common, const char *own)
+{
+    return json_object_get(tree, common) ? common : own;
 }
 
 static int read_shape(hg_config *config, hg_error *err)
 {
     const json_t *tree = config->tree;
-    const hg_config_keys *keys = config->family->keys;
+    const hg_family *family = config->family;
+    const char *layers = key_in_use(tree, "num_hidden_layers", family->keys->layers);
+    const char *heads = key_in_use(tree, "num_attention_heads", family->keys->heads);
+    const char *width = key_in_use(tree, "hidden_size", family->keys->width);
     hg_shape *shape = &config->shape;
-    if (read_size(tree, keys->layers, MAX_LAYERS, &shape->layers, err) < 0 ||
-        read_size(tree, keys->heads, MAX_WIDTH, &shape->heads, err) < 0 ||
-        read_size(tree, keys->width, MAX_WIDTH, &shape->width, err) < 0 ||
-        read_size(tree, keys->inner_width, MAX_WIDTH, &shape->inner_width, err) < 0 ||
-        read_size(tree, "vocab_size", MAX_ROWS, &shape->vocabulary, err) < 0 ||
-        read_size(tree, "max_position_embeddings", MAX_ROWS, &shape->positions, err) < 0 ||
-        (config->family->has_segments &&
-         read_size(tree, "type_vocab_size", MAX_ROWS, &shape->segment_types, err) < 0))
+    if (read_size(tree, layers, family->usual_layers, MAX_LAYERS, &shape->layers, err) < 0 ||
+        read_size(tree, heads, 12, MAX_WIDTH, &shape->heads, err) < 0 ||
+        read_size(tree, width, 768, MAX_WIDTH, &shape->width, err) < 0 ||
+        read_size(tree, family->keys->inner_width, 3072, MAX_WIDTH, &shape->inner_width, err) < 0 ||
+        read_size(tree, "vocab_size", family->usual_vocabulary, MAX_ROWS, &shape->vocabulary, err) <
+            0 ||
+        read_size(tree, "max_position_embeddings", 512, MAX_ROWS, &shape->positions, err) < 0 ||
+        (family->has_segments &&
+         read_size(tree, "type_vocab_size", 2, MAX_ROWS, &shape->segment_types, err) < 0))
         return -1;
     if (shape->width % shape->heads)
-        return hg_fail(err, "\"%s\" is not a multiple of \"%s\"", keys->width, keys->heads);
+        return hg_fail(err, "\"%s\" is not a multiple of \"%s\"", width, heads);
 
     bool offset = config->family->positions_follow_padding;
     const json_t *given = json_object_get(tree, "pad_token_id");
@@ -75,14 +107,16 @@ static int read_settings(hg_config *config, hg_error *err)
     const char *positions = text_or(tree, "position_embedding_type", "absolute");
     if (strcmp(positions, "absolute") != 0)
         return hg_fail(err, "\"%s\" position embeddings are not supported", positions);
-    if (json_is_true(json_object_get(tree, "is_decoder")))
-        return hg_fail(err, "the model is a decoder, and only encoders are supported");
-    if (json_object_size(json_object_get(tree, "pruned_heads")))
-        return hg_fail(err, "models with pruned heads are not supported");
-    if (read_fraction(tree, "layer_norm_eps", 1e-12F, &config->epsilon, err) < 0 ||
+    for (size_t i = 0; i < HG_COUNT(unsupported); i++)
+        if (hg_json_is_set(json_object_get(tree, unsupported[i].key)))
+            return hg_fail(err, "\"%s\" is not supported: %s", unsupported[i].key,
+                           unsupported[i].meaning);
+    float head_dropout = config->family->usual_head_dropout;
+    if (read_fraction(tree, keys->epsilon, 1e-12F, &config->epsilon, err) < 0 ||
         read_fraction(tree, keys->dropout, 0.1F, &config->dropout, err) < 0 ||
         read_fraction(tree, keys->attention_dropout, 0.1F, &config->attention_dropout, err) < 0 ||
-        read_fraction(tree, keys->head_dropout, config->dropout, &config->head_dropout, err) < 0)
+        read_fraction(tree, keys->head_dropout, head_dropout > 0 ? head_dropout : config->dropout,
+                      &config->head_dropout, err) < 0)
         return -1;
 
     const char *activation = text_or(tree, keys->activation, "gelu");
@@ -94,16 +128,26 @@ static int read_settings(hg_config *config, hg_error *err)
     return hg_fail(err, "the activation \"%s\" is not supported", activation);
 }
 
+int hg_refuse_adapter(const char *folder, hg_error *err)
+{
+    char *path = hg_format("%s/" HG_ADAPTER_CONFIG, folder);
+    bool present = hg_is_file(path);
+    free(path);
+    return present ? hg_fail(err, "%s holds " HG_ADAPTER_ADVICE, folder) : 0;
+}
+
 int hg_config_load(hg_config *config, const char *folder, hg_error *err)
 {
+    *config = (hg_config){};
+    if (hg_refuse_adapter(folder, err) < 0)
+        return -1;
     char *path = hg_format("%s/config.json", folder);
-    *config = (hg_config){.tree = hg_json_load(path, err)};
-    int rc = config->tree ? 0 : -1;
+    int rc = (config->tree = hg_json_load(path, err)) ? 0 : -1;
     if (rc == 0) {
         config->family = hg_family_find(text_or(config->tree, "model_type", ""), err);
-        if (!config->family || read_shape(config, err) < 0 || read_settings(config, err) < 0)
+        if (!config->family || read_settings(config, err) < 0 || read_shape(config, err) < 0)
             rc = hg_context(err, "%s", path);
     }
     free(path);
-    return rc;
+    return rc < 0 ? -1 : hg_tokenizer_sends_segments(folder, &config->reads_segments, err);
 }

@@ -9,7 +9,7 @@ static void index_sequence(hg_encoder_run *run, hg_sequence sequence)
         hg_push(&run->tokens, token);
         bool unplaced = config->family->positions_follow_padding && token == config->padding_token;
         hg_push(&run->positions, unplaced ? token : position++);
-        hg_push(&run->segments, sequence.segments[i]);
+        hg_push(&run->segments, config->reads_segments ? sequence.segments[i] : 0);
     }
     if (run->reading == HG_READS_FIRST)
         hg_push(&run->read_rows, start);

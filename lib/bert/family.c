@@ -9,6 +9,7 @@ static const hg_config_keys bert_keys = {
     .dropout = "hidden_dropout_prob",
     .attention_dropout = "attention_probs_dropout_prob",
     .head_dropout = "classifier_dropout",
+    .epsilon = "layer_norm_eps",
 };
 
 static const hg_config_keys distilbert_keys = {
@@ -50,6 +51,8 @@ static const hg_family families[] = {
     {
         .type = "bert",
         .class_prefix = "Bert",
+        .usual_layers = 12,
+        .usual_vocabulary = 30522,
         .keys = &bert_keys,
         .layer = &bert_layer,
         .has_segments = true,
@@ -65,6 +68,9 @@ static const hg_family families[] = {
     {
         .type = "distilbert",
         .class_prefix = "DistilBert",
+        .usual_layers = 6,
+        .usual_vocabulary = 30522,
+        .usual_head_dropout = 0.2F,
         .keys = &distilbert_keys,
         .layer = &distilbert_layer,
         .pooler = "pre_classifier",
@@ -78,6 +84,8 @@ static const hg_family families[] = {
     {
         .type = "roberta",
         .class_prefix = "Roberta",
+        .usual_layers = 12,
+        .usual_vocabulary = 50265,
         .keys = &bert_keys,
         .layer = &bert_layer,
         .has_segments = true,
@@ -91,6 +99,7 @@ static const hg_family families[] = {
         .word_norm = "lm_head.layer_norm",
         .word_decoder = "lm_head.decoder",
         .word_bias = "lm_head.bias",
+        .word_transform_is_gelu = true,
     },
 };
 

@@ -7,6 +7,7 @@
 typedef struct {
     const char *layers, *heads, *width, *inner_width, *activation;
     const char *dropout, *attention_dropout, *head_dropout;
+    const char *epsilon; /* nullptr if the family's is fixed */
 } hg_config_keys;
 
 typedef struct {
@@ -19,6 +20,8 @@ typedef struct {
     const char *type; /* config.json's model_type, and the prefix of the encoder's tensors */
     const char *class_prefix; /* of transformers' class names */
     const hg_config_keys *keys;
+    size_t usual_layers, usual_vocabulary; /* where config.json is silent */
+    float usual_head_dropout;              /* 0 for that of the encoder */
     const hg_layer_names *layer;
     bool has_segments, drops_attention_output;
     bool positions_follow_padding; /* counted from pad_token_id + 1 */
@@ -27,6 +30,7 @@ typedef struct {
     hg_activation pooler_activation;
     bool drops_before_pooler;
     const char *word_transform, *word_norm, *word_decoder, *word_bias; /* the masked-word head */
+    bool word_transform_is_gelu; /* whatever the encoder's activation */
 } hg_family;
 
 /* nullptr, with a message that names the type and those supported, if there is no such family. */

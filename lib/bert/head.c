@@ -106,7 +106,7 @@ static void add_masked_words(hg_parameters *set, hg_head *head, const char *pref
     head->type = &on_chosen_tokens;
     head->task.dropout = 0;
     head->outputs = config->shape.vocabulary;
-    head->activation = config->activation;
+    head->activation = family->word_transform_is_gelu ? HG_GELU : config->activation;
     head->hidden = hg_linear_add(set, width, width, "%s%s", prefix, family->word_transform);
     head->norm = hg_layer_norm_add(set, width, config->epsilon, prefix, family->word_norm);
     head->output.weight = json_is_false(json_object_get(config->tree, "tie_word_embeddings"))

@@ -83,7 +83,7 @@ static int load(hg_model *model, const hg_model_request *request, hg_error *err)
     if (hg_check_wanted_kernels(err) < 0 ||
         !(model->folder = hg_model_folder(request->name, err)) ||
         hg_config_load(&model->config, model->folder, err) < 0 ||
-        hg_checkpoint_open(&model->checkpoint, model->folder, model->config.family, err) < 0)
+        hg_checkpoint_open(&model->checkpoint, model->folder, &model->config, err) < 0)
         return -1;
     bool trainee = request->purpose == HG_AS_TRAINEE;
     hg_task_spec task = {.name = ""};

@@ -21,6 +21,8 @@ int hg_model_check_destination(const hg_model *model, const char *folder, hg_err
         return hg_misuse(err, "%s is not a folder", folder);
     if (stat(model->folder, &from) == 0 && from.st_dev == to.st_dev && from.st_ino == to.st_ino)
         return hg_misuse(err, "%s is the model being trained: write to another folder", folder);
+    if (hg_refuse_adapter(folder, err) < 0)
+        return hg_misuse(err, "%s holds an adapter: write to another folder", folder);
     return access(folder, W_OK) < 0 ? hg_fail(err, "%s: %s", folder, strerror(errno)) : 0;
 }
 
@@ -81,8 +83,7 @@ int hg_model_save(const hg_model *model, hg_head *const *heads, size_t head_coun
                   const hg_cli *cli, hg_error *err)
 {
     const char *folder = cli->output;
-    char *weights = hg_format("%s/model.safetensors", folder),
-         *draft = hg_format("%s.new", weights);
+    char *weights = hg_format("%s/" HG_WEIGHTS, folder), *draft = hg_format("%s.new", weights);
     /* The large write comes first, so that a full disk leaves an earlier model whole. */
     int rc = hg_make_folders(folder, err) < 0 || write_weights(model, cli, draft, err) < 0 ||
                      replace_file(folder, "config.json", nullptr, err) < 0

@@ -90,13 +90,14 @@ hg_sequence hg_sequence_copy(hg_arena *arena, hg_sequence sequence)
 int hg_model_check_sequence(const hg_model *model, hg_sequence sequence, hg_error *err)
 {
     const hg_shape *shape = &model->shape;
+    bool embeds_segments = shape->segment_types && model->config.reads_segments;
     if (sequence.length < 1 || sequence.length > shape->positions)
         return hg_fail(err, "%zu tokens, where the model takes 1 to %zu", sequence.length,
                        shape->positions);
     for (size_t i = 0; i < sequence.length; i++) {
         if ((size_t)sequence.tokens[i] >= shape->vocabulary)
             return hg_fail(err, "token %d is outside the model's vocabulary", sequence.tokens[i]);
-        if (shape->segment_types && (size_t)sequence.segments[i] >= shape->segment_types)
+        if (embeds_segments && (size_t)sequence.segments[i] >= shape->segment_types)
             return hg_fail(err, "the model has no segment %d", sequence.segments[i]);
     }
     if (model->head && model->head->task.kind == HG_ANSWER_NETWORK)

@@ -42,18 +42,33 @@ static const hg_tensor *find_weight(const hg_checkpoint *checkpoint, const char 
     return tensor;
 }
 
-static hg_labels class_names(const json_t *tree, size_t count, hg_arena *arena)
+/* A number or a truth value names its class as it is written. */
+static hg_str name_of(const json_t *value, hg_arena *arena)
+{
+    if (!json_is_number(value) && !json_is_boolean(value))
+        return hg_json_str(value);
+    char text[32];
+    size_t size = json_dumpb(value, text, sizeof text, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    return hg_str_copy(arena, hg_str_at(text, size));
+}
+
+static int read_class_names(const json_t *named, size_t count, hg_arena *arena, hg_labels *labels,
+                            hg_error *err)
 {
     hg_str *names = hg_arena_alloc(arena, count, sizeof *names);
     for (size_t i = 0; i < count; i++) {
         char text[32];
         snprintf(text, sizeof text, "%zu", i);
-        names[i] = hg_json_str(json_object_get(json_object_get(tree, "id2label"), text));
+        const json_t *value = json_object_get(named, text);
+        if (hg_json_is_set(named) && (!value || json_is_array(value) || json_is_object(value)))
+            return hg_fail(err, "config.json: \"id2label\" gives no name for class \"%zu\"", i);
+        names[i] = name_of(value, arena);
         snprintf(text, sizeof text, "LABEL_%zu", i);
         if (!names[i].size)
             names[i] = hg_str_copy(arena, hg_str_of(text));
     }
-    return (hg_labels){names, count};
+    *labels = (hg_labels){names, count};
+    return 0;
 }
 
 static int read_standard(const hg_config *config, const hg_checkpoint *checkpoint, hg_arena *arena,
@@ -71,7 +86,8 @@ static int read_standard(const hg_config *config, const hg_checkpoint *checkpoin
     if (output->rank != 2 || output->shape[1] != config->shape.width || !count ||
         count > MAX_CLASSES)
         return hg_fail(err, "%s does not fit the encoder's width", output->name);
-    size_t named = json_object_size(json_object_get(config->tree, "id2label"));
+    const json_t *names = json_object_get(config->tree, "id2label");
+    size_t named = json_object_size(names);
     if (named && named != count)
         return hg_fail(err, "config.json names %zu classes, but %s has %zu", named, output->name,
                        count);
@@ -80,7 +96,10 @@ static int read_standard(const hg_config *config, const hg_checkpoint *checkpoin
         return hg_fail(err, "its problem_type, %s with %zu outputs, is not supported", problem.data,
                        count);
     hg_task_kind kind = tags ? HG_TAGGING : count == 1 ? HG_REGRESSION : HG_CLASSIFICATION;
-    hg_push(tasks, (hg_task_spec){"", kind, class_names(config->tree, count, arena), 0});
+    hg_task_spec task = {.name = "", .kind = kind};
+    if (read_class_names(names, count, arena, &task.labels, err) < 0)
+        return -1;
+    hg_push(tasks, task);
     return 0;
 }
 
@@ -130,9 +149,10 @@ static const char *describe_standard(json_t *tree, const hg_head *head)
 
 json_t *hg_tasks_config(const hg_config *config, hg_head *const *heads, size_t count)
 {
-    static const char *const outdated[] = {
-        "id2label", "label2id",        "num_labels",     "problem_type", "_name_or_path",
-        "dtype",    "finetuning_task", "headgate_tasks", "torch_dtype",  "_num_labels"};
+    static const char *const outdated[] = {"id2label",        "label2id",       "num_labels",
+                                           "problem_type",    "_name_or_path",  "dtype",
+                                           "finetuning_task", "headgate_tasks", "torch_dtype",
+                                           "_num_labels",     HG_WEIGHTS_KEY};
     json_t *tree = json_deep_copy(config->tree), *listed = json_array();
     for (size_t i = 0; i < HG_COUNT(outdated); i++)
         json_object_del(tree, outdated[i]);

@@ -8,7 +8,6 @@
 #include "text/tokenizer.h"
 
 constexpr int MAX_FILE_SIZE = 256 << 20;
-constexpr int MAX_SETTINGS_SIZE = 16 << 20;
 
 const char *const hg_tokenizer_files[] = {
     [HG_TOKENIZER_JSON] = "tokenizer.json",
@@ -47,19 +46,6 @@ static int map_files(hg_tokenizer_source *source, const char *folder, hg_error *
                    folder);
 }
 
-int hg_tokenizer_fingerprint(const char *folder, hg_fingerprint *fingerprint, hg_error *err)
-{
-    hg_tokenizer_source source = {};
-    int rc = map_files(&source, folder, err);
-    uint64_t hash = 0;
-    for (size_t i = 0; rc == 0 && i < HG_TOKENIZER_FILE_COUNT; i++)
-        if (source.mapped[i].data)
-            hash = hg_str_hash(source.mapped[i], hash + i);
-    *fingerprint = hg_fingerprint_of(hash);
-    hg_tokenizer_source_free(&source);
-    return rc;
-}
-
 /* Takes off a byte-order mark, and refuses what cannot be a tokenizer's text. */
 static int check_text(hg_str *text, hg_error *err)
 {
@@ -72,21 +58,92 @@ static int check_text(hg_str *text, hg_error *err)
 
 static int parse_object(hg_str text, json_t **tree, hg_error *err)
 {
-    if (text.size > MAX_SETTINGS_SIZE)
-        return hg_fail(err, "over %d MiB of settings", MAX_SETTINGS_SIZE >> 20);
-    /* "No limit" is commonly written as a whole number of 31 digits. */
-    json_error_t fault;
-    *tree = json_loadb(text.data, text.size, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
-    if (!*tree)
-        return hg_fail(err, "line %d: not valid JSON: %s", fault.line, fault.text);
+    if (!(*tree = hg_json_parse(text, err)))
+        return -1;
     return json_is_object(*tree) ? 0 : hg_fail(err, "not a JSON object");
 }
 
-static int read_settings(hg_str text, const char *name, json_t **tree, hg_error *err)
+/* Leaves *tree alone if there is no such file. */
+static int read_settings(const char *folder, const char *name, json_t **tree, hg_error *err)
 {
-    if (text.data && (check_text(&text, err) < 0 || parse_object(text, tree, err) < 0))
-        return hg_context(err, "%s", name);
+    hg_str mapped = {};
+    int rc = map_if_present(folder, name, &mapped, err);
+    hg_str text = mapped;
+    if (rc == 0 && text.data && (check_text(&text, err) < 0 || parse_object(text, tree, err) < 0))
+        rc = hg_context(err, "%s: %s", folder, name);
+    hg_file_unmap(mapped);
+    return rc;
+}
+
+static int read_configs(hg_tokenizer_source *source, const char *folder, hg_error *err)
+{
+    if (read_settings(folder, "config.json", &source->model_config, err) < 0 ||
+        read_settings(folder, hg_tokenizer_files[HG_TOKENIZER_CONFIG], &source->config, err) < 0)
+        return -1;
+    hg_str class = hg_json_str(json_object_get(source->config, "tokenizer_class"));
+    if (!class.size)
+        class = hg_json_str(json_object_get(source->model_config, "tokenizer_class"));
+    source->class = hg_str_slice(class, 0, class.size - (hg_str_ends(class, "Fast") ? 4 : 0));
+    source->generic = hg_str_among(source->class, "PreTrainedTokenizer TokenizersBackend");
     return 0;
+}
+
+int hg_tokenizer_sends_segments(const char *folder, bool *sends, hg_error *err)
+{
+    hg_tokenizer_source source = {};
+    int rc = read_configs(&source, folder, err);
+    const json_t *inputs = json_object_get(source.config, "model_input_names");
+    *sends = !inputs && !source.generic && !hg_str_is(source.class, "DistilBertTokenizer");
+    for (size_t i = 0; i < json_array_size(inputs); i++)
+        *sends |= hg_str_is(hg_json_str(json_array_get(inputs, i)), "token_type_ids");
+    hg_tokenizer_source_free(&source);
+    return rc;
+}
+
+/* Whether tokenizer.json makes a choice that the class's default overrules. Tokens from a reader
+ * that followed the file are then not this tokenizer's, though the files are the same. */
+static bool is_overruled(const hg_tokenizer_source *source)
+{
+    hg_str text = source->mapped[HG_TOKENIZER_JSON];
+    if (source->generic || !text.data)
+        return false;
+    hg_error ignored;
+    json_t *splitter = hg_json_parse(hg_scan_member(text, "pre_tokenizer", 1), &ignored);
+    json_t *normalizer = json_object_get(splitter, "add_prefix_space")
+                             ? nullptr
+                             : hg_json_parse(hg_scan_member(text, "normalizer", 1), &ignored);
+    const struct {
+        const char *key;
+        const json_t *in_file;
+        bool usual;
+    } choices[] = {
+        {"add_prefix_space", json_object_get(splitter, "add_prefix_space"), false},
+        {"do_lower_case", json_object_get(normalizer, "lowercase"), true},
+        {"tokenize_chinese_chars", json_object_get(normalizer, "handle_chinese_chars"), true},
+        {"strip_accents", json_object_get(normalizer, "strip_accents"),
+         !json_is_false(json_object_get(source->config, "do_lower_case"))},
+    };
+    bool overruled = false;
+    for (size_t i = 0; i < HG_COUNT(choices); i++)
+        overruled |= !json_object_get(source->config, choices[i].key) &&
+                     json_is_boolean(choices[i].in_file) &&
+                     json_is_true(choices[i].in_file) != choices[i].usual;
+    json_decref(normalizer);
+    json_decref(splitter);
+    return overruled;
+}
+
+int hg_tokenizer_fingerprint(const char *folder, hg_fingerprint *fingerprint, hg_error *err)
+{
+    hg_tokenizer_source source = {};
+    int rc = map_files(&source, folder, err) < 0 ? -1 : read_configs(&source, folder, err);
+    uint64_t hash = rc == 0 && is_overruled(&source);
+    for (size_t i = 0; rc == 0 && i < HG_TOKENIZER_FILE_COUNT; i++)
+        if (source.mapped[i].data)
+            hash = hg_str_hash(source.mapped[i], hash + i);
+    *fingerprint = hg_fingerprint_of(hash);
+    hg_tokenizer_source_free(&source);
+    return rc;
 }
 
 /* Copies `text` up to `part`, and stands null in for that. Returns what follows. */
@@ -139,20 +196,12 @@ static int read_vocabulary(hg_tokenizer_source *source, hg_error *err)
 int hg_tokenizer_source_read(hg_tokenizer_source *source, const char *folder, hg_error *err)
 {
     *source = (hg_tokenizer_source){};
-    hg_str config = {};
-    if (map_files(source, folder, err) < 0 ||
-        map_if_present(folder, "config.json", &config, err) < 0) {
-        hg_file_unmap(config);
+    const char *const *names = hg_tokenizer_files;
+    if (map_files(source, folder, err) < 0 || read_configs(source, folder, err) < 0 ||
+        read_settings(folder, names[HG_SPECIAL_TOKENS_MAP], &source->special_tokens, err) < 0 ||
+        read_settings(folder, names[HG_ADDED_TOKENS_JSON], &source->added_tokens, err) < 0)
         return -1;
-    }
-    int rc = read_settings(config, "config.json", &source->model_config, err);
-    hg_file_unmap(config);
-    json_t **trees[] = {[HG_TOKENIZER_CONFIG] = &source->config,
-                        [HG_SPECIAL_TOKENS_MAP] = &source->special_tokens,
-                        [HG_ADDED_TOKENS_JSON] = &source->added_tokens};
-    for (size_t i = HG_TOKENIZER_CONFIG; rc == 0 && i < HG_COUNT(trees); i++)
-        rc = read_settings(source->mapped[i], hg_tokenizer_files[i], trees[i], err);
-    return rc < 0 || read_vocabulary(source, err) < 0 ? hg_context(err, "%s", folder) : 0;
+    return read_vocabulary(source, err) < 0 ? hg_context(err, "%s", folder) : 0;
 }
 
 void hg_tokenizer_source_free(hg_tokenizer_source *source)

@@ -16,12 +16,14 @@ typedef enum {
     HG_TOKENIZER_FILE_COUNT,
 } hg_tokenizer_file;
 
-/* What is absent is nullptr. Every number in a tree is a real. */
+/* What is absent is nullptr. */
 typedef struct {
     hg_str mapped[HG_TOKENIZER_FILE_COUNT];
     json_t *pipeline; /* tokenizer.json without its vocabulary and merges */
     json_t *config, *special_tokens, *added_tokens;
     json_t *model_config;
+    hg_str class; /* transformers', without "Fast"; empty if neither config names one */
+    bool generic; /* the class for which tokenizer.json alone says how to encode */
     hg_str vocabulary, merges; /* as text, from tokenizer.json if there is one */
     hg_tokenizer_file vocabulary_file, merges_file;
 } hg_tokenizer_source;
@@ -30,5 +32,7 @@ typedef struct {
 [[nodiscard]] int hg_tokenizer_source_read(hg_tokenizer_source *source, const char *folder,
                                            hg_error *err);
 void hg_tokenizer_source_free(hg_tokenizer_source *source);
+/* Whether transformers would hand the model the segments that the folder's tokenizer makes. */
+[[nodiscard]] int hg_tokenizer_sends_segments(const char *folder, bool *sends, hg_error *err);
 
 #endif

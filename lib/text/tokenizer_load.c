@@ -1,5 +1,5 @@
 /* Builds a tokenizer from a folder's settings as transformers would, or says which one it cannot
- * follow. tokenizer_config.json outranks tokenizer.json, unless it names the generic class. */
+ * follow. Only the generic class takes its settings from tokenizer.json. */
 #include <stdatomic.h>
 
 #include "text/tokenizer_files.h"
@@ -19,7 +19,6 @@ static const char *const roberta_roles[] = {"<s>", "</s>", "<unk>", "<pad>", "<m
 typedef struct {
     hg_tokenizer *tokenizer;
     hg_tokenizer_source source;
-    bool generic;                    /* tokenizer.json alone says how to encode */
     HG_VECTOR(hg_added_token) added; /* by number in the tokenizer's added_table */
 } loader;
 
@@ -40,21 +39,17 @@ static bool truth(const json_t *value, bool otherwise)
 
 static int check_class(loader *l, hg_error *err)
 {
-    static const char *const known[] = {"BertTokenizer", "DistilBertTokenizer", "ElectraTokenizer",
-                                        "MobileBertTokenizer"};
-    hg_str class = hg_json_str(setting(l, "tokenizer_class"));
-    if (!class.size)
-        class = hg_json_str(json_object_get(l->source.model_config, "tokenizer_class"));
-    hg_str stem = hg_str_slice(class, 0, class.size - (hg_str_ends(class, "Fast") ? 4 : 0));
-    l->generic = l->source.pipeline &&
-                 (hg_str_is(stem, "PreTrainedTokenizer") || hg_str_is(stem, "TokenizersBackend"));
-    bool roberta = hg_str_is(stem, "RobertaTokenizer"), found = roberta;
-    for (size_t i = 0; i < HG_COUNT(known); i++)
-        found |= hg_str_is(stem, known[i]);
+    static const char *const unsupported[] = {"auto_map", "fast_tokenizer_files"};
+    for (size_t i = 0; i < HG_COUNT(unsupported); i++)
+        if (hg_json_is_set(setting(l, unsupported[i])))
+            return hg_fail(err, "tokenizer_config.json: \"%s\" is not supported", unsupported[i]);
+    hg_str class = l->source.class;
+    bool roberta = hg_str_is(class, "RobertaTokenizer");
     l->tokenizer->byte_level = l->source.merges.data != nullptr;
-    if (!class.size || l->generic)
+    if (!class.size || (l->source.generic && l->source.pipeline))
         return 0;
-    if (!found)
+    if (!roberta && !hg_str_among(class, "BertTokenizer DistilBertTokenizer ElectraTokenizer "
+                                         "MobileBertTokenizer"))
         return hg_fail(err, "tokenizer_class %.*s is not supported", HG_BRIEF(class));
     if (roberta != l->tokenizer->byte_level)
         return hg_fail(err, "%s is not a %.*s's", hg_tokenizer_files[l->source.vocabulary_file],
@@ -73,11 +68,10 @@ static int expect_part(const loader *l, const char *name, const char *type, hg_e
     return hg_fail(err, "tokenizer.json: the %s %.*s is not supported", name, HG_BRIEF(found));
 }
 
-/* A setting that is `key` in tokenizer_config.json, and `fallback` in tokenizer.json. */
-static bool switched_on(const loader *l, const char *key, const json_t *fallback, bool otherwise)
+/* A setting that is `key` in tokenizer_config.json or, for the generic class, in tokenizer.json. */
+static bool switched_on(const loader *l, const char *key, const json_t *in_file, bool otherwise)
 {
-    const json_t *chosen = l->generic ? nullptr : setting(l, key);
-    return truth(chosen ? chosen : fallback, otherwise);
+    return truth(l->source.generic ? in_file : setting(l, key), otherwise);
 }
 
 static int read_vocabulary(loader *l, hg_error *err)
@@ -98,7 +92,8 @@ static int set_up_wordpiece(loader *l, hg_error *err)
     const json_t *prefix = part(l, "model", "continuing_subword_prefix");
     if (prefix && !hg_str_is(hg_json_str(prefix), HG_CONTINUATION))
         return hg_fail(err, "tokenizer.json: continuing_subword_prefix must be " HG_CONTINUATION);
-    const json_t *longest = l->generic ? part(l, "model", "max_input_chars_per_word") : nullptr;
+    const json_t *longest =
+        l->source.generic ? part(l, "model", "max_input_chars_per_word") : nullptr;
     double longest_word = longest ? json_number_value(longest) : DEFAULT_LONGEST_WORD;
     if (longest_word < 1 || longest_word > MAX_LONGEST_WORD)
         return hg_fail(err, "tokenizer.json: max_input_chars_per_word must be from 1 to %d",
@@ -108,7 +103,7 @@ static int set_up_wordpiece(loader *l, hg_error *err)
     bool lowercase = switched_on(l, "do_lower_case", part(l, "normalizer", "lowercase"), true);
     t->wordpiece = (hg_wordpiece){.table = &t->table, .longest_word = (size_t)longest_word};
     t->normalizer = (hg_bert_normalizer){
-        .clean = !l->generic || truth(part(l, "normalizer", "clean_text"), true),
+        .clean = !l->source.generic || truth(part(l, "normalizer", "clean_text"), true),
         .pad_chinese = switched_on(l, "tokenize_chinese_chars",
                                    part(l, "normalizer", "handle_chinese_chars"), true),
         .strip_accents =
@@ -144,8 +139,8 @@ static int set_up_byte_pairs(loader *l, hg_error *err)
     hg_bpe_init(&t->bpe, &t->table);
     const char *prefix = "add_prefix_space";
     t->bpe.add_prefix_space = switched_on(l, prefix, part(l, "pre_tokenizer", prefix), false);
-    t->keep_first_space =
-        l->generic ? truth(part(l, "post_processor", prefix), true) : t->bpe.add_prefix_space;
+    t->keep_first_space = l->source.generic ? truth(part(l, "post_processor", prefix), true)
+                                            : t->bpe.add_prefix_space;
     t->trim_offsets =
         switched_on(l, "trim_offsets", part(l, "post_processor", "trim_offsets"), true);
     int rc = l->source.merges_file == HG_MERGES_TXT
@@ -203,10 +198,18 @@ static json_t *token_setting(const loader *l, const char *key)
     return older && !setting(l, "added_tokens_decoder") ? older : setting(l, key);
 }
 
-static int add_special_token(loader *l, hg_str content, const json_t *how, hg_error *err)
+static double listed_id(const loader *l, hg_str content)
 {
-    const json_t *id = json_object_getn(l->source.added_tokens, content.data, content.size);
-    return add_token(l, content, how, id_in(id), true, err);
+    return id_in(json_object_getn(l->source.added_tokens, content.data, content.size));
+}
+
+/* One that no file numbers takes the next id, if the model has a row to spare. */
+static int add_special_token(loader *l, const json_t *token, hg_error *err)
+{
+    double id = listed_id(l, content_of(token)), next = (double)hg_tokenizer_size(l->tokenizer);
+    if (id < 0 && next < id_in(json_object_get(l->source.model_config, "vocab_size")))
+        id = next;
+    return add_token(l, content_of(token), token, id, true, err);
 }
 
 static int add_numbered_tokens(loader *l, hg_error *err)
@@ -222,7 +225,8 @@ static int add_numbered_tokens(loader *l, hg_error *err)
             return hg_context(err, "tokenizer_config.json");
     }
     const json_t *listed = json_object_get(l->source.pipeline, "added_tokens");
-    for (size_t i = 0; (!decoder || l->generic) && (token = json_array_get(listed, i)); i++) {
+    for (size_t i = 0; (!decoder || l->source.generic) && (token = json_array_get(listed, i));
+         i++) {
         const json_t *id = json_object_get(token, "id");
         if (add_token(l, content_of(token), token, id_in(id), false, err) < 0)
             return hg_context(err, "tokenizer.json");
@@ -235,11 +239,12 @@ static int add_role_tokens(loader *l, hg_error *err)
     hg_tokenizer *t = l->tokenizer;
     for (hg_token_role role = 0; role < HG_TOKEN_ROLES; role++) {
         const json_t *token = token_setting(l, role_keys[role]);
-        if (l->generic && role == HG_UNKNOWN && content_of(part(l, "model", "unk_token")).size)
+        if (l->source.generic && role == HG_UNKNOWN &&
+            content_of(part(l, "model", "unk_token")).size)
             token = part(l, "model", "unk_token");
         hg_str content = token ? content_of(token)
                                : hg_str_of((t->byte_level ? roberta_roles : bert_roles)[role]);
-        if (add_special_token(l, content, token, err) < 0)
+        if (add_token(l, content, token, listed_id(l, content), true, err) < 0)
             return -1;
         t->roles[role] = hg_token_table_find(&t->added_table, content);
         if (t->roles[role] < 0 && role <= HG_UNKNOWN)
@@ -251,12 +256,29 @@ static int add_role_tokens(loader *l, hg_error *err)
     return 0;
 }
 
-/* `value` is a list of tokens, one token, or nullptr. */
-static int add_special_tokens(loader *l, const json_t *value, hg_error *err)
+/* `value` is a list of tokens, an object of named ones, or nullptr. */
+static int add_special_tokens(loader *l, json_t *value, hg_error *err)
 {
-    for (size_t i = 0; i < (json_is_array(value) ? json_array_size(value) : 1); i++) {
-        const json_t *token = json_is_array(value) ? json_array_get(value, i) : value;
-        if (add_special_token(l, content_of(token), token, err) < 0)
+    const char *name;
+    json_t *token;
+    json_object_foreach(value, name, token)
+    {
+        if (add_special_token(l, token, err) < 0)
+            return -1;
+    }
+    for (size_t i = 0; (token = json_array_get(value, i)); i++)
+        if (add_special_token(l, token, err) < 0)
+            return -1;
+    return 0;
+}
+
+/* Any key that ends in "_token" names a special one, as "bos_token" does. */
+static int add_named_tokens(loader *l, json_t *settings, hg_error *err)
+{
+    for (void *at = json_object_iter(settings); at; at = json_object_iter_next(settings, at)) {
+        const char *key = json_object_iter_key(at);
+        const json_t *token = token_setting(l, key);
+        if (hg_str_ends(hg_str_of(key), "_token") && add_special_token(l, token, err) < 0)
             return -1;
     }
     return 0;
@@ -265,8 +287,9 @@ static int add_special_tokens(loader *l, const json_t *value, hg_error *err)
 /* In the order that transformers learns of them, since the first mention decides. */
 static int add_other_tokens(loader *l, hg_error *err)
 {
-    if (add_special_tokens(l, token_setting(l, "bos_token"), err) < 0 ||
-        add_special_tokens(l, token_setting(l, "eos_token"), err) < 0 ||
+    if (add_named_tokens(l, l->source.config, err) < 0 ||
+        add_named_tokens(l, l->source.special_tokens, err) < 0 ||
+        add_special_tokens(l, setting(l, "model_specific_special_tokens"), err) < 0 ||
         add_special_tokens(l, token_setting(l, "extra_special_tokens"), err) < 0 ||
         add_special_tokens(l, setting(l, "additional_special_tokens"), err) < 0)
         return -1;
@@ -330,7 +353,7 @@ static bool is_processor(const loader *l, const char *type)
 static int check_layout(const loader *l, hg_error *err)
 {
     bool roberta = l->tokenizer->byte_level;
-    if (!l->generic || is_processor(l, roberta ? "RobertaProcessing" : "BertProcessing"))
+    if (!l->source.generic || is_processor(l, roberta ? "RobertaProcessing" : "BertProcessing"))
         return 0;
     if (!roberta && is_bert_template(l, part(l, "post_processor", "single"), 3) &&
         is_bert_template(l, part(l, "post_processor", "pair"), 5))
