@@ -11,7 +11,7 @@ setup_file() {
     HF_ENDPOINT=http://127.0.0.1:$(timeout 20 cat port)
     export HF_ENDPOINT no_proxy='*'
     unset HF_HUB_CACHE HUGGINGFACE_HUB_CACHE HF_HUB_OFFLINE TRANSFORMERS_OFFLINE HF_TOKEN \
-        HUGGING_FACE_HUB_TOKEN HF_TOKEN_PATH
+        HUGGING_FACE_HUB_TOKEN HF_TOKEN_PATH HF_HUB_DISABLE_IMPLICIT_TOKEN
 }
 
 teardown_file() {
@@ -20,7 +20,7 @@ teardown_file() {
 
 # Starts the hub afresh, with a whole model and no fault, and an empty cache.
 publish() {
-    rm -rf "$HUB"/{repository,fault,commit,requests}
+    rm -rf "$HUB"/{repository,fault,commit,etag,requests,limited-*}
     cp -r "$DATA/models/bert" "$HUB/repository"
     export HF_HOME=$PWD/home
     CACHED=$HF_HOME/hub/models--org--model
@@ -51,7 +51,8 @@ leave_partial() {
     diff -r "$DATA/models/bert" "$SNAPSHOT"
     printf %s "$COMMIT" | cmp - "$CACHED/refs/main"
     [[ $(readlink "$SNAPSHOT/model.safetensors") == "../../blobs/${BLOB##*/}" ]]
-    rec-import <<<'a fine film' | tokenize --model org/model | rec-export | jq -e .tokens
+    rec-import <<<'a fine film' | tokenize --model org/model | rec-export |
+        jq -se 'map(.tokens | length > 2) == [true]'
 }
 
 @test "bert-fetch: a second run downloads nothing, unless the cache is damaged" {
@@ -164,12 +165,16 @@ END
     [[ $(cut -d' ' -f1,5- "$HUB/requests" | sort -u) == $'hub Bearer secret\nstorage -' ]]
 }
 
-@test "bert-fetch: reads a saved token, and never shows or splits one" {
+@test "bert-fetch: reads a saved token, sends none if told not to, and never shows or splits one" {
     publish
     mkdir home
     echo ' saved ' >home/token
     bert-fetch org/model
     grep -qx 'hub HEAD config.json - Bearer saved' "$HUB/requests"
+    rm "$HUB/requests"
+    HF_HUB_DISABLE_IMPLICIT_TOKEN=1 bert-fetch org/model
+    HF_HUB_DISABLE_IMPLICIT_TOKEN=yes HF_TOKEN=secret bert-fetch org/model
+    [[ $(cut -d' ' -f5- "$HUB/requests" | sort -u) == - ]]
     run -1 env HF_TOKEN=$'secret\r\nX-Other: 1' bert-fetch org/model
     [[ $output == *"token holds"* && $output != *secret* ]]
 }
@@ -258,18 +263,103 @@ sys.exit(subprocess.call(sys.argv[1:]))'
     for name in ../up a/b/c org/model@../up 'org/a b' org--model org/ ''; do
         run -2 bert-fetch "$name"
     done
-    for kind in bad-commit bad-etag; do
-        fault "$kind"
-        run -1 bert-fetch org/model
-        [[ $output == *'"../../../escaped" is not a hash' && ! -e home ]]
-    done
+    fault bad-commit
+    run -1 bert-fetch org/model
+    [[ $output == *'"../../../escaped" is not a hash' && ! -e home ]]
     fault none
-    rm "$WEIGHTS"
+    jq '.transformers_weights = "../a.safetensors"' "$DATA/models/bert/config.json" >"$HUB/repository/config.json"
+    run -1 bert-fetch org/model
+    [[ $output == *"must be the plain name"* ]]
+    publish
+    rm -r "$WEIGHTS" home
     for name in ../a.safetensors /a.safetensors 'a?b.safetensors' config.json; do
         jq -n --arg name "$name" '{weight_map: {a: $name}}' >"$WEIGHTS.index.json"
         run -1 bert-fetch org/model
         [[ $output == *"is not a plain safetensors file name" ]]
     done
+}
+
+@test "bert-fetch: a mirror's ETag may be another hash, which is checked, or any text" {
+    for kind in ../../../escaped sha1 md5; do
+        publish
+        rm -rf home
+        echo $kind >"$HUB/etag"
+        # Files of one size and ETag must not share a blob.
+        echo '{"a": 1}' >"$HUB/repository/added_tokens.json"
+        echo '{"b": 1}' >"$HUB/repository/special_tokens_map.json"
+        bert-fetch org/model
+        diff -r "$HUB/repository" "$SNAPSHOT"
+        [[ -z $(find . -name 'escaped*') ]]
+    done
+    [[ -f $CACHED/blobs/$(md5sum <"$SNAPSHOT/vocab.txt" | cut -c-32) ]]
+    rm -r home
+    fault corrupt-text
+    run -1 bert-fetch org/model
+    [[ $output == *"config.json: the download is corrupt"* ]]
+}
+
+@test "bert-fetch: weights in the store that Xet shares among models are whole until changed" {
+    publish
+    bert-fetch org/model
+    local shared=blobs/cc/$COMMIT${COMMIT:16}
+    mkdir -p home/hub/blobs/cc
+    mv "$BLOB" "home/hub/$shared"
+    ln -s "../../$shared" "$BLOB"
+    [[ $(HF_HUB_OFFLINE=1 bert-fetch org/model) == "$SNAPSHOT" ]]
+    printf x | dd of="home/hub/$shared" bs=1 seek=100000 conv=notrunc status=none
+    HF_HUB_OFFLINE=1 run -1 bert-fetch org/model
+    [[ $output == *"model.safetensors is damaged"* ]]
+    bert-fetch org/model
+    cmp "$WEIGHTS" "$SNAPSHOT/model.safetensors"
+}
+
+@test "bert-fetch: waits as long as a rate limit asks, unless that is too long" {
+    for limit in 'config.json Retry-After 1' 'model.safetensors RateLimit "resolvers";r=0;t=1'; do
+        publish
+        rm -rf home
+        fault "limit $limit"
+        run -0 --separate-stderr bert-fetch --retries 1 org/model
+        [[ $output == "$SNAPSHOT" && $stderr == *"waiting 1 s"* ]]
+    done
+    rm -r home
+    publish
+    fault 'limit config.json Retry-After 7200'
+    run -1 bert-fetch org/model
+    [[ $output == *"HTTP 429"*"wait of 7200 s" && $(wc -l <"$HUB/requests") == 1 ]]
+}
+
+@test "bert-fetch: a whole cache serves whatever the hub refuses" {
+    publish
+    bert-fetch org/model
+    for refusal in 401 403 404 'limit config.json Retry-After 500' 'limit vocab.txt Retry-After 7200'; do
+        publish
+        fault "$refusal"
+        run -0 --separate-stderr timeout 60 bert-fetch org/model
+        [[ $output == "$SNAPSHOT" && $stderr == *"using the cached copy"*"HTTP 4"* ]]
+    done
+    fault 401
+    rm "$BLOB"
+    run -1 bert-fetch org/model
+    [[ $output == *"HTTP 401"*"model.safetensors is missing" ]]
+}
+
+@test "bert-fetch: takes the weights that config.json names, and refuses an adapter" {
+    publish
+    mv "$WEIGHTS" "$HUB/repository/tuned.safetensors"
+    jq '.transformers_weights = "tuned.safetensors"' "$DATA/models/bert/config.json" >"$HUB/repository/config.json"
+    bert-fetch org/model
+    diff -r "$HUB/repository" "$SNAPSHOT"
+    rec-import <<<'a fine film' | tokenize --model org/model >in.hgs
+    bert-predict --model org/model -o out.hgs <in.hgs
+
+    echo '{"peft_type": "LORA"}' >"$HUB/repository/adapter_config.json"
+    run -1 bert-fetch org/model
+    [[ $output == *"holds an adapter"*merge_and_unload* ]]
+    run -1 bert-predict --model org/model -o out.hgs <in.hgs
+    [[ $output == *"holds an adapter"* ]]
+    rm -r home "$HUB/repository/config.json"
+    run -1 bert-fetch org/model
+    [[ $output == *"is only an adapter"*merge_and_unload* ]]
 }
 
 @test "bert-fetch: sharded weights" {

@@ -1,8 +1,9 @@
 """A stand-in for the Hugging Face hub on loopback, for bert-fetch.bats.
 
 It serves the folder `repository` as org/model and, like the hub, redirects weights to storage on
-another port. The file `fault` names a way to misbehave. Each request adds a line to `requests`:
-the server, method, file, range and authorisation. The hub's port appears in `port`.
+another port. The file `fault` names a way to misbehave, and `etag` a mirror's kind of hash or its
+fixed text. Each request adds a line to `requests`: the server, method, file, range and
+authorisation. The hub's port appears in `port`.
 """
 
 import hashlib
@@ -31,6 +32,13 @@ class Handler(BaseHTTPRequestHandler):
         if self.command == "GET":
             self.wfile.write(body)
 
+    def is_limited(self):
+        """With the fault `limit FILE HEADER VALUE`, each server refuses that file for a second."""
+        started = Path(f"limited-{self.server.server_port}")
+        if not started.exists():
+            started.touch()
+        return time.time() < started.stat().st_mtime + 1
+
     def do_HEAD(self):
         self.do_GET()
 
@@ -43,6 +51,8 @@ class Handler(BaseHTTPRequestHandler):
         if fault == "busy-once":
             Path("fault").unlink()
             self.reply(503)
+        elif fault.startswith(f"limit {name} ") and self.is_limited():
+            self.reply(429, [fault.split(" ", 3)[2:]])
         elif fault.isdigit():
             self.reply(int(fault), body=b"<html>")
         elif fault == "loop":
@@ -70,7 +80,9 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(302, facts, b"found elsewhere")
         else:
             digest = hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest()
-            facts["ETag"] = '"../../../escaped"' if fault == "bad-etag" else f'W/"{digest}"'
+            if kind := setting("etag"):
+                digest = hashlib.new(kind, data).hexdigest() if kind.isalnum() else kind
+            facts["ETag"] = f'W/"{digest}"'
             self.reply(200, facts, data.swapcase() if fault == "corrupt-text" else data)
 
     def serve_from_storage(self, data, fault):

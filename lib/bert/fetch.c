@@ -5,13 +5,11 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/output.h"
+#include "bert/checkpoint.h"
 #include "bert/hub_blob.h"
-#include "nn/tensors.h"
 #include "text/tokenizer.h"
 
 #define CONFIG "config.json"
-#define WEIGHTS "model.safetensors"
-#define INDEX "model.safetensors.index.json"
 
 constexpr int MAX_SHARDS = 1000;
 
@@ -21,10 +19,11 @@ typedef struct {
     hg_hub_client *client;
     char commit[HG_COMMIT_DIGITS + 1]; /* once known, every request is for it */
     char *snapshot;
+    bool unanswered; /* the hub would not say what a file is */
 } fetcher;
 
 /* 1 if the snapshot now has the file, 0 if there is no such file, or -1. */
-typedef int provider(const fetcher *f, const char *name, hg_error *err);
+typedef int provider(fetcher *f, const char *name, hg_error *err);
 
 static char *remote_path(const fetcher *f, const char *name)
 {
@@ -36,15 +35,16 @@ static char *remote_path(const fetcher *f, const char *name)
     return path.data;
 }
 
-static hg_hub_result describe(const fetcher *f, const char *name, hg_hub_file *file, hg_error *err)
+static hg_hub_result describe(const fetcher *f, const char *name, size_t retries, hg_hub_file *file,
+                              hg_error *err)
 {
     char *path = remote_path(f, name);
     hg_hub_result result;
     for (size_t failures = 1;; failures++) {
         result = hg_hub_describe(f->client, path, file, err);
-        if (result != HG_HUB_INTERRUPTED || failures > f->settings.retries)
+        if (result != HG_HUB_INTERRUPTED || failures > retries)
             break;
-        hg_hub_back_off(failures);
+        hg_hub_back_off(f->client, failures);
     }
     free(path);
     if (result != HG_HUB_DONE)
@@ -65,15 +65,16 @@ static int record(char *path, hg_str text, hg_error *err)
     return rc;
 }
 
-static int from_hub(const fetcher *f, const char *name, hg_error *err)
+static int from_hub(fetcher *f, const char *name, hg_error *err)
 {
     hg_blob_request request = {.repository = &f->repository,
                                .name = name,
                                .retries = f->settings.retries,
                                .progress = f->settings.progress};
-    hg_hub_result result = describe(f, name, &request.file, err);
+    hg_hub_result result = describe(f, name, request.retries, &request.file, err);
     if (result == HG_HUB_ABSENT)
         return 0;
+    f->unanswered = result != HG_HUB_DONE;
     if (result != HG_HUB_DONE || hg_make_folders(f->snapshot, err) < 0)
         return -1;
     if (strcmp(request.file.commit, f->commit) != 0)
@@ -87,7 +88,7 @@ static int from_hub(const fetcher *f, const char *name, hg_error *err)
     return rc < 0 ? hg_context(err, "%s", name) : 1;
 }
 
-static int from_cache(const fetcher *f, const char *name, hg_error *err)
+static int from_cache(fetcher *f, const char *name, hg_error *err)
 {
     if (!f->snapshot)
         return 0;
@@ -99,13 +100,13 @@ static int from_cache(const fetcher *f, const char *name, hg_error *err)
     return damaged ? hg_fail(err, "%s is damaged: fetch it again from the hub", name) : present;
 }
 
-static int require(const fetcher *f, provider *provide, const char *name, hg_error *err)
+static int require(fetcher *f, provider *provide, const char *name, hg_error *err)
 {
     int got = provide(f, name, err);
     return got == 0 ? hg_fail(err, "%s is missing", name) : HG_MIN(got, 0);
 }
 
-static int provide_tokenizer(const fetcher *f, provider *provide, hg_error *err)
+static int provide_tokenizer(fetcher *f, provider *provide, hg_error *err)
 {
     for (const char *const *name = hg_tokenizer_files; *name; name++)
         if (provide(f, *name, err) < 0)
@@ -124,20 +125,19 @@ static int list_shards(json_t *index, hg_dictionary *shards, hg_error *err)
     {
         hg_str name = hg_json_str(shard);
         if (!hg_hub_is_plain_name(name) || !hg_str_ends(name, ".safetensors"))
-            return hg_fail(err, INDEX ": \"%.*s\" is not a plain safetensors file name",
-                           HG_BRIEF(name));
+            return hg_fail(err, "\"%.*s\" is not a plain safetensors file name", HG_BRIEF(name));
         if (hg_dictionary_add(shards, name) >= MAX_SHARDS)
-            return hg_fail(err, INDEX ": more than %d shards", MAX_SHARDS);
+            return hg_fail(err, "more than %d shards", MAX_SHARDS);
     }
-    return shards->keys.count ? 0 : hg_fail(err, INDEX ": its weight_map lists no files");
+    return shards->keys.count ? 0 : hg_fail(err, "its weight_map lists no files");
 }
 
-static int provide_shards(const fetcher *f, provider *provide, hg_error *err)
+static int provide_shards(fetcher *f, provider *provide, const char *name, hg_error *err)
 {
-    char *path = hg_format("%s/" INDEX, f->snapshot);
+    char *path = hg_format("%s/%s", f->snapshot, name);
     json_t *index = hg_json_load(path, err);
     hg_dictionary shards = {};
-    int rc = index ? list_shards(index, &shards, err) : -1;
+    int rc = !index ? -1 : list_shards(index, &shards, err) < 0 ? hg_context(err, "%s", name) : 0;
     for (size_t i = 0; rc == 0 && i < shards.keys.count; i++)
         rc = require(f, provide, shards.keys.items[i].data, err);
     hg_dictionary_free(&shards);
@@ -150,43 +150,61 @@ static bool offers(const fetcher *f, const char *name)
 {
     hg_hub_file file;
     hg_error unused;
-    return f->client && describe(f, name, &file, &unused) == HG_HUB_DONE;
+    return f->client && describe(f, name, f->settings.retries, &file, &unused) == HG_HUB_DONE;
 }
 
-static int provide_weights(const fetcher *f, provider *provide, hg_error *err)
+static int provide_usual_weights(fetcher *f, provider *provide, hg_error *err)
 {
-    int got = provide(f, WEIGHTS, err);
+    int got = provide(f, HG_WEIGHTS, err);
     if (got != 0)
         return HG_MIN(got, 0);
-    if ((got = provide(f, INDEX, err)) != 0)
-        return got < 0 ? -1 : provide_shards(f, provide, err);
+    if ((got = provide(f, HG_WEIGHTS_INDEX, err)) != 0)
+        return got < 0 ? -1 : provide_shards(f, provide, HG_WEIGHTS_INDEX, err);
     if (offers(f, "pytorch_model.bin") || offers(f, "pytorch_model.bin.index.json"))
         return hg_fail(err,
-                       "there is no " WEIGHTS
+                       "there is no " HG_WEIGHTS
                        ", only pytorch_model.bin, a pickle: fetch a revision that has been "
                        "converted (NAME@refs/pr/N), or use `hf download %s --local-dir DIR` and in "
                        "that folder run " HG_UNPICKLE,
                        f->repository.id);
-    return hg_fail(err, WEIGHTS " is missing");
+    return hg_fail(err, HG_WEIGHTS " is missing");
 }
 
-static int provide_model(const fetcher *f, provider *provide, hg_error *err)
+static int provide_weights(fetcher *f, provider *provide, hg_error *err)
 {
-    if (require(f, provide, CONFIG, err) < 0 || provide_tokenizer(f, provide, err) < 0)
+    char *path = hg_format("%s/" CONFIG, f->snapshot);
+    json_t *config = hg_json_load(path, err);
+    const char *name = nullptr;
+    int rc = config ? hg_checkpoint_named_file(config, &name, err) : -1;
+    if (rc == 0)
+        rc = name ? require(f, provide, name, err) : provide_usual_weights(f, provide, err);
+    if (rc == 0 && name && hg_str_ends(hg_str_of(name), ".json"))
+        rc = provide_shards(f, provide, name, err);
+    json_decref(config);
+    free(path);
+    return rc;
+}
+
+static int provide_model(fetcher *f, provider *provide, hg_error *err)
+{
+    /* An adapter's settings are kept, so that no program takes the snapshot for a plain model. */
+    if (require(f, provide, CONFIG, err) < 0 || provide(f, HG_ADAPTER_CONFIG, err) < 0 ||
+        hg_refuse_adapter(f->snapshot, err) < 0 || provide_tokenizer(f, provide, err) < 0)
         return -1;
     return provide_weights(f, provide, err);
 }
 
 static int use_cache(fetcher *f, hg_error *err)
 {
-    hg_hub_client_free(f->client);
-    f->client = nullptr;
-    f->snapshot = hg_repository_snapshot(&f->repository);
-    if (provide_model(f, from_cache, err) == 0)
-        return 0;
-    return hg_context(err, "in the cache %s", f->repository.folder);
+    fetcher cached = {.repository = f->repository,
+                      .snapshot = hg_repository_snapshot(&f->repository)};
+    int rc = provide_model(&cached, from_cache, err);
+    free(f->snapshot);
+    f->snapshot = cached.snapshot;
+    return rc == 0 ? 0 : hg_context(err, "in the cache %s", f->repository.folder);
 }
 
+/* `err` comes with what went wrong at the hub. */
 static int fall_back_on_cache(fetcher *f, hg_error *err)
 {
     hg_error cause = *err;
@@ -196,41 +214,55 @@ static int fall_back_on_cache(fetcher *f, hg_error *err)
     return 0;
 }
 
-static int use_hub(fetcher *f, hg_error *err)
+static int use_commit(fetcher *f, const char *offered, hg_error *err)
 {
-    if (!(f->client = hg_hub_client_new(err)))
-        return -1;
-    hg_hub_file config;
-    hg_hub_result result = describe(f, CONFIG, &config, err);
-    if (result == HG_HUB_UNREACHABLE || result == HG_HUB_INTERRUPTED)
-        return fall_back_on_cache(f, err);
-    if (result == HG_HUB_ABSENT)
-        return hg_context(err, "no such model or revision");
-    if (result != HG_HUB_DONE)
-        return -1;
-
     const hg_repository *repository = &f->repository;
     bool pinned = hg_hub_is_hash(hg_str_of(repository->revision), HG_COMMIT_DIGITS);
-    memcpy(f->commit, pinned ? repository->revision : config.commit, sizeof f->commit);
+    memcpy(f->commit, pinned ? repository->revision : offered, sizeof f->commit);
+    free(f->snapshot);
     f->snapshot = hg_format("%s/snapshots/%s", repository->folder, f->commit);
-    if (provide_model(f, from_hub, err) < 0)
-        return -1;
+    if (provide_model(f, from_hub, err) < 0) {
+        char *cached = hg_repository_snapshot(repository);
+        bool up_to_date = cached && strcmp(cached, f->snapshot) == 0;
+        free(cached);
+        return f->unanswered && up_to_date ? fall_back_on_cache(f, err) : -1;
+    }
     /* Last, so that the name never leads to half a model. */
     return pinned ? 0
                   : record(hg_format("%s/refs/%s", repository->folder, repository->revision),
                            hg_str_of(f->commit), err);
 }
 
+static int use_hub(fetcher *f, hg_error *err)
+{
+    if (!(f->client = hg_hub_client_new(err)))
+        return -1;
+    hg_hub_file config;
+    hg_hub_result result = describe(f, CONFIG, 0, &config, err);
+    if (result == HG_HUB_DONE)
+        return use_commit(f, config.commit, err);
+    /* Whatever the hub's trouble, a whole copy serves, and with no waiting. */
+    hg_error with_cache = *err;
+    if (fall_back_on_cache(f, &with_cache) == 0)
+        return 0;
+    if (result == HG_HUB_INTERRUPTED && f->settings.retries) {
+        hg_hub_back_off(f->client, 1);
+        result = describe(f, CONFIG, f->settings.retries - 1, &config, err);
+    } else if (result == HG_HUB_UNREACHABLE || f->snapshot) {
+        *err = with_cache;
+    }
+    if (result != HG_HUB_ABSENT)
+        return result == HG_HUB_DONE ? use_commit(f, config.commit, err) : -1;
+    if (offers(f, HG_ADAPTER_CONFIG))
+        return hg_fail(err, "it is only " HG_ADAPTER_ADVICE);
+    return hg_context(err, "no such model or revision");
+}
+
 /* The variable that forbids using the network, or nullptr. */
 static const char *offline_variable()
 {
-    static const char *const yes[] = {"1", "on", "yes", "true"};
     const char *name = hg_environment("HF_HUB_OFFLINE") ? "HF_HUB_OFFLINE" : "TRANSFORMERS_OFFLINE";
-    const char *value = hg_environment(name);
-    for (size_t i = 0; value && i < HG_COUNT(yes); i++)
-        if (hg_str_alike(hg_str_trim(hg_str_of(value)), hg_str_of(yes[i])))
-            return name;
-    return nullptr;
+    return hg_hub_switched_on(name) ? name : nullptr;
 }
 
 char *hg_fetch_model(const char *name, hg_fetch_settings settings, hg_error *err)

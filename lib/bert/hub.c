@@ -40,6 +40,16 @@ char *hg_hub_path_variable(const char *variable)
     return path.data;
 }
 
+bool hg_hub_switched_on(const char *variable)
+{
+    static const char *const yes[] = {"1", "on", "yes", "true"};
+    const char *value = hg_environment(variable);
+    for (size_t i = 0; value && i < HG_COUNT(yes); i++)
+        if (hg_str_alike(hg_str_trim(hg_str_of(value)), hg_str_of(yes[i])))
+            return true;
+    return false;
+}
+
 char *hg_hub_home_path(const char *name)
 {
     char *home = hg_hub_path_variable("HF_HOME");

@@ -28,6 +28,8 @@ char *hg_hub_home_path(const char *name);
 /* The path in an environment variable with ~ and $VARIABLES expanded, or nullptr if it is unset.
  * The caller frees it. */
 char *hg_hub_path_variable(const char *variable);
+/* Whether an environment variable says yes, in one of the ways that huggingface_hub takes. */
+bool hg_hub_switched_on(const char *variable);
 /* Letters, digits, "-", "_" and inner single dots: safe both in a path and in a URL. */
 bool hg_hub_is_plain_name(hg_str name);
 /* Exactly `digits` lower-case hexadecimal digits. */

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <openssl/evp.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -27,12 +28,12 @@ static int system_failure(const char *path, hg_error *err)
     return hg_fail(err, "%s: %s", path, strerror(errno));
 }
 
-static bool hash_matches(int fd, const hg_hub_file *file)
+/* Git hashes a header before the contents. */
+static bool digest_matches(int fd, const hg_hub_file *file, const EVP_MD *kind, bool git)
 {
-    bool git = strlen(file->hash) == HG_COMMIT_DIGITS;
     char *block = hg_alloc(READ_SIZE, 1);
     EVP_MD_CTX *context = EVP_MD_CTX_new();
-    bool ok = context && EVP_DigestInit_ex(context, git ? EVP_sha1() : EVP_sha256(), nullptr);
+    bool ok = context && lseek(fd, 0, SEEK_SET) == 0 && EVP_DigestInit_ex(context, kind, nullptr);
     ssize_t size = git ? snprintf(block, READ_SIZE, "blob %" PRIu64, file->size) + 1 : 0;
     do
         ok = ok && EVP_DigestUpdate(context, block, (size_t)size);
@@ -49,6 +50,21 @@ static bool hash_matches(int fd, const hg_hub_file *file)
     return ok;
 }
 
+static bool hash_matches(int fd, const hg_hub_file *file)
+{
+    switch (strlen(file->hash)) {
+    case HG_SHA256_DIGITS:
+        return digest_matches(fd, file, EVP_sha256(), false);
+    case HG_COMMIT_DIGITS:
+        return digest_matches(fd, file, EVP_sha1(), true) ||
+               digest_matches(fd, file, EVP_sha1(), false);
+    case HG_MD5_DIGITS:
+        return digest_matches(fd, file, EVP_md5(), false);
+    default:
+        return true;
+    }
+}
+
 static bool is_intact(const char *path, const hg_hub_file *file)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -63,20 +79,17 @@ static bool is_intact(const char *path, const hg_hub_file *file)
 
 bool hg_blob_is_damaged(const char *place)
 {
-    char *blob = realpath(place, nullptr);
-    if (!blob)
-        return false;
-    const char *name = strrchr(blob, '/') + 1;
-    hg_hub_file file = {};
+    /* Only the first link: the blob may itself lead to a shared one, named by Xet's own hash. */
+    char blob[PATH_MAX] = {};
     struct stat status;
-    bool damaged = hg_hub_is_hash(hg_str_of(name), HG_SHA256_DIGITS) && stat(blob, &status) == 0;
-    if (damaged) {
-        memcpy(file.hash, name, sizeof file.hash);
-        file.size = (uint64_t)status.st_size;
-        damaged = !is_intact(blob, &file);
-    }
-    free(blob);
-    return damaged;
+    if (readlink(place, blob, sizeof blob - 1) < 0 || stat(place, &status) < 0)
+        return false;
+    const char *name = basename(blob);
+    if (!hg_hub_is_hash(hg_str_of(name), HG_SHA256_DIGITS))
+        return false;
+    hg_hub_file file = {.size = (uint64_t)status.st_size};
+    memcpy(file.hash, name, sizeof file.hash);
+    return !is_intact(place, &file);
 }
 
 static int start_over(download *d, hg_error *err)
@@ -126,7 +139,7 @@ static int fill(hg_hub_client *client, download *d, hg_error *err)
                               "stopped at byte %" PRIu64 " of %" PRIu64 "; run again to resume",
                               d->size, request->file.size);
         } else {
-            hg_hub_back_off(failures);
+            hg_hub_back_off(client, failures);
         }
     }
     return 0;

@@ -17,7 +17,7 @@ typedef struct {
  * doing the same. An unfinished download is kept, and the next call carries on from it. */
 [[nodiscard]] int hg_blob_fetch(hg_hub_client *client, const hg_blob_request *request,
                                 hg_error *err);
-/* Whether `place` links to a blob whose bytes no longer have the hash that names it. */
+/* Whether `place` links to a blob whose bytes no longer have the SHA-256 that names it. */
 bool hg_blob_is_damaged(const char *place);
 
 #endif

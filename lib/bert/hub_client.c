@@ -6,11 +6,15 @@
 
 #include "base/cli.h"
 #include "base/file.h"
+#include "base/fingerprint.h"
+
+#define NO_TOKEN "HF_HUB_DISABLE_IMPLICIT_TOKEN"
 
 constexpr int MAX_REDIRECTS = 10;
 constexpr int CONNECT_SECONDS = 10;
 constexpr int DEFAULT_SECONDS = 10;
 constexpr int MAX_SECONDS = 3600;
+constexpr int MAX_WAIT = 600;        /* seconds: twice the hub's window for its rate limits */
 constexpr int MAX_IGNORED = 1 << 20; /* bytes in the bodies of redirects and refusals */
 constexpr int OK = 200;
 constexpr int PARTIAL = 206;
@@ -25,12 +29,14 @@ struct hg_hub_client {
     CURL *curl;
     char *endpoint, *origin;
     struct curl_slist *authorization; /* nullptr without a token */
+    int64_t asked_wait;               /* seconds, by the last response */
     char fault[CURL_ERROR_SIZE];
 };
 
 typedef struct {
     hg_hub_client *client;
     hg_hub_file *file; /* set to describe; the sink is set to download */
+    const char *name;
     bool sized;
     hg_hub_sink *sink;
     void *context;
@@ -72,6 +78,8 @@ static int authorize(hg_hub_client *client, hg_str token, hg_error *err)
 
 static int read_token(hg_hub_client *client, hg_error *err)
 {
+    if (hg_hub_switched_on(NO_TOKEN))
+        return 0;
     const char *token = hg_environment("HF_TOKEN");
     if (!token)
         token = hg_environment("HUGGING_FACE_HUB_TOKEN");
@@ -200,6 +208,7 @@ static hg_hub_result transfer(request *r, const char *address)
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, r);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME,
                      seconds_in(r->sink ? "HF_HUB_DOWNLOAD_TIMEOUT" : "HF_HUB_ETAG_TIMEOUT"));
+    client->asked_wait = 0;
     CURLcode code = curl_easy_perform(curl);
     free(range);
 
@@ -218,20 +227,64 @@ static hg_hub_result transfer(request *r, const char *address)
     return sent ? HG_HUB_INTERRUPTED : HG_HUB_UNREACHABLE;
 }
 
-static hg_hub_result judge_status(const hg_hub_client *client, hg_error *err)
+/* The hub's own header, such as "resolvers";r=0;t=55, outranks Retry-After once nothing remains. */
+static int64_t wait_asked_for(const hg_hub_client *client)
+{
+    double remaining = -1, reset = -1;
+    for (hg_str rest = header(client, "RateLimit"), part; hg_str_split(&rest, ';', &part);) {
+        hg_str name;
+        double value;
+        if (!hg_str_split(&part, '=', &name) || !part.data || !hg_str_to_real(part, &value))
+            continue;
+        if (hg_str_is(hg_str_trim(name), "r"))
+            remaining = value;
+        else if (hg_str_is(hg_str_trim(name), "t"))
+            reset = value;
+    }
+    if (status_of(client) == TOO_MANY_REQUESTS && remaining == 0 && reset >= 0)
+        return (int64_t)HG_MIN(reset, INT32_MAX);
+    curl_off_t seconds = 0;
+    curl_easy_getinfo(client->curl, CURLINFO_RETRY_AFTER, &seconds);
+    return HG_MAX(seconds, 0);
+}
+
+static const char *access_hint(const hg_hub_client *client)
+{
+    if (client->authorization)
+        return ": check the model's name, and that your token gives access to it";
+    return hg_hub_switched_on(NO_TOKEN)
+               ? ": check the model's name; no token was sent, because " NO_TOKEN " is set"
+               : ": check the model's name; a private or gated model needs HF_TOKEN";
+}
+
+static hg_hub_result judge_status(hg_hub_client *client, hg_error *err)
 {
     long status = status_of(client);
     if (status == OK || status == PARTIAL)
         return HG_HUB_DONE;
-    const char *hint = "";
-    if (status == UNAUTHORIZED || status == FORBIDDEN)
-        hint = client->authorization
-                   ? ": check the model's name, and that your token gives access to it"
-                   : ": check the model's name; a private or gated model needs HF_TOKEN";
-    hg_fail(err, "the server answered HTTP %ld%s", status, hint);
-    if (status == REQUEST_TIMEOUT || status == TOO_MANY_REQUESTS || status >= SERVER_ERROR)
-        return HG_HUB_INTERRUPTED;
-    return status == NOT_FOUND ? HG_HUB_ABSENT : HG_HUB_FAILED;
+    hg_fail(err, "the server answered HTTP %ld%s", status,
+            status == UNAUTHORIZED || status == FORBIDDEN ? access_hint(client) : "");
+    if (status != REQUEST_TIMEOUT && status != TOO_MANY_REQUESTS && status < SERVER_ERROR)
+        return status == NOT_FOUND ? HG_HUB_ABSENT : HG_HUB_FAILED;
+    if ((client->asked_wait = wait_asked_for(client)))
+        hg_fail(err, "the server answered HTTP %ld, and asks for a wait of %" PRId64 " s", status,
+                client->asked_wait);
+    return client->asked_wait > MAX_WAIT ? HG_HUB_FAILED : HG_HUB_INTERRUPTED;
+}
+
+/* A mirror's ETag may be any text, and be the same for two files. Then a hash of it and of the
+ * file's name serves to name the blob. */
+static void note_etag(const request *r, hg_str etag)
+{
+    etag = hg_str_slice(etag, hg_str_starts(etag, "W/") ? 2 : 0, etag.size);
+    if (etag.size > 1 && hg_str_starts(etag, "\"") && hg_str_ends(etag, "\""))
+        etag = hg_str_slice(etag, 1, etag.size - 1);
+    hg_fingerprint stand_in =
+        hg_fingerprint_of(hg_str_hash(etag, hg_str_hash(hg_str_of(r->name), 0)));
+    if (!hg_hub_is_hash(etag, HG_MD5_DIGITS) && !hg_hub_is_hash(etag, HG_COMMIT_DIGITS) &&
+        !hg_hub_is_hash(etag, HG_SHA256_DIGITS))
+        etag = hg_str_of(stand_in.hex);
+    memcpy(r->file->hash, etag.data, etag.size);
 }
 
 /* Keeps the first value given for each fact. A redirect to storage carries the file's own hash and
@@ -249,14 +302,8 @@ static int note_facts(request *r)
     }
     if (!(text = header(client, "X-Linked-Etag")).size && direct)
         text = header(client, "ETag");
-    if (!*file->hash && text.size) {
-        text = hg_str_slice(text, hg_str_starts(text, "W/") ? 2 : 0, text.size);
-        if (text.size > 1 && hg_str_starts(text, "\"") && hg_str_ends(text, "\""))
-            text = hg_str_slice(text, 1, text.size - 1);
-        if (!hg_hub_is_hash(text, HG_COMMIT_DIGITS) && !hg_hub_is_hash(text, HG_SHA256_DIGITS))
-            return hg_fail(r->err, "the server's ETag \"%.*s\" is not a hash", HG_BRIEF(text));
-        memcpy(file->hash, text.data, text.size);
-    }
+    if (!*file->hash && text.size)
+        note_etag(r, text);
     if (!(text = header(client, "X-Linked-Size")).size && direct)
         text = header(client, "Content-Length");
     double size;
@@ -300,7 +347,7 @@ hg_hub_result hg_hub_describe(hg_hub_client *client, const char *path, hg_hub_fi
                               hg_error *err)
 {
     *file = (hg_hub_file){};
-    request r = {.client = client, .file = file, .err = err};
+    request r = {.client = client, .file = file, .name = strrchr(path, '/') + 1, .err = err};
     hg_hub_result result = perform(&r, path);
     if (result != HG_HUB_DONE || described(&r))
         return result;
@@ -316,8 +363,10 @@ hg_hub_result hg_hub_download(hg_hub_client *client, const char *path, uint64_t 
     return perform(&r, path);
 }
 
-void hg_hub_back_off(size_t failures)
+void hg_hub_back_off(const hg_hub_client *client, size_t failures)
 {
-    long milliseconds = 125L << HG_MIN(failures, 7);
+    long milliseconds = client->asked_wait * 1000 + (125L << HG_MIN(failures, 7));
+    if (client->asked_wait)
+        hg_say("the server is busy: waiting %" PRId64 " s, as it asks", client->asked_wait);
     nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, nullptr);
 }

@@ -5,6 +5,7 @@
 
 #include "bert/hub.h"
 
+constexpr int HG_MD5_DIGITS = 32;
 constexpr int HG_SHA256_DIGITS = 64;
 
 typedef struct hg_hub_client hg_hub_client;
@@ -21,7 +22,8 @@ typedef enum {
 /* Both hashes have been checked to be nothing but hexadecimal digits. */
 typedef struct {
     char commit[HG_COMMIT_DIGITS + 1];
-    char hash[HG_SHA256_DIGITS + 1]; /* SHA-256, or git's SHA-1 of a blob */
+    /* SHA-256, SHA-1 or MD5 by its length. A shorter one only names the contents. */
+    char hash[HG_SHA256_DIGITS + 1];
     uint64_t size;
 } hg_hub_file;
 
@@ -37,8 +39,8 @@ typedef int hg_hub_sink(void *context, uint64_t offset, hg_str bytes, hg_error *
 [[nodiscard]] hg_hub_result hg_hub_download(hg_hub_client *client, const char *path,
                                             uint64_t offset, hg_hub_sink *sink, void *context,
                                             hg_error *err);
-/* Waits before another try, longer the more tries have failed. */
-void hg_hub_back_off(size_t failures);
+/* Waits before another try: as long as the server asked, and longer the more tries have failed. */
+void hg_hub_back_off(const hg_hub_client *client, size_t failures);
 /* Accepts nullptr. */
 void hg_hub_client_free(hg_hub_client *client);
 
