@@ -93,11 +93,36 @@ attempts() {
         ["swap", "kept", 1, 1, 1, 1], ["synonym", "kept", 2, 1, 0, 1],
         ["worst case", "kept", 2, 0, 1, 1], ["antonym", "may change", 3, 0, 0, 1]]'
     holds '[.results[] | [.clean_accuracy, .accuracy_under_attack, .success_rate, .words_changed,
-        .queries | .value * 100 | round]] == [[75, 50, 33, 20, 3000], [75, 25, 67, 20, 4000],
-        [75, 25, 67, 20, 7000], [75, 0, 100, 10, 500]]'
-    holds '.warnings == []'
+        .queries | .value * 100 | round]] == [[75, 25, 33, 20, 3000], [75, 25, 67, 20, 4000],
+        [75, 0, 67, 20, 7000], [75, 0, 100, 10, 500]]'
+    holds '[.results[].undecided.value] == [0.25, 0, 0.25, 0] and .warnings == []'
     attempts | jq -c 'del(.label)' | stream | rec-eval attack --format json >out.json
     holds '.results[0] | has("success_rate") and (has("clean_accuracy") | not)'
+}
+
+@test "rec-eval attack: a text with nothing to edit is undecided, unless another attack tried it" {
+    {
+        attempt 1 swap failed 0 1 && attempt 1 synonym failed 0 1
+        attempt 2 swap failed 1 9 && attempt 2 synonym failed 0 1
+    } | stream | rec-eval attack --format json >out.json
+    holds '[.results[] | [.name, .untried, .accuracy_under_attack.value, .undecided.value]] ==
+        [["swap", 1, 0.5, 0.5], ["synonym", 2, 0, 1], ["worst case", 1, 0.5, 0.5]]'
+}
+
+@test "rec-eval: labels in another order than the model's draw a warning, and a poor model none" {
+    # judged MODE PREDICTION [FIELDS]
+    judged() {
+        jq -nc "range(60) | {label: (. % 3), pred: ($2), original_pred: ($2)} + {${3:-}}" |
+            stream '{"labels": ["a", "b", "c"]}' | rec-eval "$1" --format json >out.json
+    }
+    judged accuracy '2 - . % 3'
+    holds '.warnings[0] | contains("label 0 is mostly its 2 (c), label 2 is mostly its 0 (a)")'
+    judged attack '2 - . % 3' 'attack: "swap", status: "skipped"'
+    holds '.warnings[0] | contains("would be 100.0%, not 33.3%")'
+    judged accuracy '2 - . % 3' 'attack: "swap"'
+    holds '.warnings == []'
+    judged accuracy '. / 7 | floor % 3'
+    holds '.warnings == []'
 }
 
 @test "rec-eval attack: a detection set is not taken for attacks that never fail" {

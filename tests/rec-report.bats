@@ -91,12 +91,11 @@ END
         stream -n '$ARGS.positional | to_entries[] | {text: "t\(.key)", attack: "a", status: .value,
             original_pred: (.key % 2)} + '"$1" --args "${@:2}"
     }
-    outcomes '{label: 1}' failed budget success skipped >labelled.hgs
+    outcomes '{label: 1}' failed failed success skipped >labelled.hgs
     rec-report --min-robust 0.5 <labelled.hgs -o page
     run -1 rec-report --min-robust 0.51 -o written <labelled.hgs
     [ "$output" = "rec-report: accuracy in the worst case is 50.0%, below the 51% required" ]
     cmp page written
-    rec-report --format text <labelled.hgs | grep '^a .* 1 out of budget$'
     outcomes '{}' failed failed failed success >plain.hgs
     rec-report --min-robust 0.75 <plain.hgs -o page
     run -1 rec-report --min-robust 0.76 <plain.hgs -o page
@@ -105,6 +104,24 @@ END
     [[ $output == *"cannot be judged"*constant* ]]
     outcomes '{alters_meaning: true}' failed failed >altered.hgs
     run -1 rec-report --min-robust 0 <altered.hgs -o page
+}
+
+@test "rec-report: unfinished searches and blank texts are undecided, and fail --min-robust" {
+    rec-select --where attack=char-swap <"$ATTACKED" | rec-export --fields original |
+        jq -c '{text: .original}' | rec-import |
+        perturb --model "$M" --attack char-swap --budget 2 >short.hgs
+    run -1 rec-report --min-robust 0.5 -o page <short.hgs
+    [[ $output == *"is 0.0%, below"*"undecided ("[1-9]*" out of budget, 0 with"* ]]
+    grep -F 'Undecided<b>' page
+    grep -E '<th>0-8</th>.*% undecided' page
+    rec-report --format text <short.hgs | grep -E '^attack +undecided +success rate$'
+    printf '%s\n' '' ' ' '?!' 'a dull film' 'a good film' | rec-import --format text --keep-empty |
+        perturb --model "$M" --attack char-swap >blank.hgs
+    run -1 rec-report --min-robust 0.5 -o page <blank.hgs
+    [[ $output == *"another 60.0% are undecided (0 out of budget, 3 with nothing to edit)" ]]
+    scored >set.hgs
+    run -1 rec-report --min-robust 0 -o page <set.hgs
+    [[ $output == *"cannot be judged"* ]]
 }
 
 @test "rec-report: a user's own score column is not taken for a detector's" {

@@ -3,10 +3,13 @@
 
 #include <math.h>
 
-/* In rising order of harm: an input's worst case is the highest of its outcomes. */
-typedef enum { FAILED, BUDGET, SUCCESS, SKIPPED, OUTCOMES } outcome;
+#include "eval/label_order.h"
+
+/* In rising order of harm: an input's worst case is the highest of its outcomes. UNTRIED is a
+ * search that failed for want of any edit to try, as on a blank text. */
+typedef enum { UNTRIED, FAILED, BUDGET, SUCCESS, SKIPPED, OUTCOMES } outcome;
 constexpr outcome KEPT_ORIGINAL = OUTCOMES;
-static const char *const statuses[OUTCOMES] = {"failed", "budget", "success", "skipped"};
+static const char *const statuses[OUTCOMES] = {"untried", "failed", "budget", "success", "skipped"};
 
 enum { WORDS_CHANGED, QUERIES, MEANS };
 
@@ -24,6 +27,9 @@ typedef struct {
     bool alters_meaning[HG_MAX_GROUPS];
     bool labelled, has_originals, has_misses;
     hg_variety classes;
+    hg_labels labels;
+    hg_label_order order;
+    size_t unfinished, untried;
     HG_VECTOR(attempt) chosen; /* being measured */
     size_t originals;
 } audit;
@@ -44,9 +50,13 @@ static double real_or_nan(const hg_record *rec, const char *name)
 static int get_outcome(const hg_record *rec, outcome *found, hg_error *err)
 {
     hg_str status = hg_record_value(rec, "status").text;
-    for (*found = 0; *found < OUTCOMES; ++*found)
-        if (hg_str_is(status, statuses[*found]))
+    for (*found = FAILED; *found < OUTCOMES; ++*found)
+        if (hg_str_is(status, statuses[*found])) {
+            /* The first query is the original. */
+            if (*found == FAILED && real_or_nan(rec, "queries") <= 1)
+                *found = UNTRIED;
             return 0;
+        }
     return hg_fail(err, "no \"status\" of a search: pipe through perturb --model first, or "
                         "judge blind edits with rec-eval accuracy --by attack");
 }
@@ -74,6 +84,13 @@ static int observe(void *context, const hg_record *rec, void *item, hg_error *er
     a->alters_meaning[t->attack] |= hg_record_is_true(rec, "alters_meaning");
     hg_value label = hg_record_value(rec, "label");
     a->labelled |= hg_value_is_number(label) || hg_str_trim(label.text).size;
+    size_t truth;
+    hg_error unlabelled;
+    if (t->attack == 0 && class >= 0 && class < HG_MAX_ORDERED_CLASSES &&
+        hg_labels_match(a->labels, rec, &truth, &unlabelled) == 0)
+        hg_label_order_add(&a->order, truth, (size_t)class);
+    a->unfinished += t->outcome == BUDGET;
+    a->untried += t->outcome == UNTRIED;
     a->has_misses |= t->outcome != SUCCESS;
     t->input = hg_seed_for(t->base.source, hg_record_seq(rec).row);
     double share = real_or_nan(rec, "words_changed") / real_or_nan(rec, "words");
@@ -123,8 +140,11 @@ static hg_column *add_column(audit *a, hg_str group, hg_str name, bool alters_me
     if (complete && a->labelled) {
         hg_column_add(column, "clean_accuracy", HG_UNIT_SHARE, share_of(attacked, inputs));
         hg_column_add(column, "accuracy_under_attack", HG_UNIT_SHARE,
-                      share_of(attacked - counts[SUCCESS], inputs));
+                      share_of(counts[FAILED], inputs));
     }
+    if (complete)
+        hg_column_add(column, "undecided", HG_UNIT_SHARE,
+                      share_of(counts[BUDGET] + counts[UNTRIED], inputs));
     hg_column_add(column, "success_rate", HG_UNIT_SHARE, share_of(counts[SUCCESS], attacked));
     hg_column_add(column, "words_changed", HG_UNIT_SHARE, estimates[WORDS_CHANGED]);
     if (complete)
@@ -210,6 +230,12 @@ static void explain(const audit *a)
     bool any_alters = false;
     for (size_t i = 0; i < a->names.keys.count; i++)
         any_alters |= a->alters_meaning[i];
+    if (a->unfinished)
+        hg_results_note(results, "a search that ran out of budget is undecided, and does not count "
+                                 "as withstood; more queries would settle it");
+    if (a->untried)
+        hg_results_note(results, "a text in which an attack found nothing to edit is undecided "
+                                 "for that attack, and in the worst case if none found anything");
     if (any_alters)
         hg_results_note(results, "attacks that may change the meaning can change the true label "
                                  "too, so they stand apart and are not in the worst case");
@@ -221,12 +247,13 @@ static void explain(const audit *a)
         hg_results_note(results, "without labels there is no accuracy: a success is a change of "
                                  "the model's own prediction");
     hg_evaluation_check_variety(a->eval, a->classes);
+    hg_label_order_check(&a->order, a->labels, results);
 }
 
 int hg_eval_attack(const hg_evaluation *eval, hg_error *err)
 {
     const char *by = eval->settings->by;
-    audit a = {.eval = eval};
+    audit a = {.eval = eval, .labels = hg_labels_noted(hg_reader_header(eval->reader))};
     hg_sample sample = {.item_size = sizeof(attempt), .observe = observe};
     sample.by = by && strcmp(by, "attack") != 0 ? by : nullptr;
     int rc = hg_evaluation_read(eval, &sample, &a, err);

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "stream/labels.h"
+#include "eval/label_order.h"
 
 constexpr int MAX_UNNAMED_CLASSES = 1 << 16;
 enum { F1, MACRO_F1, MATTHEWS, METRICS };
@@ -23,6 +23,7 @@ typedef struct {
     hg_labels labels;
     size_t classes;
     hg_variety preds;
+    hg_label_order order;
     class_totals *totals;
     const answer *answers; /* being measured */
     size_t count;
@@ -42,21 +43,29 @@ static int get_class(classification *c, const hg_record *rec, const char *field,
     return 0;
 }
 
+static int get_truth(classification *c, const hg_record *rec, uint32_t *truth, hg_error *err)
+{
+    if (!c->labels.count)
+        return get_class(c, rec, "label", truth, err) < 0
+                   ? hg_context(err, "the stream names no classes")
+                   : 0;
+    size_t class;
+    if (hg_labels_match(c->labels, rec, &class, err) < 0)
+        return -1;
+    *truth = (uint32_t)class;
+    return 0;
+}
+
 static int observe(void *context, const hg_record *rec, void *item, hg_error *err)
 {
     classification *c = context;
     answer *a = item;
-    if (get_class(c, rec, "pred", &a->pred, err) < 0)
+    if (get_class(c, rec, "pred", &a->pred, err) < 0 || get_truth(c, rec, &a->truth, err) < 0)
         return -1;
     hg_variety_add(&c->preds, a->pred);
-    if (!c->labels.count)
-        return get_class(c, rec, "label", &a->truth, err) < 0
-                   ? hg_context(err, "the stream names no classes")
-                   : 0;
-    size_t truth;
-    if (hg_labels_match(c->labels, rec, &truth, err) < 0)
-        return -1;
-    a->truth = (uint32_t)truth;
+    /* Attacks are meant to reverse the answer. */
+    if (!hg_record_has(rec, "attack") || hg_str_is(hg_record_value(rec, "attack").text, "none"))
+        hg_label_order_add(&c->order, a->truth, a->pred);
     return 0;
 }
 
@@ -125,6 +134,7 @@ int hg_eval_classification(const hg_evaluation *eval, hg_error *err)
         c.totals = hg_alloc(c.classes, sizeof *c.totals);
         hg_sample_measure(&sample, measure, &c);
         hg_evaluation_check_variety(eval, c.preds);
+        hg_label_order_check(&c.order, c.labels, eval->results);
     }
     free(c.totals);
     hg_sample_free(&sample);

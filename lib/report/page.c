@@ -152,6 +152,7 @@ static void put_headlines(hg_buffer *out, const hg_report *report, const char *t
     put_card(out, "Clean accuracy", first_attack(report), "clean_accuracy");
     put_card(out, has_accuracy(report) ? "Under all attacks" : "Fooled by some attack",
              hg_report_worst_case(report), main_key(report));
+    put_card(out, "Undecided", hg_report_worst_case(report), "undecided");
     put_card(out, "Repair restores", hg_report_column(report, HG_REPORT_RESTORED, "1", nullptr),
              "accuracy");
     put_card(out, "Detector catches", detector, "recall");
@@ -162,9 +163,13 @@ static void put_headlines(hg_buffer *out, const hg_report *report, const char *t
 static void put_attacks(hg_buffer *out, const hg_report *report)
 {
     static const heading headings[] = {
-        {"accuracy_under_attack", "Accuracy"}, {"success_rate", "Success rate"},
-        {"words_changed", "Words changed"},    {"queries", "Queries"},
-        {"budget", "Out of budget"},           {"meaning", "Meaning"},
+        {"accuracy_under_attack", "Accuracy"},
+        {"undecided", "Undecided"},
+        {"success_rate", "Success rate"},
+        {"words_changed", "Words changed"},
+        {"queries", "Queries"},
+        {"budget", "Out of budget"},
+        {"meaning", "Meaning"},
     };
     const hg_results *attacks = &report->parts[HG_REPORT_ATTACKS];
     bars list = {};
@@ -175,8 +180,8 @@ static void put_attacks(hg_buffer *out, const hg_report *report)
                 column == hg_report_worst_case(report) ? HG_ORANGE : HG_BLUE);
     }
     hg_buffer_printf(out, "<h2>Attacks</h2>\n<p>In the worst case a text falls if any attack "
-                          "breaks it. A search that ran out of budget counts as resisted, so more "
-                          "queries may break more.</p>\n<div class=row>");
+                          "breaks it, and stands only if every search of it ran to its end. The "
+                          "rest are undecided.</p>\n<div class=row>");
     put_bars(out, has_accuracy(report) ? "Accuracy under attack" : "Success rate", list);
     hg_buffer_printf(out, "</div>\n");
     put_table(out, attacks, "Attack", headings, HG_COUNT(headings));
@@ -194,6 +199,15 @@ static const hg_column *in_group(const hg_results *results, size_t start, hg_str
             return all[i];
     }
     return nullptr;
+}
+
+static void put_outcome(hg_buffer *out, const hg_report *report, const hg_column *column)
+{
+    put_cell(out, column, main_key(report));
+    const hg_figure *undecided = column ? hg_column_figure(column, "undecided") : nullptr;
+    if (undecided && undecided->estimate.value > 0)
+        hg_buffer_printf(out, "<br><small>%.1f%% undecided</small>",
+                         100 * undecided->estimate.value);
 }
 
 static void put_breakdown(hg_buffer *out, const hg_report *report, hg_report_part part,
@@ -219,7 +233,7 @@ static void put_breakdown(hg_buffer *out, const hg_report *report, hg_report_par
         if (has_accuracy(report))
             put_cell(out, row, "clean_accuracy");
         for (size_t a = 0; a < attacks->columns.count; a++)
-            put_cell(out, in_group(results, i, attacks->columns.items[a]->name), main_key(report));
+            put_outcome(out, report, in_group(results, i, attacks->columns.items[a]->name));
     }
     end_table(out);
 }

@@ -40,7 +40,8 @@ const hg_column *hg_report_column(const hg_report *report, hg_report_part part, 
 /* Over all attacks that keep the meaning, or nullptr if there are none. */
 const hg_column *hg_report_worst_case(const hg_report *report);
 /* Fails if accuracy in the worst case is under `least`, or says nothing. Without labels, the
- * share of predictions that no attack changed stands in for it. */
+ * share of texts that withstood every attack stands in for it. Undecided texts count against both.
+ */
 [[nodiscard]] int hg_report_check(const hg_report *report, double least, hg_error *err);
 
 void hg_report_html(const hg_report *report, const char *title, hg_buffer *out);

@@ -26,6 +26,11 @@ const hg_column *hg_report_worst_case(const hg_report *report)
     return hg_report_column(report, HG_REPORT_ATTACKS, nullptr, "worst case");
 }
 
+static double value_of(const hg_column *column, const char *key)
+{
+    return hg_column_figure(column, key)->estimate.value;
+}
+
 int hg_report_check(const hg_report *report, double least, hg_error *err)
 {
     const hg_results *attacks = &report->parts[HG_REPORT_ATTACKS];
@@ -34,14 +39,25 @@ int hg_report_check(const hg_report *report, double least, hg_error *err)
         return hg_fail(err, "robustness cannot be judged: no attack keeps the meaning");
     if (attacks->warnings.count)
         return hg_fail(err, "robustness cannot be judged: %s", attacks->warnings.items[0]);
-    const hg_figure *accuracy = hg_column_figure(worst, "accuracy_under_attack");
-    double robust = accuracy ? accuracy->estimate.value
-                             : 1 - hg_column_figure(worst, "success_rate")->estimate.value;
+    if (!hg_column_figure(worst, "undecided"))
+        return hg_fail(err, "robustness cannot be judged: perturb --keep-originals leaves out the "
+                            "searches that did not succeed");
+    double robust = value_of(worst, "failed") / value_of(worst, "inputs");
     if (robust >= least - 1e-12)
         return 0;
-    return hg_fail(err, "%s in the worst case is %.1f%%, below the %g%% required",
-                   accuracy ? "accuracy" : "the share of unchanged predictions", 100 * robust,
-                   100 * least);
+    hg_buffer undecided = {};
+    if (value_of(worst, "undecided") > 0)
+        hg_buffer_printf(&undecided,
+                         "; another %.1f%% are undecided (%.0f out of budget, %.0f with nothing to "
+                         "edit)",
+                         100 * value_of(worst, "undecided"), value_of(worst, "budget"),
+                         value_of(worst, "untried"));
+    hg_fail(err, "%s in the worst case is %.1f%%, below the %g%% required%.*s",
+            hg_column_figure(worst, "clean_accuracy") ? "accuracy"
+                                                      : "the share of texts that withstood attack",
+            100 * robust, 100 * least, HG_SHOW(hg_buffer_str(&undecided)));
+    hg_buffer_free(&undecided);
+    return -1;
 }
 
 void hg_report_json(const hg_report *report, hg_buffer *out)
@@ -68,25 +84,32 @@ static void pad(hg_buffer *out, size_t start, size_t width)
     hg_buffer_printf(out, "%*s", (int)(width - HG_MIN(width - 1, out->size - start)), "");
 }
 
-static void put_attack(hg_buffer *out, const hg_column *column, bool with_accuracy)
+static const struct {
+    const char *key, *heading;
+} attack_cells[] = {
+    {"accuracy_under_attack", "accuracy"},
+    {"undecided", "undecided"},
+    {"success_rate", "success rate"},
+};
+
+/* The column's figures, or the headings of those that it has. */
+static void put_attack(hg_buffer *out, const hg_column *column, bool headings)
 {
-    size_t start = out->size;
-    hg_buffer_add_visible(out, column->name);
-    pad(out, start, NAME_WIDTH);
-    if (with_accuracy) {
+    size_t start = out->size, width = NAME_WIDTH;
+    hg_buffer_add_visible(out, headings ? hg_str_of("attack") : column->name);
+    for (size_t i = 0; i < HG_COUNT(attack_cells); i++) {
+        const hg_figure *figure = hg_column_figure(column, attack_cells[i].key);
+        if (!figure)
+            continue;
+        pad(out, start, width);
         start = out->size;
-        hg_figure_show(hg_column_figure(column, "accuracy_under_attack"), out);
-        pad(out, start, CELL_WIDTH);
+        width = CELL_WIDTH;
+        if (headings)
+            hg_buffer_printf(out, "%s", attack_cells[i].heading);
+        else
+            hg_figure_show(figure, out);
     }
-    start = out->size;
-    hg_figure_show(hg_column_figure(column, "success_rate"), out);
-    const hg_figure *unfinished = hg_column_figure(column, "budget");
-    if (unfinished && unfinished->estimate.value > 0) {
-        pad(out, start, CELL_WIDTH);
-        hg_figure_show(unfinished, out);
-        hg_buffer_printf(out, " out of budget");
-    }
-    bool kept = strcmp(hg_column_figure(column, "meaning")->text, "kept") == 0;
+    bool kept = headings || strcmp(hg_column_figure(column, "meaning")->text, "kept") == 0;
     hg_buffer_printf(out, "%s\n", kept ? "" : "  (may change the meaning)");
 }
 
@@ -104,13 +127,12 @@ void hg_report_text(const hg_report *report, hg_buffer *out)
 {
     const hg_results *attacks = &report->parts[HG_REPORT_ATTACKS];
     const hg_column *first = attacks->columns.items[0];
-    bool labelled = hg_column_figure(first, "clean_accuracy");
     put_finding(out, "texts", first, "inputs");
     put_finding(out, "clean accuracy", first, "clean_accuracy");
-    hg_buffer_printf(out, "\n%-*s%-*ssuccess rate\n", NAME_WIDTH, "attack",
-                     labelled ? CELL_WIDTH : 0, labelled ? "accuracy" : "");
+    hg_buffer_add_byte(out, '\n');
+    put_attack(out, first, true);
     for (size_t i = 0; i < attacks->columns.count; i++)
-        put_attack(out, attacks->columns.items[i], labelled);
+        put_attack(out, attacks->columns.items[i], false);
 
     if (report->parts[HG_REPORT_REPAIR].columns.count ||
         report->parts[HG_REPORT_DETECTION].columns.count)
@@ -123,7 +145,7 @@ void hg_report_text(const hg_report *report, hg_buffer *out)
     put_finding(out, "detector's AUROC", detector, "auroc");
     put_finding(out, "confidence's AUROC",
                 hg_report_column(report, HG_REPORT_DETECTION, nullptr, "confidence"), "auroc");
-    for (size_t i = 0; !labelled && i < attacks->notes.count; i++)
+    for (size_t i = 0; i < attacks->notes.count; i++)
         hg_buffer_printf(out, "\nNote: %s\n", attacks->notes.items[i]);
     for (size_t i = 0; i < attacks->warnings.count; i++)
         hg_buffer_printf(out, "\nWarning: %s\n", attacks->warnings.items[i]);
