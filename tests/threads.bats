@@ -74,6 +74,26 @@ has_threads() { [[ $("${1%% *}" --help) == *--threads* ]]; }
     ldd "$(command -v scrnn-correct)" | grep -q libtsan || grep -xP 'Threads:\t1' seen
 }
 
+@test "threads: records that come one at a time start no team for each worker" {
+    use_programs
+    mkfifo lines tokens predicted replies
+    rec-import --format text <lines | tokenize --model model >tokens &
+    bert-predict --model model --threads 16 <tokens >predicted &
+    pid=$!
+    rec-export --fields pred <predicted >replies &
+    exec {feed}>lines {reply}<replies
+    for _ in {1..100}; do
+        echo 'a fine film' >&"$feed"
+        read -r -t 30 -u "$reply"
+    done
+    threads=("/proc/$pid/task"/*)
+    exec {feed}>&-
+    wait "$pid"
+    echo "${#threads[@]} threads"
+    ((${#threads[@]} > 16))
+    ((${#threads[@]} <= 3 * 16))
+}
+
 @test "threads: a bad record stops every worker, also one that waits for input" {
     use_programs
     mkfifo pipe

@@ -3,10 +3,12 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "base/memory.h"
+#include "base/loans.h"
 
 /* Room to run ahead of one slow job, which also bounds memory. */
 constexpr int SLOTS_PER_THREAD = 8;
+/* Room for a team of all threads beside smaller ones, so that few are started twice. */
+constexpr int HELPERS_PER_THREAD = 2;
 
 typedef struct {
     void *job;
@@ -24,14 +26,33 @@ typedef struct {
     size_t taken, given, working, started_threads;
     bool none_at_hand, exhausted, failed, giving;
     atomic_size_t share;
+    hg_loans teams;
     hg_error *err;
 } pool;
 
-static thread_local const pool *own_pool;
+static thread_local pool *own_pool;
+static thread_local hg_team *own_team;
+static thread_local size_t own_share; /* that the team was borrowed for */
 
-size_t hg_workers_share()
+static void trade_team(size_t share)
 {
-    return own_pool ? own_pool->share : 0;
+    if (own_team && share == own_share)
+        return;
+    hg_loans_return(&own_pool->teams, own_team);
+    own_team = hg_loans_borrow(&own_pool->teams, own_share = share);
+}
+
+size_t hg_workers_renew_team()
+{
+    if (!own_pool)
+        return 0;
+    trade_team(own_pool->share);
+    return own_pool->workers->threads;
+}
+
+hg_team *hg_workers_team()
+{
+    return own_team;
 }
 
 /* By halves, so that a job's team is seldom of a new size. Call it under the lock. */
@@ -106,8 +127,10 @@ static void *work_until_done(void *argument)
 
     own_pool = p;
     for (slot *next; (next = take_next(p)); finish(p, next))
-        if (!next->empty)
+        if (!next->empty) {
             next->failed = p->workers->work(p->workers->context, next->job, thread, &next->err) < 0;
+            trade_team(1);
+        }
     own_pool = nullptr;
     return nullptr;
 }
@@ -119,6 +142,7 @@ int hg_workers_run(const hg_workers *workers, hg_error *err)
               .taking = PTHREAD_MUTEX_INITIALIZER,
               .lock = PTHREAD_MUTEX_INITIALIZER,
               .slot_freed = PTHREAD_COND_INITIALIZER,
+              .teams = {HELPERS_PER_THREAD * workers->threads, PTHREAD_MUTEX_INITIALIZER},
               .err = err};
     p.slots = hg_alloc(p.slot_count, sizeof *p.slots);
     for (size_t i = 0; i < p.slot_count; i++)
@@ -138,6 +162,7 @@ int hg_workers_run(const hg_workers *workers, hg_error *err)
         workers->release(p.slots[i].job);
         free(p.slots[i].job);
     }
+    hg_loans_free(&p.teams);
     free(p.slots);
     free(threads);
     return p.failed ? -1 : 0;

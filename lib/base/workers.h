@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "base/team.h"
 
 constexpr int HG_LAST_AT_HAND = 2;
 
@@ -28,8 +29,10 @@ typedef struct {
 
 /* Returns when all is given, or with the first failure in the jobs' order. */
 [[nodiscard]] int hg_workers_run(const hg_workers *workers, hg_error *err);
-/* How many threads the caller's job may use just now: more than 1 while other workers can get no
- * job. 0 if the caller is no worker. */
-size_t hg_workers_share();
+/* Lends the caller's job its share of the threads that can get no job just now. Returns the largest
+ * size that such a team can have, or 0 if the caller is no worker. */
+size_t hg_workers_renew_team();
+/* The caller's, until the next renewal or the end of its job. */
+hg_team *hg_workers_team();
 
 #endif

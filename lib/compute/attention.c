@@ -64,7 +64,7 @@ static HG_TASK(attend_some)
 
 static void over_heads(hg_compute *compute, hg_ragged batch, hg_task *task, void *context)
 {
-    hg_team_run(compute->team, batch.sequences * batch.heads, 2, task, context);
+    hg_team_run(hg_compute_team(compute), batch.sequences * batch.heads, 2, task, context);
 }
 
 void hg_attend(hg_compute *compute, const hg_attention *attention, float *mixed)

@@ -64,8 +64,9 @@ constexpr size_t STEADY_SHARE = 192;
 
 void hg_blas_multiply(hg_compute *compute, const hg_blas_product *product)
 {
-    size_t even_share = hg_round_up(product->columns / hg_team_size(compute->team) + 1, 16);
+    size_t even_share =
+        hg_round_up(product->columns / hg_team_size(hg_compute_team(compute)) + 1, 16);
     size_t share = compute->team_varies ? STEADY_SHARE : even_share;
-    hg_team_run(compute->team, product->columns, share, multiply_shares,
+    hg_team_run(hg_compute_team(compute), product->columns, share, multiply_shares,
                 &(sharing){product, share});
 }

@@ -79,30 +79,36 @@ hg_compute *hg_compute_new(hg_precision precision)
     return compute;
 }
 
-void hg_compute_use_threads(hg_compute *compute, size_t threads)
+static void reserve_members(hg_compute *compute, size_t threads)
 {
-    if (threads > 1 && hg_team_size(compute->idle_team) != threads) {
-        hg_team_free(compute->idle_team);
-        compute->idle_team = hg_team_new(threads);
-    }
-    compute->team = threads > 1 ? compute->idle_team : nullptr;
     while (compute->members.count < threads)
         hg_push(&compute->members, (hg_scratch){});
 }
 
+void hg_compute_use_threads(hg_compute *compute, size_t threads)
+{
+    hg_team_free(compute->own_team);
+    compute->own_team = hg_team_new(threads);
+    reserve_members(compute, threads);
+}
+
 void hg_compute_use_idle_threads(hg_compute *compute)
 {
-    size_t share = hg_workers_share();
-    compute->team_varies = share > 0;
-    if (share)
-        hg_compute_use_threads(compute, share);
+    size_t most = hg_workers_renew_team();
+    compute->team_varies = most > 0;
+    reserve_members(compute, most);
+}
+
+hg_team *hg_compute_team(const hg_compute *compute)
+{
+    return compute->team_varies ? hg_workers_team() : compute->own_team;
 }
 
 void hg_compute_free(hg_compute *compute)
 {
     if (!compute)
         return;
-    hg_team_free(compute->idle_team);
+    hg_team_free(compute->own_team);
     hg_scratch_free(compute->operands, HG_COUNT(compute->operands));
     hg_scratch_free(compute->members.items, compute->members.count);
     free(compute->members.items);

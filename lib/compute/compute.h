@@ -43,9 +43,8 @@ static inline float *hg_scratch_floats(hg_scratch *scratch, size_t count)
 typedef struct {
     const struct hg_kernels *kernels;
     hg_precision precision;
-    hg_team *team;          /* nullptr while this thread works alone */
-    hg_team *idle_team;     /* kept, so that turning helpers on and off costs nothing */
-    bool team_varies;       /* with the timing of other threads */
+    hg_team *own_team;
+    bool team_varies; /* it borrows a worker's, whose size follows the timing of other threads */
     hg_scratch operands[5]; /* see hg_operand */
     HG_VECTOR(hg_scratch) members;
 } hg_compute;
@@ -59,6 +58,8 @@ hg_compute *hg_compute_new(hg_precision precision);
 void hg_compute_use_threads(hg_compute *compute, size_t threads);
 /* On a filter's worker: over its share of the threads that have no batch just now. */
 void hg_compute_use_idle_threads(hg_compute *compute);
+/* The threads for the next operation. */
+hg_team *hg_compute_team(const hg_compute *compute);
 /* Accepts nullptr. */
 void hg_compute_free(hg_compute *compute);
 

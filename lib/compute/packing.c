@@ -45,8 +45,8 @@ void hg_pack_by_row(hg_compute *compute, const hg_matrix *matrix)
 void hg_change_and_pack_by_row(hg_compute *compute, const hg_matrix *matrix, hg_task *change,
                                void *context)
 {
-    hg_team_run(compute->team, hg_packed_count(matrix->rows), HG_PANEL_GROUP, pack_some_rows,
-                &(row_packing){compute, matrix, change, context});
+    hg_team_run(hg_compute_team(compute), hg_packed_count(matrix->rows), HG_PANEL_GROUP,
+                pack_some_rows, &(row_packing){compute, matrix, change, context});
 }
 
 typedef struct {
@@ -83,7 +83,7 @@ static HG_TASK(pack_some_changed_rows)
 void hg_pack_changed_rows(hg_compute *compute, const hg_matrix *matrix, const int32_t *rows,
                           size_t count)
 {
-    hg_team_run(compute->team, count, ROW_GRAIN, pack_some_changed_rows,
+    hg_team_run(hg_compute_team(compute), count, ROW_GRAIN, pack_some_changed_rows,
                 &(repacking){compute, matrix, rows, count});
 }
 
@@ -109,7 +109,7 @@ static HG_TASK(pack_some_columns)
 void hg_pack_columns(hg_compute *compute, const float *values, size_t rows, size_t columns,
                      hg_packed into)
 {
-    hg_team_run(compute->team, hg_packed_count(columns), HG_STRIP, pack_some_columns,
+    hg_team_run(hg_compute_team(compute), hg_packed_count(columns), HG_STRIP, pack_some_columns,
                 &(column_packing){compute->kernels, values, rows, columns, into});
 }
 

@@ -57,7 +57,7 @@ static hg_left_rows round_rows(hg_compute *compute, const hg_activation *activat
 {
     hg_packed into =
         reserve_operand(compute, HG_ROUNDED_ROWS, count, count * hg_rounded_stride(width));
-    hg_team_run(compute->team, count, ROW_GRAIN, round_some_rows,
+    hg_team_run(hg_compute_team(compute), count, ROW_GRAIN, round_some_rows,
                 &(rounding){compute, values, count, width, into, activation});
     return (hg_left_rows){nullptr, count, width, into.panels, into.scales};
 }
@@ -102,7 +102,7 @@ static void multiply_int16(hg_compute *compute, hg_product product, size_t count
                            hg_task *task)
 {
     bool shared = HG_MAX(product.rows, 8) * product.columns * product.depth >= SHARED_PRODUCT;
-    hg_team_run(shared ? compute->team : nullptr, count, grain, task,
+    hg_team_run(shared ? hg_compute_team(compute) : nullptr, count, grain, task,
                 &(multiplying){compute->kernels, product});
 }
 
@@ -166,7 +166,7 @@ void hg_multiply_outer(hg_compute *compute, const float *dy, const float *x, siz
         reserve_operand(compute, HG_OUTER_LEFT, height, height * hg_rounded_stride(count));
     hg_packed right = reserve_operand(compute, HG_OUTER_RIGHT, hg_packed_count(shape->columns),
                                       hg_packed_size(shape->columns, count));
-    hg_team_run(compute->team, height, HG_STRIP, round_some_columns,
+    hg_team_run(hg_compute_team(compute), height, HG_STRIP, round_some_columns,
                 &(rounding){compute, dy, count, shape->rows, left, nullptr});
     hg_pack_columns(compute, x, count, shape->columns, right);
     multiply_int16(compute,

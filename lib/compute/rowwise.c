@@ -21,20 +21,20 @@ typedef struct {
 static void over_elements(hg_compute *compute, size_t count, hg_task *task, operation op)
 {
     op.kernels = compute->kernels;
-    hg_team_run(compute->team, count, ELEMENT_GRAIN, task, &op);
+    hg_team_run(hg_compute_team(compute), count, ELEMENT_GRAIN, task, &op);
 }
 
 static void over_rows(hg_compute *compute, hg_task *task, operation op)
 {
     op.kernels = compute->kernels;
-    hg_team_run(compute->team, op.rows, ELEMENT_GRAIN / op.width + 1, task, &op);
+    hg_team_run(hg_compute_team(compute), op.rows, ELEMENT_GRAIN / op.width + 1, task, &op);
 }
 
 /* For sums over rows, whose order must not depend on the threads. */
 static void over_columns(hg_compute *compute, hg_task *task, operation op)
 {
     op.kernels = compute->kernels;
-    hg_team_run(op.rows * op.width > ELEMENT_GRAIN ? compute->team : nullptr, op.width,
+    hg_team_run(op.rows * op.width > ELEMENT_GRAIN ? hg_compute_team(compute) : nullptr, op.width,
                 COLUMN_GRAIN, task, &op);
 }
 

@@ -128,7 +128,7 @@ static double gradient_norm(const hg_optimizer *optimizer, hg_compute *compute)
         size_t size = optimizer->resting[i] ? 0 : hg_parameter_size(s.parameter);
         size_t blocks = (size + BLOCK - 1) / BLOCK;
         s.block_sums = hg_alloc(blocks, sizeof *s.block_sums);
-        hg_team_run(compute->team, size, BLOCK, measure_blocks, &s);
+        hg_team_run(hg_compute_team(compute), size, BLOCK, measure_blocks, &s);
         for (size_t block = 0; block < blocks; block++)
             squares += s.block_sums[block];
         free(s.block_sums);
@@ -165,7 +165,8 @@ bool hg_optimizer_step(hg_optimizer *optimizer, hg_compute *compute, double rate
         if (matrix->by_row.panels)
             hg_change_and_pack_by_row(compute, matrix, update_blocks, &s);
         else
-            hg_team_run(compute->team, hg_parameter_size(s.parameter), BLOCK, update_blocks, &s);
+            hg_team_run(hg_compute_team(compute), hg_parameter_size(s.parameter), BLOCK,
+                        update_blocks, &s);
         if (matrix->by_column.panels)
             hg_pack_by_column(compute, matrix);
         finite = !s.diverged;
@@ -197,7 +198,7 @@ void hg_optimizer_step_rows(hg_optimizer *optimizer, hg_compute *compute, double
                        nullptr, false},
                       rows,
                       gradient};
-    hg_team_run(compute->team, count, ROW_GRAIN, update_rows, &s);
+    hg_team_run(hg_compute_team(compute), count, ROW_GRAIN, update_rows, &s);
     const hg_matrix *matrix = &s.whole.parameter->matrix;
     if (matrix->by_row.panels)
         hg_pack_changed_rows(compute, matrix, rows, count);

@@ -104,6 +104,12 @@ static int take_straggling(void *context, void *slot, hg_error *)
     return s->taken++ < s->jobs;
 }
 
+static size_t share()
+{
+    hg_workers_renew_team();
+    return hg_team_size(hg_workers_team());
+}
+
 static int straggle(void *context, void *slot, size_t thread, hg_error *err)
 {
     (void)thread, (void)err;
@@ -113,9 +119,9 @@ static int straggle(void *context, void *slot, size_t thread, hg_error *err)
             usleep(100);
         return 0;
     }
-    s->early_share = hg_workers_share();
+    s->early_share = share();
     s->measured = true;
-    for (int waits = 0; waits < 50000 && (s->late_share = hg_workers_share()) < 4; waits++)
+    for (int waits = 0; waits < 50000 && (s->late_share = share()) < 4; waits++)
         usleep(100);
     return 0;
 }
@@ -137,7 +143,7 @@ static void a_slow_job_gets_the_threads_that_have_nothing_left(void **)
         assert_int_equal(hg_workers_run(&workers, &err), 0);
         assert_int_equal(s.early_share, 1);
         assert_int_equal(s.late_share, 4);
-        assert_int_equal(hg_workers_share(), 0);
+        assert_int_equal(hg_workers_renew_team(), 0);
     }
 }
 
