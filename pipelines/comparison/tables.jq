@@ -19,6 +19,7 @@ def table($title; $header; rows): "\n\($title)\n", ($header | row), "|" + "---|"
 def figures: (.balanced_accuracy | estimate(percent)), (.auroc | estimate(area)),
   (.recall_at_1pct_fpr, .recall_at_5pct_fpr | estimate(percent));
 def figure_names: "Balanced accuracy", "AUROC", "Recall at 1%", "Recall at 5%";
+def outcomes: "\(.won) of \(.searches), with \(.undecided) undecided";
 def counts: .results[0] | "\(.clean) clean texts and \(.adversarial) attacks";
 
 # A column is [name, figures, group].
@@ -57,5 +58,5 @@ def across($title; $columns; cell; more):
       | estimate(percent))])),
   "\nFresh texts that ended at each stage: \(.fresh.stages | join(", ")).",
   "Their mean cost in forward passes: \(.cost.default / .cost.confidence | fixed(1)).",
-  "Searches won without the detector: \(.plain.won) of \(.plain.searches).",
-  "Searches won with --evade: \(.evading.won) of \(.evading.searches)."
+  "Searches won without the detector: \(.plain | outcomes).",
+  "Searches won with --evade: \(.evading | outcomes)."

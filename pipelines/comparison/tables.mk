@@ -25,9 +25,10 @@ sets.json: reference.set.jsonl $(SETS:=.set.jsonl)
 	| jq -c '.adversarial = if .attack == "reference" then 0 else 1 end' \
 	| $(RESTORE) | $(EVALUATE) --score flagged --by attack -o $@
 
+OUTCOMES = .results | map(select(.name != "worst case")) \
+	| {searches: map(.inputs - .skipped) | add, won: map(.success) | add, undecided: map(.budget + .untried) | add}
 evading.json plain.json: %.json: %-search-0.hgs %-search-1.hgs %-search-2.hgs
-	rec-cat $^ | rec-select --where 'status!=skipped' | rec-export \
-	| jq -s '{searches: length, won: map(select(.status == "success")) | length}' $(INTO_TARGET)
+	rec-cat $^ | rec-eval attack --format json | jq '$(OUTCOMES)' $(INTO_TARGET)
 
 # One thread's CPU time on the fresh texts, less that of a run on one. The cost of the default
 # detector varies from text to text, so it and the model alone run on all of them.
