@@ -33,6 +33,10 @@ static int run(const hg_cli *cli, hg_error *err)
 {
     const hg_exhibit_filter filter = {&guard.kit, nullptr, start, step, hg_guard_mark_error};
     int rc = hg_guard_load(&guard, path, &moved, err);
+    if (rc == 0 && guard.outdated && guard.rate)
+        hg_say("%s was calibrated by a release that measured texts differently, so its false-alarm "
+               "rate of %.3g%% is no longer promised: build it again",
+               path, 100 * guard.rate);
     if (rc == 0)
         rc = hg_exhibit_filter_run(&filter, cli, err);
     hg_guard_free(&guard);

@@ -11,14 +11,20 @@ static const hg_option options[] = {
     HG_STRING("stages", &settings.plan, "A,B/C", "the signals that each stage adds"),
     HG_STRING("doubt", &settings.doubt, "X,Y", "the share of clean text that each stage passes on"),
     HG_STRING("calibrate", &settings.calibrate, "FILE", "a stream of other clean texts"),
-    HG_REAL("fpr", &settings.rate, 1e-6, 0.5, "the false-alarm rate to hold, with 95% confidence"),
+    HG_STRING("traffic", &settings.traffic, "FILE",
+              "clean texts as they come, copies and all (default: those of --calibrate)"),
+    HG_REAL("fpr", &settings.rate, 1e-6, HG_HIGHEST_RATE,
+            "the false-alarm rate to hold, with 95% confidence"),
+    HG_FLAG("check", &settings.check_only,
+            "only check that --calibrate has texts enough for --fpr"),
     HG_END,
 };
 
 static int run(const hg_cli *cli, hg_error *err)
 {
-    if (hg_cli_given(cli, &settings.rate) && !settings.calibrate)
-        return hg_misuse(err, "--fpr needs --calibrate");
+    if (!settings.calibrate &&
+        (hg_cli_given(cli, &settings.rate) || settings.traffic || settings.check_only))
+        return hg_misuse(err, "--fpr, --traffic and --check need --calibrate");
     return hg_guard_train(&settings, cli, err);
 }
 

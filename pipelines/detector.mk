@@ -38,14 +38,28 @@ clean.hgs: $(call settings,DATA TEXT LABEL IMPORT_FLAGS)
 
 # The profile must not know the words of the texts that train, nor the training those that calibrate.
 # More texts than these limits would only take longer.
+per_alarm = $$(awk 'BEGIN { print int($(1) / (ENVIRON["FPR"] + 1e-9)) }')
 profile.hgs: LIMIT = 10000
 train.hgs: LIMIT = $$((SAMPLE * 3))
-calibrate.hgs: LIMIT = $$(awk 'BEGIN { print int(30 / (ENVIRON["FPR"] + 1e-9)) }')
+calibrate.hgs: LIMIT = $(call per_alarm,30)
 train.hgs: $(call settings,SAMPLE)
 calibrate.hgs: $(call settings,FPR)
 profile.hgs train.hgs calibrate.hgs: %.hgs: clean.hgs $(call settings,SEED)
-	rec-select --parts profile=35,train=30,calibrate=35 --split $* --sample $(LIMIT) --seed "$$SEED" \
-		-o $@ < clean.hgs
+	rec-select --parts profile=35,train=30,calibrate=35 --split $* --unique source \
+		--sample $(LIMIT) --seed "$$SEED" -o $@ < clean.hgs
+
+# With its copies, for a text that is flagged is flagged as often as it comes.
+traffic.hgs: clean.hgs $(call settings,FPR SEED)
+	rec-select --sample $(call per_alarm,100) --seed "$$SEED" -o $@ < $<
+
+# Before the attacks, not after them. A split by hash needs a margin over its 35%.
+.PHONY: enough-texts
+enough-texts: calibrate.hgs
+	@guard-train $(WITH_MODEL) --check --calibrate $< --fpr "$$FPR" -o /dev/null 2>&1 | awk '{ print } \
+		match($$0, /takes [0-9]+ distinct/) { print "headgate: a third of DATA calibrates, so give it about", \
+			int(3.2 * substr($$0, RSTART + 6)), "distinct texts, or raise FPR" }' >&2
+
+profile.safetensors lw.safetensors attacks.hgs: | enough-texts
 
 profile.safetensors: profile.hgs $(call settings,MODEL)
 	signal-train $(WITH_MODEL) -o $@ < $<
@@ -62,9 +76,14 @@ attacks.hgs: train.hgs $(call settings,MODEL ATTACKS BUDGET ATTACK_FLAGS)
 originals.hgs: train.hgs
 	perturb --attack char-swap --keep-originals < $< | rec-select --where adversarial=0 -o $@
 
-features.hgs: originals.hgs attacks.hgs $(PARTS)
+# A release may measure the signals in a new way.
+.settings/signals: FORCE $(PARTS)
+	@state=$$(rec-import --format text </dev/null | signal-features $(WITH_PARTS) --signals guard \
+		| rec-export --provenance | sed 's/.*"derived"//'); $(UPDATE) <<<"$$state"
+
+features.hgs: originals.hgs attacks.hgs $(PARTS) .settings/signals
 	rec-cat originals.hgs attacks.hgs | signal-features $(WITH_PARTS) --signals guard -o $@
 
-guard.safetensors: features.hgs calibrate.hgs $(PARTS) $(call settings,FPR TRAIN_FLAGS places)
-	guard-train $(WITH_PARTS) --calibrate calibrate.hgs --fpr "$$FPR" $$TRAIN_FLAGS -o $@ \
-		< $< 2> summary.txt || { cat summary.txt >&2; exit 1; }
+guard.safetensors: features.hgs calibrate.hgs traffic.hgs $(PARTS) $(call settings,FPR TRAIN_FLAGS places)
+	guard-train $(WITH_PARTS) --calibrate calibrate.hgs --traffic traffic.hgs --fpr "$$FPR" \
+		$$TRAIN_FLAGS -o $@ < $< 2> summary.txt || { cat summary.txt >&2; exit 1; }

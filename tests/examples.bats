@@ -87,7 +87,8 @@ setup_file() {
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
 # What cannot run inside a test. make would install packages and run the tests, so only its goals
-# are checked. Jobs meant for a cluster run here, in two shards.
+# are checked. Jobs meant for a cluster run here, in two shards, and a detector gets a rate that
+# these few texts support.
 stand_ins() {
     cat <<'END'
 make() {
@@ -100,6 +101,7 @@ headgate() {
     for word; do
         [[ $word == LAUNCHER=* || $word == LAUNCH_FLAGS=* ]] || words+=("${word/#SHARDS=*/SHARDS=2}")
     done
+    [[ $1 != detector ]] || words+=(FPR=0.2)
     command headgate "${words[@]}"
 }
 END

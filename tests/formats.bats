@@ -40,6 +40,14 @@ as_before() { rec-export --fields "$2" | recorded "$1"; }
         <"$OLD/features.hgs" | as_before guard flagged,suspects
 }
 
+@test "format 1: a calibrated guard works, and says that its rate is no longer promised" {
+    gzip -dc "$OLD/careful.safetensors.gz" >careful.safetensors
+    gzip -dc "$DATA/format-1-calibrated/guard.safetensors.gz" >guard.safetensors
+    guard-predict --detector guard.safetensors --model "$M" --corrector careful.safetensors \
+        <"$OLD/features.hgs" 2>log | rec-export | jq -se 'map(.flagged) == [false, true, false, true, false, false]'
+    grep -F 'rate of 5% is no longer promised' log
+}
+
 @test "format 1: a fine-tuned model, and one with a head of each kind" {
     tokenize --model "$OLD/classifier" <"$OLD/pairs.hgs" | bert-predict --model "$OLD/classifier" |
         as_before classifier logits,pred_label

@@ -8,7 +8,7 @@ ATTACKS=char-swap,char-substitute,word-delete
 
 build() {
     headgate detector MODEL="$M" DATA=reviews.tsv CORRECTOR=corrector.safetensors OUT=out \
-        ATTACKS=$ATTACKS BUDGET=30 SAMPLE=80 THREADS=1 "$@"
+        ATTACKS=$ATTACKS BUDGET=30 SAMPLE=80 FPR=0.02 THREADS=1 "$@"
 }
 
 setup_file() {
@@ -33,15 +33,38 @@ with_parts() {
 signals() { with_parts signal-features --signals "$@"; }
 train() { with_parts guard-train -o guard.safetensors "$@" <"$(D)/features.hgs"; }
 
-@test "headgate detector: keeps its three parts apart, and says which rate so few texts support" {
+@test "headgate detector: keeps its three parts apart, and flags no more than the rate allows" {
     for part in profile train calibrate; do
         rec-export --format tsv --fields source --no-header "$(D)/$part.hgs" | sort -u | tee $part
     done | sort | uniq -d >shared
     [ ! -s shared ]
-    count=$(wc -l <calibrate)
-    rate=$(awk -v n="$count" 'BEGIN { printf "%.3g", 100 * (1 - 0.05 ^ (1 / n)) }')
-    grep -F "1% takes 299 clean texts, and $count support only $rate%" "$BATS_FILE_TMPDIR/first-run"
-    judge <"$(D)/calibrate.hgs" | records 'all(.flagged | not)'
+    grep -F "at most 2% of clean text" "$BATS_FILE_TMPDIR/first-run"
+    judge <"$(D)/calibrate.hgs" | records 'length > 149 and all(.flagged | not)'
+}
+
+@test "headgate detector: stops before the attacks if distinct texts are too few, and names a rate" {
+    cp "$BATS_FILE_TMPDIR/corrector.safetensors" .
+    head -n 81 "$ROOT/examples/reviews.tsv" |
+        awk 'NR == 1 { print } NR > 1 { for (i = 0; i < 20; i++) print "Order " i ": " $0 }' >reviews.tsv
+    run -2 build FPR=0.01
+    [[ $output == *"takes 299 distinct clean texts"*"about 956 distinct texts"* ]]
+    [ ! -e out/attacks.hgs ]
+    [[ $output =~ there\ are\ ([0-9]+),\ which\ support\ a\ rate\ of\ ([0-9.]+) ]]
+    ((BASH_REMATCH[1] <= 80))
+    train --stages margin --calibrate out/calibrate.hgs --fpr "${BASH_REMATCH[2]}" --check
+    run -1 train --stages margin --calibrate "$(D)/calibrate.hgs"
+    [ ! -e guard.safetensors ]
+}
+
+@test "headgate detector: the rate holds on traffic that repeats, whichever part a text falls in" {
+    cp "$BATS_FILE_TMPDIR/corrector.safetensors" .
+    judge <"$BATS_FILE_TMPDIR/attacks.hgs" | rec-export |
+        jq -rs 'sort_by(-.score)[:3][] | range(40) as $_ | "\(.text)\t\(.label)"' |
+        cat "$ROOT/examples/reviews.tsv" - >reviews.tsv
+    build -s FPR=0.05 SAMPLE=40 >log
+    guard-predict --detector out <out/clean.hgs |
+        records 'length > 700 and (map(select(.flagged)) | length) <= 0.05 * length'
+    grep 'texts that repeat raised the threshold' log
 }
 
 @test "headgate detector: a new rate only trains again, and holds on the calibration texts" {
@@ -60,7 +83,7 @@ train() { with_parts guard-train -o guard.safetensors "$@" <"$(D)/features.hgs";
     awk -F'\t' 'NR == 1 { print "a\tb" } NR > 2 { print $1 "\t" last } { last = $1 }' \
         <(head -n 201 "$ROOT/examples/reviews.tsv") >pairs.tsv
     headgate detector MODEL="$DATA/models/bert-pairs" DATA=pairs.tsv TEXT=a,b ATTACKS=$ATTACKS \
-        CORRECTOR="$BATS_FILE_TMPDIR/corrector.safetensors" SAMPLE=30 BUDGET=30 OUT=out
+        CORRECTOR="$BATS_FILE_TMPDIR/corrector.safetensors" SAMPLE=30 BUDGET=30 FPR=0.1 OUT=out
     echo '{"text":"a good film","text2":"the atcing was bad"}' | headgate guard out >reply
     jq -e '.repaired == "a good film" and .repaired2 == "the acting was bad"' reply
 }
@@ -122,6 +145,25 @@ train() { with_parts guard-train -o guard.safetensors "$@" <"$(D)/features.hgs";
     [[ $output == *moved/guard.safetensors* ]]
 }
 
+@test "trained files refuse a model whose tokenizer has changed" {
+    cp -r "$M" model
+    jq '.do_lower_case = false' "$M/tokenizer_config.json" >model/tokenizer_config.json
+    texts 'A fine film' >in.hgs
+    run -1 judge --model model <in.hgs
+    [[ $output == *"profile came from another tokenizer"* ]]
+    train --stages margin
+    run -1 guard-predict --detector guard.safetensors --model model <in.hgs
+    [[ $output == *"has changed since it was trained"*tokenizer=* ]]
+    gates() { tokenize --model "$1" | bert-gate-opt --model "$1"; }
+    gates model <in.hgs >gates.hgs
+    run -1 lw-features --model model --heads "$(D)/lw.safetensors" <gates.hgs
+    [[ $output == *"heads came from another tokenizer"* ]]
+    rec-select --head 20 <"$(D)/train.hgs" | perturb --attack char-swap --keep-originals | gates "$M" |
+        advnet-train --features gates --epochs 1 -o advnet
+    run -1 advnet-predict --detector advnet <gates.hgs
+    [[ $output == *tokenizer=* ]]
+}
+
 @test "rec-import: keeps a copy of every column that a later stage would overwrite" {
     rec-import <<<'{"text":"a wnoderful film","text2":"it is dlul","label":1}' |
         perturb --model "$M" --attack char-swap --budget 2 |
@@ -136,10 +178,10 @@ train() { with_parts guard-train -o guard.safetensors "$@" <"$(D)/features.hgs";
 
 @test "guard-train: calibrates on no source that it trained on, and on each source once" {
     run -1 train --stages margin --calibrate "$(D)/train.hgs"
-    [[ $output == *"no clean text whose source training has not seen"* ]]
+    [[ $output == *"training has not seen, and there are 0" ]]
     [ ! -e guard.safetensors ]
     rec-cat "$(D)"/{train,calibrate,calibrate}.hgs "$BATS_FILE_TMPDIR/attacks.hgs" >all.hgs
-    run -0 train --stages margin --calibrate all.hgs
+    run -0 train --stages margin --calibrate all.hgs --fpr 0.02
     count=$(records 'unique_by(.source) | length' <"$(D)/calibrate.hgs")
     [[ $output == *"were left out"*"(0 of $count here)"* ]]
 }

@@ -80,7 +80,7 @@ on_terminal() {
     attack=("${common[@]}" "MODEL=$ODD.model" "ATTACKS=$ODD.yaml,char-delete" BUDGET=20)
     headgate attack "${attack[@]}" SHARDS=2 "OUT=$ODD"
     headgate features "${common[@]}" "MODEL=$ODD.model" "HEADS=$ODD.heads" 'GATE_FLAGS=--steps 1' "OUT=$ODD"
-    headgate detector "${attack[@]}" "CORRECTOR=$ODD.corrector" "OUT=$ODD.detector"
+    headgate detector "${attack[@]}" "CORRECTOR=$ODD.corrector" FPR=0.2 "OUT=$ODD.detector"
     headgate screen "${common[@]}" "DETECTOR=$ODD.detector" "OUT=$ODD"
     headgate audit "${attack[@]}" SAMPLE=10 "CORRECTOR=$ODD.corrector" "DETECTOR=$ODD.detector" "OUT=$ODD.audit"
     headgate harden "${attack[@]}" "TEST=$ODD.tsv" UNSEEN= ROUNDS=1 SAMPLE=5 TEST_SAMPLE=5 OUT=-

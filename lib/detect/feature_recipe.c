@@ -20,12 +20,17 @@ hg_str hg_feature_recipe_model(hg_str recipe)
     return next_word(&recipe);
 }
 
-hg_str hg_feature_recipe_setting(hg_str recipe, const char *name)
+static hg_str find_setting(hg_str recipe, hg_str name)
 {
     for (hg_str word, key; hg_str_split(&recipe, ' ', &word);)
-        if (hg_str_split(&word, '=', &key) && word.size && hg_str_is(key, name))
+        if (hg_str_split(&word, '=', &key) && word.size && hg_str_equal(key, name))
             return word;
     return hg_str_of("");
+}
+
+hg_str hg_feature_recipe_setting(hg_str recipe, const char *name)
+{
+    return find_setting(recipe, hg_str_of(name));
 }
 
 int hg_feature_recipe_expect(const hg_header *header, const char *field, hg_str wanted,
@@ -38,10 +43,13 @@ int hg_feature_recipe_expect(const hg_header *header, const char *field, hg_str 
     if (!hg_str_equal(ours, theirs))
         return hg_fail(err, "\"%s\" came from another model: fingerprint %.*s, but %s has %.*s",
                        field, HG_BRIEF(ours), owner, HG_BRIEF(theirs));
-    while (hg_str_equal(ours, theirs) && (found.size || wanted.size)) {
-        ours = next_word(&found);
-        theirs = next_word(&wanted);
+    for (hg_str word; hg_str_split(&wanted, ' ', &word);) {
+        hg_str name, value = word;
+        hg_str_split(&value, '=', &name);
+        hg_str other = find_setting(found, name);
+        if (other.size && !hg_str_equal(other, value))
+            return hg_fail(err, "\"%s\" was made with other settings: %.*s=%.*s, but %s has %.*s",
+                           field, HG_BRIEF(name), HG_BRIEF(other), owner, HG_BRIEF(word));
     }
-    return hg_fail(err, "\"%s\" was made with other settings: %.*s, but %s has %.*s", field,
-                   HG_BRIEF(ours), owner, HG_BRIEF(theirs));
+    return 0;
 }

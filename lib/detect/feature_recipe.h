@@ -1,6 +1,7 @@
 /* How a feature was made: the model's fingerprint, then each setting that shaped it, as in
  * "0123456789abcdef steps=10 alpha=6". A header holds it in place of a plain fingerprint, so every
- * check against mixing models also keeps settings apart. An empty recipe is an unknown one. */
+ * check against mixing models also keeps settings apart. An empty recipe is an unknown one, and so
+ * is a setting that it lacks, as do those that an earlier release wrote. */
 #ifndef HG_DETECT_FEATURE_RECIPE_H
 #define HG_DETECT_FEATURE_RECIPE_H
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "nn/artefact.h"
+#include "detect/model_notes.h"
 
 static const hg_artefact KIND = {"headgate-layer-heads", 1, "lw-train"};
 
@@ -19,8 +19,9 @@ int hg_layer_heads_shape(hg_layer_heads *heads, const hg_model *model, hg_error 
 int hg_layer_heads_save(const hg_layer_heads *heads, const hg_model *model, const hg_cli *cli,
                         hg_error *err)
 {
-    json_t *notes = hg_artefact_notes(KIND, cli, model->fingerprint.hex);
-    int rc = hg_parameters_save(&heads->parameters, nullptr, 0, cli->output, notes, err);
+    json_t *notes = hg_model_notes(KIND, cli, model, err);
+    int rc =
+        notes ? hg_parameters_save(&heads->parameters, nullptr, 0, cli->output, notes, err) : -1;
     json_decref(notes);
     return rc;
 }
@@ -31,7 +32,7 @@ int hg_layer_heads_load(hg_layer_heads *heads, const hg_model *model, const char
     hg_tensor_file *file = hg_artefact_open(KIND, path, err);
     if (!file)
         return -1;
-    int rc = hg_artefact_expect_model(file, model->fingerprint.hex, "these heads", err);
+    int rc = hg_model_notes_expect(file, model, "these heads", err);
     if (rc == 0)
         rc = hg_layer_heads_shape(heads, model, err);
     if (rc == 0)

@@ -43,6 +43,9 @@ void hg_declare_subnetwork(hg_header *header, const hg_model *model,
     hg_declare_prediction(header, model);
     hg_buffer recipe = {};
     hg_buffer_printf(&recipe, "%s", model->fingerprint.hex);
+    hg_str tokenizer = hg_header_fingerprint(header, "tokens");
+    if (tokenizer.size)
+        hg_buffer_printf(&recipe, " tokenizer=%.*s", HG_SHOW(tokenizer));
     hg_feature_recipe_add_options(&recipe, gate_options);
     hg_header_declare(header, "gates", recipe.data);
     if (settings.trace)

@@ -23,6 +23,9 @@ static int load_vectors(hg_kit *kit, hg_error *err)
         if (hg_profile_frequency(&kit->profile, all.words.keys.items[i]) > 0)
             hg_vectors_add(&kit->substitutes.vectors, all.words.keys.items[i],
                            all.rows.items + i * (all.rows.count / count), all.width);
+    const hg_vectors *kept = &kit->substitutes.vectors;
+    hg_str values = {(const char *)kept->rows.items, kept->rows.count * sizeof *kept->rows.items};
+    kit->substitutes.fingerprint = hg_fingerprint_of(hg_str_hash(values, 0));
     hg_vectors_free(&all);
     return rc;
 }

@@ -14,15 +14,6 @@ typedef struct {
     hg_examiner *examiner;
 } guarded;
 
-static hg_exhibit *exhibit_of(hg_examiner *x, hg_query query, hg_error *err)
-{
-    hg_record *rec = hg_record_new(&x->arena);
-    hg_record_set_text(rec, "text", query.texts[0]);
-    if (query.texts[1].data)
-        hg_record_set_text(rec, "text2", query.texts[1]);
-    return hg_exhibit_new(x, rec, err);
-}
-
 /* The guard costs far more than the model, so it sees only the queries that fool the model. */
 static int ask(hg_victim *victim, const hg_query *queries, size_t count, hg_arena *arena,
                hg_answer *answers, hg_error *err)
@@ -39,7 +30,7 @@ static int ask(hg_victim *victim, const hg_query *queries, size_t count, hg_aren
         if (hg_top_class(answers[i].logits, victim->labels.count) == *victim->true_class)
             continue;
         places[fooling.count] = i;
-        if (!(fooling.items[fooling.count++] = exhibit_of(x, queries[i], err)))
+        if (!(fooling.items[fooling.count++] = hg_exhibit_of(x, queries[i].texts, err)))
             return -1;
     }
     double *scores = hg_examiner_array(x, fooling.count, double);

@@ -75,6 +75,15 @@ static void count_pieces(hg_examiner *x, hg_exhibit *e)
     }
 }
 
+hg_exhibit *hg_exhibit_of(hg_examiner *x, const hg_str texts[2], hg_error *err)
+{
+    hg_record *rec = hg_record_new(&x->arena);
+    hg_record_set_text(rec, "text", texts[0]);
+    if (texts[1].data)
+        hg_record_set_text(rec, "text2", texts[1]);
+    return hg_exhibit_new(x, rec, err);
+}
+
 hg_exhibit *hg_exhibit_new(hg_examiner *x, hg_record *rec, hg_error *err)
 {
     hg_exhibit *e = hg_examiner_array(x, 1, hg_exhibit);

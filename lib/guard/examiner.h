@@ -55,6 +55,8 @@ void hg_examiner_free(hg_examiner *x);
 
 /* Reads the record's texts and nothing else. nullptr if the model cannot take them. */
 [[nodiscard]] hg_exhibit *hg_exhibit_new(hg_examiner *x, hg_record *rec, hg_error *err);
+/* The same, in a record of its own. texts[1] may be a nullptr string. */
+hg_exhibit *hg_exhibit_of(hg_examiner *x, const hg_str texts[2], hg_error *err);
 /* Runs the classifier on those that it has not seen yet, and sets their records' predictions. */
 [[nodiscard]] int hg_examine(hg_examiner *x, hg_exhibits all, hg_error *err);
 

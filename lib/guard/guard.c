@@ -17,11 +17,28 @@ int hg_guard_plan(hg_guard *guard, hg_str plan, hg_error *err)
     return 0;
 }
 
+/* Takes the algorithm off the recipe. Empty if it named none. */
+static hg_str cut_algorithm(hg_str *recipe)
+{
+    const char *at =
+        memmem(recipe->data, recipe->size, HG_ALGORITHM_SETTING, strlen(HG_ALGORITHM_SETTING));
+    size_t kept = at ? (size_t)(at - recipe->data) : recipe->size;
+    hg_str algorithm = hg_str_slice(*recipe, kept, recipe->size);
+    recipe->size = kept;
+    return algorithm;
+}
+
 int hg_guard_bind(hg_guard *guard, hg_error *err)
 {
     hg_header ours;
     hg_header_init(&ours);
     hg_signals_declare(&guard->signals, &guard->kit, &ours);
+    for (size_t i = 0; i < guard->features.count; i++) {
+        hg_feature *f = &guard->features.items[i];
+        hg_str present = hg_header_fingerprint(&ours, f->name);
+        if (f->recipe.size)
+            guard->outdated |= !hg_str_equal(cut_algorithm(&f->recipe), cut_algorithm(&present));
+    }
     int rc = hg_features_expect(&guard->features, &ours, "the detector", err);
     hg_features_adopt(&guard->features, &ours);
     hg_header_free(&ours);
@@ -39,9 +56,11 @@ int hg_guard_expect(const hg_guard *guard, const hg_header *header, hg_measured 
                     hg_error *err)
 {
     *measured = 0;
-    for (size_t i = 0; i < guard->signals.count; i++)
-        if (hg_header_fingerprint(header, guard->signals.items[i]->name).size)
+    for (size_t i = 0; i < guard->features.count; i++) {
+        const hg_feature *f = &guard->features.items[i];
+        if (hg_str_equal(hg_header_fingerprint(header, f->name), f->recipe))
             *measured |= 1U << i;
+    }
     if (*measured &&
         hg_header_expect(header, "pred", guard->kit.classifier.model->fingerprint.hex, err) < 0)
         return -1;

@@ -10,6 +10,7 @@
 #define HG_GUARD_FILE "guard.safetensors"
 
 constexpr int HG_MAX_STAGES = 4;
+constexpr double HG_HIGHEST_RATE = 0.5;
 
 typedef struct {
     size_t signal_count, width; /* its own and those of earlier stages */
@@ -25,14 +26,15 @@ typedef struct {
     hg_guard_stage stages[HG_MAX_STAGES];
     size_t stage_count;
     double threshold;
-    double rate; /* of false alarms; 0 unless it is calibrated */
+    double rate;   /* of false alarms; 0 unless it is calibrated */
+    bool outdated; /* it was made by a release whose signals differ, so that rate may not hold */
     hg_parameters parameters;
     hg_arena arena;
 } hg_guard;
 
 /* From a plan such as "margin,rarity/masking": the signals that each stage adds. */
 [[nodiscard]] int hg_guard_plan(hg_guard *guard, hg_str plan, hg_error *err);
-/* Once its kit is open: gives each feature its recipe, or fails if it has another. */
+/* Once its kit is open: gives each feature its recipe, or fails if it was made from other files. */
 [[nodiscard]] int hg_guard_bind(hg_guard *guard, hg_error *err);
 /* Once the features have their sizes. */
 void hg_guard_set_widths(hg_guard *guard);
@@ -48,7 +50,8 @@ void hg_guard_free(hg_guard *guard);
 /* Which signals a stream's records may hold already, a bit for each. */
 typedef unsigned hg_measured;
 
-/* Refuses a stream whose signals were made another way. */
+/* Refuses a stream whose signals were made another way. Those of a release that noted less of the
+ * way do not count as measured. */
 [[nodiscard]] int hg_guard_expect(const hg_guard *guard, const hg_header *header,
                                   hg_measured *measured, hg_error *err);
 /* Sets scores[all.count], and each record's `stage`. Measures what it needs and does not find. */
@@ -65,7 +68,9 @@ typedef struct {
     const char *plan;
     const char *doubt;     /* for each stage but the last, the share of clean text to pass on */
     const char *calibrate; /* a stream of clean text, or nullptr */
+    const char *traffic;   /* one with its copies, or nullptr if `calibrate` has them */
     double rate;
+    bool check_only; /* that `calibrate` has texts enough for the rate */
 } hg_guard_settings;
 
 /* Trains on the stream at stdin, calibrates, and saves to cli->output. */

@@ -4,11 +4,9 @@
 #include <math.h>
 
 #include "detect/examples.h"
-#include "guard/calibration.h"
-#include "stream/reader.h"
+#include "guard/threshold.h"
 
 constexpr int FOLDS = 4;
-constexpr int ROUND = 64;
 constexpr int LEAST_OF_EACH = 8;
 
 typedef struct {
@@ -16,10 +14,9 @@ typedef struct {
     hg_guard guard;
     double doubt[HG_MAX_STAGES];
     hg_examples examples;
-    hg_dictionary sources; /* of the training records, then of the calibration texts too */
-    size_t training_sources, clean;
-    HG_VECTOR(double) scores; /* of the calibration texts */
-    size_t reached[HG_MAX_STAGES], overlapping;
+    hg_kin trained;
+    size_t clean;
+    hg_threshold threshold;
 } training;
 
 static int read_plan(training *t, hg_error *err)
@@ -53,10 +50,9 @@ static int read_examples(training *t, hg_reader *reader, hg_error *err)
             hg_fail(err, "\"adversarial\" is not 0 or 1: cutmix is for advnet-train only");
             return hg_reader_blame(reader, rec, err);
         }
-        hg_dictionary_add(&t->sources, added->sources);
+        hg_kin_add(&t->trained, hg_kinship_of(&t->trained, rec));
         t->clean += added->label == 0;
     }
-    t->training_sources = t->sources.keys.count;
     size_t attacks = t->examples.list.count - t->clean;
     if (got == 0 && (t->clean < LEAST_OF_EACH || attacks < LEAST_OF_EACH))
         return hg_fail(err,
@@ -137,115 +133,55 @@ static void fit_stages(training *t)
     free(settled);
 }
 
-/* The promise needs texts that are independent of the training set and of each other. */
-static bool is_fresh(training *t, const hg_record *rec)
+static void describe_threshold(const hg_threshold *t, const hg_guard *guard)
 {
-    const hg_field *source = hg_record_find(rec, "source");
-    size_t known = t->sources.keys.count;
-    size_t number = (size_t)hg_dictionary_add(
-        &t->sources, source ? source->packed : hg_record_find(rec, "text")->packed);
-    t->overlapping += number < t->training_sources;
-    return number == known;
-}
-
-/* 1 if there may be more records, 0 at the end, or -1. */
-static int score_round(training *t, hg_reader *reader, hg_examiner *x, hg_measured measured,
-                       hg_error *err)
-{
-    hg_exhibit *items[ROUND];
-    size_t count = 0;
-    int got = 1;
-    hg_examiner_reset(x);
-    for (hg_record *rec;
-         count < ROUND && (got = hg_reader_next_good(reader, &x->arena, &rec, err)) > 0;) {
-        if (hg_record_is_true(rec, "adversarial"))
-            continue;
-        if (!(items[count] = hg_exhibit_new(x, rec, err)))
-            return hg_reader_blame(reader, rec, err);
-        count += is_fresh(t, rec);
-    }
-    hg_reserve(&t->scores, t->scores.count + count);
-    if (got < 0 || hg_guard_score(&t->guard, x, (hg_exhibits){items, count}, measured,
-                                  t->scores.items + t->scores.count, err) < 0)
-        return -1;
-    t->scores.count += count;
-    for (size_t i = 0; i < count; i++)
-        for (int64_t stage = hg_record_value(items[i]->rec, "stage").integer; stage--;)
-            t->reached[stage]++;
-    return got;
-}
-
-static void set_threshold(training *t)
-{
-    size_t count = t->scores.count;
-    double wanted = t->settings->rate;
-    hg_calibration found = hg_calibrate(t->scores.items, count, wanted);
-    t->guard.threshold = found.threshold;
-    t->guard.rate = found.rate;
+    size_t count = t->fresh.count;
     if (t->overlapping)
         hg_say("%zu calibration texts were left out: training saw their sources", t->overlapping);
-    if (found.rate > wanted)
-        hg_say("a false-alarm rate of %.3g%% takes %zu clean texts, and %zu support only %.3g%%",
-               100 * wanted, hg_texts_for_rate(wanted), count, 100 * found.rate);
+    if (t->found.threshold > t->found.for_new)
+        hg_say("texts that repeat raised the threshold from %.4g", t->found.for_new);
     hg_say("with 95%% confidence, at most %.3g%% of clean text scores above %.4g (%zu of %zu here)",
-           100 * found.rate, found.threshold, found.alarms, count);
-    for (size_t i = 1; i < t->guard.stage_count; i++)
+           100 * guard->rate, guard->threshold, t->found.alarms, count);
+    for (size_t i = 1; i < guard->stage_count; i++)
         hg_say("%.1f%% of them reached stage %zu", 100.0 * (double)t->reached[i] / (double)count,
                i + 1);
 }
 
-static int calibrate(training *t, hg_reader *reader, size_t threads, hg_error *err)
-{
-    hg_measured measured;
-    if (hg_guard_expect(&t->guard, hg_reader_header(reader), &measured, err) < 0)
-        return -1;
-    hg_examiner *x = hg_examiner_new(&t->guard.kit);
-    hg_examiner_use_threads(x, threads);
-    int got = 1;
-    while (got > 0)
-        got = score_round(t, reader, x, measured, err);
-    hg_examiner_free(x);
-    if (got < 0)
-        return -1;
-    if (!t->scores.count)
-        return hg_fail(err, "there is no clean text whose source training has not seen");
-    set_threshold(t);
-    return 0;
-}
-
-static int train(training *t, hg_reader *clean, const hg_cli *cli, hg_error *err)
+static int train(training *t, const hg_cli *cli, hg_error *err)
 {
     hg_guard *guard = &t->guard;
+    bool calibrates = t->settings->calibrate;
     if (hg_kit_open(&guard->kit, &t->settings->kit, guard->signals.uses, err) < 0 ||
         hg_guard_bind(guard, err) < 0)
         return -1;
     hg_reader *reader = hg_reader_open(nullptr, err);
     int rc = reader ? read_examples(t, reader, err) : -1;
     hg_reader_free(reader);
-    if (rc < 0)
+    if (rc < 0 || (calibrates && hg_threshold_choose(&t->threshold, &t->trained, err) < 0))
         return -1;
     fit_stages(t);
     hg_say("trained on %zu clean texts and %zu attacks", t->clean,
            t->examples.list.count - t->clean);
-    if (!clean)
+    if (!calibrates)
         hg_say("without --calibrate it flags at even odds, and promises no false-alarm rate");
-    else if (calibrate(t, clean, cli->threads, err) < 0)
+    else if (hg_threshold_set(&t->threshold, guard, cli->threads, err) < 0)
         return hg_context(err, "--calibrate");
+    else
+        describe_threshold(&t->threshold, guard);
     return hg_guard_save(guard, t->settings->plan, cli, err);
 }
 
 int hg_guard_train(const hg_guard_settings *settings, const hg_cli *cli, hg_error *err)
 {
     training t = {.settings = settings};
-    hg_reader *clean = nullptr;
     int rc = read_plan(&t, err);
-    if (rc == 0 && settings->calibrate && !(clean = hg_reader_open(settings->calibrate, err)))
-        rc = hg_context(err, "--calibrate");
+    if (rc == 0 && settings->calibrate)
+        rc = hg_threshold_read(&t.threshold, settings, err);
     if (rc == 0)
-        rc = train(&t, clean, cli, err);
-    hg_reader_free(clean);
-    free(t.scores.items);
-    hg_dictionary_free(&t.sources);
+        rc = settings->check_only ? hg_threshold_choose(&t.threshold, &t.trained, err)
+                                  : train(&t, cli, err);
+    hg_threshold_free(&t.threshold);
+    hg_kin_free(&t.trained);
     hg_examples_free(&t.examples);
     hg_guard_free(&t.guard);
     return rc;

@@ -3,6 +3,9 @@
 #include "detect/subnetwork.h"
 #include "guard/baselines.h"
 
+/* Raised whenever the same files may give a text other tokens or signals than they did. */
+constexpr int SIGNALS_ALGORITHM = 2;
+
 const char *const hg_subnetwork_parts[3] = {"gates", "flip", "lw"};
 
 static int check_request(const hg_kit_request *request, unsigned uses, hg_error *err)
@@ -25,8 +28,17 @@ static int check_request(const hg_kit_request *request, unsigned uses, hg_error 
 static void init_subnetwork_header(const hg_kit *kit, hg_header *header)
 {
     hg_header_init(header);
+    hg_header_declare(header, "tokens", kit->tokenizers.classifier.hex);
     hg_declare_subnetwork(header, kit->classifier.model,
                           (hg_subnetwork_settings){HG_DEFAULT_SUBNETWORK_SETTINGS});
+}
+
+static int open_model(hg_text_model *m, hg_fingerprint *tokenizer, const hg_model_request *request,
+                      hg_error *err)
+{
+    if (hg_text_model_open(m, request, err) < 0)
+        return -1;
+    return hg_tokenizer_fingerprint(m->model->folder, tokenizer, err);
 }
 
 static int open_heads(hg_kit *kit, hg_error *err)
@@ -44,7 +56,7 @@ static int open_tagger(hg_kit *kit, hg_error *err)
     hg_model_request request = {.name = kit->request.tagger,
                                 .precision = kit->request.model.precision,
                                 .purpose = HG_AS_TRAINED};
-    if (hg_text_model_open(&kit->tagger, &request, err) < 0)
+    if (open_model(&kit->tagger, &kit->tokenizers.tagger, &request, err) < 0)
         return -1;
     const hg_head *head = kit->tagger.model->head;
     if (head->task.kind != HG_TAGGING || head->outputs != 2)
@@ -57,7 +69,7 @@ static int open_hardened(hg_kit *kit, hg_error *err)
 {
     hg_model_request request = kit->request.model;
     request.name = kit->request.hardened;
-    if (hg_text_model_open(&kit->hardened, &request, err) < 0)
+    if (open_model(&kit->hardened, &kit->tokenizers.hardened, &request, err) < 0)
         return -1;
     bool same = hg_labels_alike(kit->classifier.model->labels, kit->hardened.model->labels);
     return same ? 0 : hg_fail(err, "%s: its classes are not those of --model", request.name);
@@ -69,7 +81,7 @@ int hg_kit_open(hg_kit *kit, const hg_kit_request *request, unsigned uses, hg_er
     hg_model_request classifier = request->model;
     classifier.backward = uses & HG_USES_GRADIENTS;
     if (check_request(request, uses, err) < 0 ||
-        hg_text_model_open(&kit->classifier, &classifier, err) < 0)
+        open_model(&kit->classifier, &kit->tokenizers.classifier, &classifier, err) < 0)
         return -1;
     const hg_model *model = kit->classifier.model;
     if (model->labels.count < 2)
@@ -105,7 +117,8 @@ void hg_kit_meet(hg_kit *kit, const hg_header *header)
 
 void hg_kit_recipe(const hg_kit *kit, unsigned uses, hg_buffer *recipe)
 {
-    hg_buffer_printf(recipe, "%s", kit->classifier.model->fingerprint.hex);
+    hg_buffer_printf(recipe, "%s tokenizer=%s", kit->classifier.model->fingerprint.hex,
+                     kit->tokenizers.classifier.hex);
     if (uses & HG_USES_PROFILE)
         hg_buffer_printf(recipe, " profile=%s", kit->profile.fingerprint.hex);
     if (uses & HG_USES_HEADS)
@@ -113,11 +126,17 @@ void hg_kit_recipe(const hg_kit *kit, unsigned uses, hg_buffer *recipe)
     if (uses & HG_USES_CORRECTOR)
         hg_buffer_printf(recipe, " corrector=%s", hg_corrector_fingerprint(kit->corrector).hex);
     if (uses & HG_USES_SUBSTITUTES)
-        hg_buffer_printf(recipe, " percentile=%g", kit->request.percentile);
+        hg_buffer_printf(recipe, " percentile=%g vectors=%s seed=%" PRIu64, kit->request.percentile,
+                         kit->substitutes.fingerprint.hex, kit->request.seed);
     if (uses & HG_USES_TAGGER)
-        hg_buffer_printf(recipe, " tagger=%s", kit->tagger.model->fingerprint.hex);
+        hg_buffer_printf(recipe, " tagger=%s tagger-tokenizer=%s",
+                         kit->tagger.model->fingerprint.hex, kit->tokenizers.tagger.hex);
     if (uses & HG_USES_HARDENED)
-        hg_buffer_printf(recipe, " hardened=%s", kit->hardened.model->fingerprint.hex);
+        hg_buffer_printf(recipe, " hardened=%s hardened-tokenizer=%s",
+                         kit->hardened.model->fingerprint.hex, kit->tokenizers.hardened.hex);
+    hg_buffer_printf(recipe, HG_ALGORITHM_SETTING "%d", SIGNALS_ALGORITHM);
+    if (uses & HG_USES_CORRECTOR)
+        hg_buffer_printf(recipe, ".%d", HG_CORRECTOR_ALGORITHM);
 }
 
 void hg_kit_free(hg_kit *kit)

@@ -42,14 +42,18 @@ extern const char *const hg_subnetwork_parts[3];
 typedef struct {
     hg_wordnet *wordnet;
     hg_vectors vectors;
-    size_t neighbours; /* K */
-    double rare_below; /* ln(1 + count) */
+    hg_fingerprint fingerprint; /* of the vectors */
+    size_t neighbours;          /* K */
+    double rare_below;          /* ln(1 + count) */
 } hg_substitutes;
 
 /* Start it zeroed. */
 typedef struct {
     hg_kit_request request;
     hg_text_model classifier, tagger, hardened;
+    struct {
+        hg_fingerprint classifier, tagger, hardened;
+    } tokenizers;
     hg_profile profile;
     hg_layer_heads heads;
     hg_flip flip;
@@ -63,6 +67,8 @@ typedef struct {
                               hg_error *err);
 /* Notes which work earlier stages of the stream have done already. */
 void hg_kit_meet(hg_kit *kit, const hg_header *header);
+/* Ends every recipe. Unlike the files before it, a release may change it. */
+#define HG_ALGORITHM_SETTING " algorithm="
 /* Adds the recipe (see detect/feature_recipe.h) of a signal with those needs, and a NUL after the
  * end. */
 void hg_kit_recipe(const hg_kit *kit, unsigned uses, hg_buffer *recipe);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "nn/artefact.h"
+#include "detect/model_notes.h"
 
 static const hg_artefact KIND = {"headgate-profile", 1, "signal-train"};
 
@@ -53,9 +53,10 @@ int hg_profile_save(const hg_profile *profile, const hg_model *model, const hg_c
         {"counts", "F32", 2, {count, profile->classes}, profile->counts.items},
         {"words", "U8", 1, {words.size}, words.data},
     };
-    json_t *notes = hg_artefact_notes(KIND, cli, model->fingerprint.hex);
-    int rc =
-        hg_parameters_save(&profile->parameters, extra, HG_COUNT(extra), cli->output, notes, err);
+    json_t *notes = hg_model_notes(KIND, cli, model, err);
+    int rc = notes ? hg_parameters_save(&profile->parameters, extra, HG_COUNT(extra), cli->output,
+                                        notes, err)
+                   : -1;
     json_decref(notes);
     hg_buffer_free(&words);
     return rc;
@@ -86,7 +87,7 @@ static int load_words(hg_profile *profile, const hg_tensor_file *file, hg_error 
 static int load(hg_profile *profile, const hg_model *model, const hg_tensor_file *file,
                 hg_error *err)
 {
-    if (hg_artefact_expect_model(file, model->fingerprint.hex, "this profile", err) < 0)
+    if (hg_model_notes_expect(file, model, "this profile", err) < 0)
         return -1;
     const hg_tensor *axes = hg_tensor_file_find(file, "projection");
     if (!axes || axes->rank != 2 || !hg_tensor_elements(axes) ||

@@ -72,13 +72,3 @@ hg_tensor_file *hg_artefact_open(hg_artefact kind, const char *path, hg_error *e
     hg_tensor_file_close(file);
     return nullptr;
 }
-
-int hg_artefact_expect_model(const hg_tensor_file *file, const char *fingerprint, const char *what,
-                             hg_error *err)
-{
-    const char *theirs = hg_tensor_file_note(file, "model");
-    if (strcmp(theirs, fingerprint) == 0)
-        return 0;
-    return hg_fail(err, "%s: %s came from another model (fingerprint %.80s, not %s)", file->path,
-                   what, theirs, fingerprint);
-}

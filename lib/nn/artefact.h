@@ -18,8 +18,5 @@ json_t *hg_artefact_notes(hg_artefact kind, const hg_cli *cli, const char *model
                                     json_t *notes, hg_error *err);
 /* Refuses another format, a later version and damaged tensors. nullptr on failure. */
 [[nodiscard]] hg_tensor_file *hg_artefact_open(hg_artefact kind, const char *path, hg_error *err);
-/* Fails unless the file was trained on that model. `what` names it, as in "this profile". */
-[[nodiscard]] int hg_artefact_expect_model(const hg_tensor_file *file, const char *fingerprint,
-                                           const char *what, hg_error *err);
 
 #endif

@@ -6,11 +6,12 @@ from frame import SST2_MODEL, WITH_MODEL, Row
 
 PARTS = f"{WITH_MODEL} --profile built/profile.safetensors --heads built/lw.safetensors"
 COUNTS = {SENTENCES: 192, PAIRS: 48, REVIEWS: 2}
+FPR = 0.25  # which the fewest sentences support
 
 
 def building_rows(bench):
     count, sample = sentences_file(bench, 400, least=60), bench.count(8, least=4)
-    settings = f"SAMPLE={sample} BUDGET=20"
+    settings = f"SAMPLE={sample} BUDGET=20 FPR={FPR}"
     command = f"headgate detector MODEL={SST2_MODEL} DATA=data.jsonl {settings} OUT=built"
     work = f"`headgate detector {settings}`: {count} {SENTENCES}"
     yield Row(work, bench.command(command, fresh="built"))
@@ -23,7 +24,8 @@ def building_rows(bench):
     ours = bench.command(f"signal-features {PARTS} < built/originals.hgs > /dev/null")
     yield Row(f"`signal-features`, all of the guard's: {size('originals')} {SENTENCES}", ours)
     ours = bench.command(
-        f"guard-train {PARTS} --calibrate built/calibrate.hgs -o guard < built/features.hgs"
+        f"guard-train {PARTS} --calibrate built/calibrate.hgs --fpr {FPR} -o guard"
+        " < built/features.hgs"
     )
     yield Row(f"`guard-train`: {size('features')} records, {size('calibrate')} to calibrate", ours)
 

@@ -18,7 +18,7 @@ static hg_calibration calibrate_uniform(hg_random *random, size_t count, double 
     double *scores = hg_alloc(count, sizeof *scores);
     for (size_t i = 0; i < count; i++)
         scores[i] = hg_random_unit(random);
-    hg_calibration found = hg_calibrate(scores, count, rate);
+    hg_calibration found = hg_calibrate(scores, count, (hg_traffic){}, rate);
     free(scores);
     return found;
 }
@@ -27,10 +27,27 @@ static void one_percent_takes_299_texts(void **)
 {
     hg_random random = {1};
     assert_int_equal(hg_texts_for_rate(0.01), 299);
-    assert_true(calibrate_uniform(&random, 299, 0.01).rate == 0.01);
-    assert_true(calibrate_uniform(&random, 298, 0.01).rate > 0.01);
-    assert_float_equal(calibrate_uniform(&random, 100, 0.01).rate, 0.029513, 1e-6);
-    assert_float_equal(calibrate_uniform(&random, 1, 0.01).rate, 0.95, 1e-6);
+    assert_true(calibrate_uniform(&random, 299, 0.01).threshold < 1);
+    assert_float_equal(hg_rate_for_texts(100), 0.029513, 1e-6);
+    assert_float_equal(hg_rate_for_texts(1), 0.95, 1e-6);
+}
+
+static double threshold_beside(hg_repeat repeat)
+{
+    double scores[1000];
+    for (size_t i = 0; i < HG_COUNT(scores); i++)
+        scores[i] = (double)i;
+    return hg_calibrate(scores, HG_COUNT(scores), (hg_traffic){&repeat, 1, 3000}, 0.05).threshold;
+}
+
+static void a_repeated_text_raises_the_threshold_as_far_as_its_copies_demand(void **)
+{
+    double alone = threshold_beside((hg_repeat){0, 600});
+    assert_true(alone == 961);
+    assert_true(threshold_beside((hg_repeat){2000, 600}) == 2000);
+    double some = threshold_beside((hg_repeat){2000, 60});
+    assert_true(some > alone + 15 && some < 999);
+    assert_true(threshold_beside((hg_repeat){2000, 2}) <= alone + 2);
 }
 
 static void allows_as_many_alarms_as_the_binomial_does(void **)
@@ -127,11 +144,30 @@ static void a_common_word_is_counted_past_the_reach_of_a_float(void **)
     hg_profile_free(&profile);
 }
 
+/* GSL aborts on a matrix that it cannot factor. */
+static void a_density_fits_degenerate_states(void **)
+{
+    enum { COUNT = 40, WIDTH = 4 };
+    const float spreads[] = {0, 1e-20F, 1e-3F, 3e38F};
+    for (size_t kind = 0; kind < HG_COUNT(spreads); kind++) {
+        float x[COUNT * WIDTH];
+        for (size_t i = 0; i < HG_COUNT(x); i++)
+            x[i] = spreads[kind] * (float)((int)(i / WIDTH % 3) - 1);
+        hg_parameters set = {};
+        hg_density density = hg_density_fit(&set, x, (size_t[COUNT]){1}, COUNT, WIDTH, 3);
+        for (size_t class = 0; class < 3; class++)
+            assert_true(isfinite(hg_density_surprise(&density, x, class)));
+        hg_parameters_free(&set);
+    }
+}
+
 int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_common_word_is_counted_past_the_reach_of_a_float),
         cmocka_unit_test(one_percent_takes_299_texts),
+        cmocka_unit_test(a_repeated_text_raises_the_threshold_as_far_as_its_copies_demand),
+        cmocka_unit_test(a_density_fits_degenerate_states),
         cmocka_unit_test(allows_as_many_alarms_as_the_binomial_does),
         cmocka_unit_test(breaks_its_promise_one_time_in_twenty),
         cmocka_unit_test(trees_learn_an_interaction_and_weigh_the_kinds_equally),
