@@ -24,10 +24,14 @@ END
     [[ $output == *'no record has "pred": pipe through bert-predict first' ]]
 }
 
-@test "error records pass a test of any field but error, and fall in one part" {
-    printf 'a\n\xff\nb\n' | rec-import --keep-going -o a.hgs
-    [[ $(joined --where text=b) == '2 3' && $(joined --where error=) == '1 3' ]]
-    [[ $(joined --where error) == 2 ]]
+@test "--where tests error records like others and counts those it drops; each falls in one part" {
+    printf '%s\n' '{"text":"a","flagged":false}' bad '{"text":"b","flagged":true}' |
+        rec-import --restore --keep-going -o a.hgs
+    run -0 --separate-stderr kept --where flagged=false
+    [[ $output == 1 && $stderr == *'--where dropped 1 error record' ]]
+    run -0 --separate-stderr joined --where 'flagged!=false'
+    [[ $output == '2 3' && $stderr == '' ]]
+    [[ $(joined --where error) == 2 && $(joined --where error=) == '1 3' ]]
     [[ $(for part in train valid test; do kept --split $part; done | sort | paste -sd' ') == '1 2 3' ]]
 }
 
@@ -98,8 +102,8 @@ END
     echo fine | rec-import | tokenize --model "$DATA/models/bert" >a.hgs
     [[ $(rec-select --fields text <a.hgs | rec-export) == '{"text":"fine"}' ]]
     rec-select --drop tokens,id <a.hgs >b.hgs
-    rec-export b.hgs | jq -e '.offsets and (.tokens or .id | not)'
-    rec-export --provenance b.hgs | jq -e '.derived | .offsets and (.tokens | not)'
+    rec-export b.hgs | jq -se 'length == 1 and all(.offsets and (.tokens or .id | not))'
+    rec-export --provenance b.hgs | jq -se 'length == 1 and all(.derived | .offsets and (.tokens | not))'
 }
 
 @test "--unique keeps the first of a text's copies, before a sample is drawn" {

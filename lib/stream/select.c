@@ -1,6 +1,7 @@
 #include "stream/select.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -40,6 +41,7 @@ typedef struct {
     hg_random random;
 
     HG_VECTOR(test) tests;
+    uint64_t dropped_errors; /* by the tests */
     hg_split split;
     hg_share shard, earlier_shard;
     uint64_t last_row;
@@ -89,12 +91,12 @@ static bool draw(selector *s, quota *q)
 
 static bool passes_tests(selector *s, const hg_record *rec)
 {
-    bool passes = true, error = s->tests.count && is_error(rec);
+    bool passes = true;
     for (test *t = s->tests.items; t != s->tests.items + s->tests.count; t++) {
         t->met_field = t->met_field || hg_record_has(rec, t->condition.field);
-        if (passes && (!error || strcmp(t->condition.field, "error") == 0))
-            passes = hg_condition_holds(&t->condition, rec, &s->scratch);
+        passes = passes && hg_condition_holds(&t->condition, rec, &s->scratch);
     }
+    s->dropped_errors += !passes && is_error(rec);
     return passes;
 }
 
@@ -245,8 +247,11 @@ static int finish_sample(selector *s, hg_error *err)
     return got;
 }
 
-static void report_unmet_fields(const selector *s)
+static void report_tests(const selector *s)
 {
+    if (s->dropped_errors)
+        hg_say("--where dropped %" PRIu64 " error record%s", s->dropped_errors,
+               s->dropped_errors == 1 ? "" : "s");
     for (size_t i = 0; i < s->tests.count; i++) {
         const hg_condition *condition = &s->tests.items[i].condition;
         const char *maker = hg_field_maker(hg_str_of(condition->field));
@@ -299,7 +304,7 @@ static int select_records(selector *s, hg_error *err)
     if (got < 0 || finish_balance(s, err) < 0 || finish_sample(s, err) < 0)
         return -1;
     if (any)
-        report_unmet_fields(s);
+        report_tests(s);
     return finish_writers(s, err);
 }
 
