@@ -141,6 +141,25 @@ static int step_together(const driver *d, job *j, void *worker, hg_error *err)
     return 0;
 }
 
+static int mark_and_frame(const driver *d, job *j, hg_record *rec, hg_error *err)
+{
+    if (d->filter->mark_error && hg_record_has(rec, "error"))
+        d->filter->mark_error(rec);
+    return rec->dropped ? 0 : hg_frame_record(rec, &j->frames, err);
+}
+
+/* A record within the limits can pass them with what the stage adds. */
+static int frame_result(const driver *d, job *j, hg_record *rec, hg_error *err)
+{
+    int rc = mark_and_frame(d, j, rec, err);
+    if (rc == 0 || !d->cli->keep_going)
+        return rc;
+    hg_record stub = *rec; /* so that its forks are still written */
+    hg_cut_to_frame(&stub);
+    reject(j, &stub, d->cli->command.items[0], err);
+    return mark_and_frame(d, j, &stub, err);
+}
+
 static int work_on_batch(void *context, void *slot, size_t thread, hg_error *err)
 {
     driver *d = context;
@@ -156,9 +175,7 @@ static int work_on_batch(void *context, void *slot, size_t thread, hg_error *err
         return -1;
     for (size_t i = 0; i < j->records.count; i++)
         for (hg_record *rec = j->records.items[i]; rec; rec = rec->next) {
-            if (filter->mark_error && hg_record_has(rec, "error"))
-                filter->mark_error(rec);
-            if (!rec->dropped && hg_frame_record(rec, &j->frames, err) < 0)
+            if (frame_result(d, j, rec, err) < 0)
                 return hg_reader_blame(d->reader, rec, err);
             j->written += !rec->dropped;
         }

@@ -72,6 +72,22 @@ int hg_frame_record(const hg_record *rec, hg_buffer *frames, hg_error *err)
     return end_frame(frames, start, err);
 }
 
+void hg_cut_to_frame(hg_record *rec)
+{
+    static const char *const names[] = {"id", "seq", "source", "group", "label", "text", "text2"};
+    hg_field kept[HG_COUNT(names)];
+    size_t count = 0, room = HG_MAX_FRAME / 2;
+    for (size_t i = 0; i < HG_COUNT(names); i++) {
+        const hg_field *field = hg_record_find(rec, names[i]);
+        if (field && field->packed.size <= room) {
+            room -= field->packed.size;
+            kept[count++] = *field;
+        }
+    }
+    memcpy(rec->fields, kept, count * sizeof *kept);
+    rec->count = count;
+}
+
 int hg_writer_put_frames(hg_writer *writer, hg_str frames, uint64_t count, hg_error *err)
 {
     writer->records += count;

@@ -14,6 +14,9 @@ typedef struct hg_writer hg_writer;
 [[nodiscard]] int hg_writer_put(hg_writer *writer, const hg_record *rec, hg_error *err);
 /* Lets workers encode in parallel: appends the record's frame, for hg_writer_put_frames. */
 [[nodiscard]] int hg_frame_record(const hg_record *rec, hg_buffer *frames, hg_error *err);
+/* Cuts a record that no frame can hold down to what identifies it, and its texts if they fit. That
+ * leaves room for an error message. */
+void hg_cut_to_frame(hg_record *rec);
 [[nodiscard]] int hg_writer_put_frames(hg_writer *writer, hg_str frames, uint64_t count,
                                        hg_error *err);
 [[nodiscard]] int hg_writer_flush(hg_writer *writer, hg_error *err);
