@@ -1,4 +1,4 @@
-/* rec-import: turns text, TSV, CSV or JSON Lines into a record stream. */
+/* rec-import: turns text, TSV, CSV or JSON into a record stream. */
 #include "table/import.h"
 
 static hg_import_options chosen;
@@ -16,7 +16,7 @@ static const hg_option options[] = {
     HG_STRING("group", &chosen.columns.of[HG_ROLE_GROUP], "COL",
               "rows that agree in COL are ranked and selected together"),
     HG_CHOICE("format", &chosen.format, HG_IMPORT_FORMATS,
-              "auto goes by the file's name, then its first line"),
+              "auto goes by the file's name, then its first lines"),
     HG_STRING("separator", &chosen.separator, "C",
               "between columns (default: what the header shows)"),
     HG_CHOICE("quotes", &chosen.quotes, "auto|csv|text",
@@ -43,7 +43,7 @@ int main(int argc, char **argv)
 {
     static const hg_program program = {
         .name = "rec-import",
-        .summary = "turn text, TSV, CSV or JSON Lines into a record stream",
+        .summary = "turn text, TSV, CSV or JSON into a record stream",
         .operands = "[FILE...]",
         .options = options,
         .takes = HG_TAKES_KEEP_GOING | HG_TAKES_PROGRESS,

@@ -70,6 +70,7 @@ TOKENIZE=(tokenize --model model --threads 1)
     refused 150 'limit of 16 MiB' rec-import < <(printf 'text,label\n"' && yes)
     refused 150 'limit of 4096 columns' rec-import < <(echo text,label && seq -s, 4097)
     refused 150 'limit of 32 levels' rec-import < <(printf '{"text":' && repeat '[' 1000000)
+    refused 150 'limit of 16 MiB' rec-import < <(printf '[{"text":"' && yes)
     refused 150 'no column "text"' rec-import --format csv < <(yes 'a title')
 }
 
@@ -169,6 +170,21 @@ TOKENIZE=(tokenize --model model --threads 1)
         repeat "a,b,0,1,0,1,Failed$cells"$'\n' 1000
     } >log.csv
     [[ $(capped 150 rec-import --format textattack log.csv | rec-export --fields name4000 | wc -l) == 1000 ]]
+}
+
+@test "within the limits: a JSON array on one line that is larger than memory" {
+    item="{\"text\":\"a\",\"more\":\"$(repeat a 1000)\"}"
+    { printf '[' && repeat "$item," 100000 && printf '%s]' "$item"; } | capped 80 rec-import | rec-export --fields id >ids
+    [[ $(wc -l <ids) == 100001 ]]
+}
+
+@test "limits: a record that a stage takes past one is an error record under --keep-going" {
+    model
+    jq -cn '{id: "wide", text: "a"} + ([range(4091) | {"k\(.)": 0}] | add), {id: "next", text: "b"}' |
+        rec-import -o wide.hgs
+    refused 150 'limit of 4096 fields' "${TOKENIZE[@]}" <wide.hgs
+    "${TOKENIZE[@]}" --keep-going <wide.hgs | rec-export | jq -se 'map([.id, .text, .error, has("tokens")]) ==
+        [["wide", "a", "tokenize: the record has more than the limit of 4096 fields", false], ["next", "b", null, true]]'
 }
 
 @test "within the limits: one very long word, run of accents or run of spaces" {

@@ -25,7 +25,7 @@ END
     awkward | rec-select --where error= >a.hgs
     for format in csv tsv; do
         rec-export --format $format --fields text -o a.$format a.hgs
-        rec-import a.$format | rec-export --fields text | diff - <(rec-export --fields text a.hgs)
+        rec-import --restore a.$format | rec-export --fields text | diff - <(rec-export --fields text a.hgs)
     done
 }
 
@@ -39,6 +39,15 @@ assert len(rows) == 8 and len({len(row) for row in rows}) == 1
 assert not any(cell.startswith(tuple("=+-@\t\r")) for row in rows for cell in row)
 assert [row[3] for row in rows[2:4]] == ['a\ttab, "quotes"; and\r\nlines\n', "'=SUM(A1)"]
 END
+}
+
+@test "full-width formulas are shielded too, and import removes no apostrophe but ours" {
+    printf '%s\n' ＝1+1 ＋a －a ＠a '　=a' "'＝a" 'Ａ' | rec-import --format text -o a.hgs
+    run -0 --separate-stderr rec-export --format csv --fields text --no-header a.hgs
+    [[ ${lines[*]} == "'＝1+1 '＋a '－a '＠a '　=a ''＝a Ａ" && $stderr == *'6 cells'*--restore* ]]
+    rec-export --format csv a.hgs | rec-import | rec-export | cmp - <(rec-export a.hgs)
+    printf '%s\n' "text,seq,'=x" "'@home,1,'-ish" >theirs.csv
+    [[ $(rec-import theirs.csv | rec-export --fields "text,'=x") == "{\"text\":\"'@home\",\"'=x\":\"'-ish\"}" ]]
 }
 
 @test "control characters never reach a terminal" {

@@ -52,6 +52,7 @@ imported() {
     run -0 --separate-stderr imported .text --text 1 b.csv
     [[ $output == '["fine"]' && $stderr == *--no-header* ]]
     [[ $(imported .text --text 1 --no-header b.csv) == $'["sentence"]\n["fine"]' ]]
+    [[ $(printf 'Kritik,Note\na,1\nb,2\nc,3\n' | imported .label --text 1 --label 2) == $'["1"]\n["2"]\n["3"]' ]]
 }
 
 @test "plain and labelled lines" {
@@ -60,6 +61,55 @@ imported() {
     [[ $(echo '1 a fine film' | imported .label,.text --format label-text) == '["1","a fine film"]' ]]
     run -0 imported .text </dev/null
     [[ $output == '' ]]
+}
+
+@test "a table with no telling name is read as one, or refused, and never taken for lines of text" {
+    for table in 'text,stars\ngood,5\n' 'Reviews\n\nlabel;text\n1;good\n' '"stars"|"sentence"\n5|good' 'text\n"good"\n"a ""b"""\n'; do
+        [[ $(printf '%b' "$table" | imported .text | sed -n 1p) == '["good"]' ]]
+    done
+    for table in 'review,stars\n"good, really",5\n' 'review, mood\ngood, up\n' 'a\tb\ngood\tup\n' 'review\ngood\n' \
+        'good one,1\nbad one,0\n' 'Our reviews\nfoo;bar\ngood;up\nbad;down\n' '__label__up good\n' "$(seq -f '1 film %g' 10)" \
+        '// saved\n{"text":"a"}\n{"text":"b"}\n'; do
+        printf '%b' "$table" >a.txt
+        run -1 rec-import a.txt -o out
+        [[ $output == *'a.txt: line '*'--format text'* ]]
+        rec-import --format text a.txt -o out
+    done
+    run -1 rec-import -o out < <(echo review,stars && sleep 0.2 && echo good,5)
+    for prose in 'Well, no.\nYes, he said, twice\nNo, 3,000\n' '\tOne\n\ttwo\n\tthree\n' 'good,bad\n' '[PAD]\n[{x}]\n'; do
+        printf '%b' "$prose" | rec-import | rec-export --format text | cmp - <(printf '%b' "$prose")
+    done
+}
+
+@test "lines may end with a bare CR, and a stray one in other files is text" {
+    [[ $(printf 'text,label\r"a\rb",1\r"c\nd\ne",0\r\n' | gzip | imported .text,.label) == $'["a\\nb","1"]\n["c\\nd\\ne","0"]' ]]
+    [[ $(printf '{"text":"a"}\r{"text":"b"}' | imported .text) == $'["a"]\n["b"]' ]]
+    [[ $(printf 'a\rb\rc\nd\ne\n' | imported .text) == $'["a\\rb\\rc"]\n["d"]\n["e"]' ]]
+    seq -f 'line %g' 200000 >long.txt
+    tr '\n' '\r' <long.txt | iconv -t utf-16 >mac.txt
+    rec-import --encoding utf-16 mac.txt | rec-export --format text | cmp - long.txt
+}
+
+@test "the first row may hold a quoted line break, be it a header or not" {
+    for separator in ',' ';' $'\t'; do
+        printf '"My\r\nreview"%s"Stars\r\n(of 5)"\r\ngood%s5\r\n' "$separator" "$separator" >a.csv
+        [[ $(imported '.text,.["Stars\n(of 5)"]' --text 'my review' a.csv) == '["good","5"]' ]]
+    done
+    [[ $(printf '"a\nb",1\nc,0\n' | imported .text,.label --text 1 --label 2) == $'["a\\nb","1"]\n["c","0"]' ]]
+    [[ $(printf '"a\t1\nb"\t0\n' | imported .text --text 1) == $'["\\"a"]\n["b\\""]' ]]
+}
+
+@test "JSON objects may be in arrays, laid out in any way" {
+    printf '%s\n' '{"text":"a ]} \" \\","x":[{"y":1}]}' '{"text":"b"}' >a.jsonl
+    rec-import a.jsonl | rec-export >expected
+    for layout in -s -cs -S; do
+        { printf '\xef\xbb\xbf' && jq $layout . a.jsonl; } >a.json
+        rec-import a.json | rec-export | cmp - expected
+        rec-import <a.json | rec-export | cmp - expected
+    done
+    run -0 imported .text <<<'[]'
+    [[ $output == '' ]]
+    [[ $(imported .id,.text --keep-going <<<'[{"text":"a"},null,{"text":x,"id":"c"},{"text":"d"}]') == $'[1,"a"]\n[2,null]\n["c",null]\n[4,"d"]' ]]
 }
 
 @test "JSON Lines keep their types, and may leave a label out" {
@@ -115,10 +165,15 @@ a.csv|text,text\na,b\n|line 1: columns 1 and 2 are both named
 a.csv|text,label\n"a\nb",1\nc,d,1\n|line 4: 3 columns where the table has 2
 a.csv|text,label\n"a,1\nb,0\n|line 2: a quote is never closed
 a.csv|text,label\n"a" b,1\n|line 2: text follows a closing quote
-a.csv|text,label\ra,1\r|line 1: lines end with a bare CR
+a.csv|text,label\ra,1\rb\r|line 3: 1 column where
+a.csv|type,body\ntext,hello\nimage,cat\n|line 1: no column "text" among "type", "body"
 a.jsonl|{"text":"a"}\n{"text":"a",}\n|line 2: not valid JSON
 a.jsonl|{"text":null}\n|line 1: the text is null
-a.json|[{"text":"a"}]\n|line 1: expected one JSON object a line: convert a list with jq
+a.json|[{"text":"a"},\n{"text":"b"}|line 2: the array is never closed
+a.json|[{"text":"a"},{"text":"b|line 1: the object is never closed
+a.json|[{"text":"a"}{"text":"b"}]|line 1: not valid JSON: expected a comma
+a.json|[{\n"text":"a"\n},\n{"text":x}]|line 4: item 2: not valid JSON
+a.txt|["a","b"]\n|line 1: item 1: expected an object
 a.parquet|PAR1\x15\x04|line 1: this is Parquet: convert it with
 a.xlsx|PK\x03\x04\x14|line 1: this is an xlsx workbook
 END
@@ -134,6 +189,14 @@ END
     [[ $stderr == *"3 of 4 rows"* ]]
     printf '\xff\xfe\nfine\n' | imported .text --format text --keep-going >out
     [[ $(<out) == $'[null]\n["fine"]' ]]
+}
+
+@test "an error record keeps the row's id wherever that can be read" {
+    { printf '%s\n' $'\x1f\x8b\x08' '{"text":"\ud83d","id":"a"}' $'{"text":"\xff","x":{"id":0},"id":"b"}' '{"id":"c","text":"cut' \
+        '{"ID":40}' '{"id":12' '{"id":["g"]}' && jq -cn '{id: "h"} + ([range(5000) | {"k\(.)": 0}] | add)'; } |
+        imported '.id,has("error")' --format jsonl --keep-empty --keep-going >out
+    [[ $(jq -sc 'map(select(.[1])[0])' out) == '[1,"a","b","c",40,6,7,"h"]' ]]
+    [[ $(printf 'key,text\nx,a,b\ny,\xff\n"z,c\n' | imported .id --id key --keep-going) == $'["x"]\n["y"]\n[3]' ]]
 }
 
 @test "a row past the limit is named, and --keep-going reads on after it" {

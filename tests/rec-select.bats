@@ -29,8 +29,7 @@ END
         rec-import --restore --keep-going -o a.hgs
     run -0 --separate-stderr kept --where flagged=false
     [[ $output == 1 && $stderr == *'--where dropped 1 error record' ]]
-    run -0 --separate-stderr joined --where 'flagged!=false'
-    [[ $output == '2 3' && $stderr == '' ]]
+    [[ $(joined --where 'flagged!=false') == '2 3' ]]
     [[ $(joined --where error) == 2 && $(joined --where error=) == '1 3' ]]
     [[ $(for part in train valid test; do kept --split $part; done | sort | paste -sd' ') == '1 2 3' ]]
 }

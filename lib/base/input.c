@@ -12,6 +12,7 @@
 
 constexpr int CHUNK = 1 << 17;
 constexpr int PIPE_CAPACITY = 1 << 20;
+constexpr int LINE_END_SAMPLE = 1 << 20;
 
 struct hg_input {
     int fd, cancel_fd;
@@ -27,6 +28,7 @@ struct hg_input {
     iconv_t decoder;
     hg_buffer encoded; /* the decoder's input */
     bool undecodable;  /* reported once the text before the fault has been read */
+    bool line_ends_settled, cr_ends_lines, after_cr;
     int (*on_pause)(void *context, hg_error *err);
     void *pause_context;
 };
@@ -65,6 +67,12 @@ int hg_input_decode(hg_input *input, const char *encoding, hg_error *err)
         return hg_misuse(err, "there is no encoding \"%s\": iconv -l lists them", encoding);
     input->encoding = encoding;
     return 0;
+}
+
+void hg_input_unpack_only_files(hg_input *input)
+{
+    if (lseek(input->fd, 0, SEEK_CUR) < 0)
+        input->kind = PLAIN;
 }
 
 void hg_input_on_pause(hg_input *input, int (*call)(void *context, hg_error *err), void *context)
@@ -167,6 +175,20 @@ static void decode_from(hg_input *input, size_t start)
     input->ended = false;
 }
 
+/* Turns each CR or CRLF from `start` on into LF. */
+static void translate_line_ends(hg_input *input, size_t start)
+{
+    char *bytes = input->plain.data;
+    size_t size = start;
+    for (size_t at = start; at < input->plain.size; at++) {
+        char byte = bytes[at];
+        if (byte != '\n' || !input->after_cr)
+            bytes[size++] = byte == '\r' ? '\n' : byte;
+        input->after_cr = byte == '\r';
+    }
+    input->plain.size = size;
+}
+
 static int read_bytes(hg_input *input, bool wait, hg_error *err)
 {
     if (input->kind == GZIP)
@@ -190,6 +212,8 @@ static int read_more(hg_input *input, bool wait, hg_error *err)
         got = input->on_pause(input->pause_context, err) < 0 ? -1 : read_bytes(input, true, err);
     if (got > 0 && input->encoding && input->kind != UNDECIDED)
         decode_from(input, start);
+    if (got > 0 && input->cr_ends_lines)
+        translate_line_ends(input, start);
     return got;
 }
 
@@ -214,8 +238,44 @@ bool hg_input_ended(const hg_input *input)
     return input->ended;
 }
 
+/* A text may hold a stray CR, and a quoted cell either kind of break, so the majority decides. */
+static bool ends_lines_with_cr(hg_str sample)
+{
+    size_t crs[2] = {}, lfs[2] = {}; /* outside quotes, and inside */
+    bool quoted = false;
+    for (size_t at = 0; at < sample.size; at++) {
+        char byte = sample.data[at];
+        quoted ^= byte == '"';
+        crs[quoted] += byte == '\r' && (at + 1 == sample.size || sample.data[at + 1] != '\n');
+        lfs[quoted] += byte == '\n';
+        if (lfs[0] + lfs[1] && !(crs[0] + crs[1]))
+            return false;
+    }
+    return lfs[0] + lfs[1] ? crs[0] > lfs[0] : crs[0] + crs[1] > 0;
+}
+
+int hg_input_settle_line_ends(hg_input *input, hg_error *err)
+{
+    input->line_ends_settled = true;
+    hg_str sample = hg_str_of("");
+    for (size_t searched = 0; !memchr(sample.data + searched, '\n', sample.size - searched) &&
+                              sample.size < LINE_END_SAMPLE && !input->undecodable;) {
+        searched = sample.size;
+        if (hg_input_peek(input, searched + 1, true, &sample, err) < 0)
+            return -1;
+        if (sample.size == searched)
+            break;
+    }
+    sample.size = HG_MIN(sample.size, LINE_END_SAMPLE);
+    if ((input->cr_ends_lines = ends_lines_with_cr(sample)))
+        translate_line_ends(input, input->consumed);
+    return 0;
+}
+
 int hg_input_line(hg_input *input, size_t limit, hg_str *line, hg_error *err)
 {
+    if (!input->line_ends_settled && hg_input_settle_line_ends(input, err) < 0)
+        return -1;
     for (size_t searched = 0;; searched = line->size) {
         if (hg_input_peek(input, searched + 1, true, line, err) < 0)
             return -1;

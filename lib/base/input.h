@@ -14,6 +14,11 @@ const char *hg_input_name(const hg_input *input);
 bool hg_input_is_terminal(const hg_input *input);
 /* Converts what is read from `encoding`, an iconv name, to UTF-8. Call it before the first read. */
 [[nodiscard]] int hg_input_decode(hg_input *input, const char *encoding, hg_error *err);
+/* Takes a pipe's bytes as they come, even if they start like gzip. Call it before the first read.
+ */
+void hg_input_unpack_only_files(hg_input *input);
+/* Looks at the start of a text, and if its lines end with a bare CR, has them end with LF. */
+[[nodiscard]] int hg_input_settle_line_ends(hg_input *input, hg_error *err);
 /* Has `call` run whenever reading is about to wait: the moment to flush what has been written. */
 void hg_input_on_pause(hg_input *input, int (*call)(void *context, hg_error *err), void *context);
 
@@ -24,7 +29,7 @@ void hg_input_on_pause(hg_input *input, int (*call)(void *context, hg_error *err
 void hg_input_consume(hg_input *input, size_t size);
 /* Whether the source has nothing more to give beyond what is buffered. */
 bool hg_input_ended(const hg_input *input);
-/* The next line without its LF or CRLF, valid until the next call. 1, 0 at the end, or -1, which
+/* The next line without its line end, valid until the next call. 1, 0 at the end, or -1, which
  * a line of over `limit` bytes also gives. */
 [[nodiscard]] int hg_input_line(hg_input *input, size_t limit, hg_str *line, hg_error *err);
 

@@ -1,7 +1,27 @@
 #include "table/columns.h"
 
+#include <ctype.h>
+
 const char *const hg_role_names[HG_ROLE_COUNT] = {"id",   "source", "group",
                                                   "text", "text2",  "label"};
+
+/* In lower case, and a space for a run of white space, such as a line break in a header. */
+static int next_of_name(hg_str name, size_t *at)
+{
+    size_t start = *at;
+    while (*at < name.size && isspace((unsigned char)name.data[*at]))
+        ++*at;
+    return *at > start ? ' ' : tolower((unsigned char)name.data[(*at)++]);
+}
+
+static bool names_alike(hg_str a, hg_str b)
+{
+    size_t i = 0, j = 0;
+    while (i < a.size && j < b.size)
+        if (next_of_name(a, &i) != next_of_name(b, &j))
+            return false;
+    return i == a.size && j == b.size;
+}
 
 int hg_column_find(const hg_field *columns, size_t count, hg_str name)
 {
@@ -10,10 +30,19 @@ int hg_column_find(const hg_field *columns, size_t count, hg_str name)
     for (size_t i = 0; i < count; i++) {
         if (hg_str_equal(columns[i].name, name))
             return (int)i;
-        if (alike < 0 && hg_str_alike(hg_str_trim(columns[i].name), name))
+        if (alike < 0 && names_alike(hg_str_trim(columns[i].name), name))
             alike = (int)i;
     }
     return alike;
+}
+
+bool hg_name_is_among(hg_str name, const char *names)
+{
+    name = hg_str_trim(name);
+    for (hg_str rest = hg_str_of(names), one; hg_str_split(&rest, '|', &one);)
+        if (names_alike(name, one))
+            return true;
+    return false;
 }
 
 /* 0 unless `name` is a column's number. */

@@ -22,6 +22,11 @@ typedef struct {
     const char *of[HG_ROLE_COUNT];
 } hg_column_choice;
 
+/* Names that give a header away. */
+#define HG_USUAL_NAMES                                                                             \
+    "text|sentence|sentence1|question|question1|qtext|premise|review|title|comment|comment_text|"  \
+    "message|tweet|prompt|label|gold_label|class|sentiment|index|id|#1 String"
+
 constexpr int HG_MAX_JOINED = 16;
 
 /* The places of the columns that make up each role. */
@@ -33,6 +38,8 @@ typedef struct {
 
 /* The place of the column `name`, whatever its case and padding, or -1. */
 int hg_column_find(const hg_field *columns, size_t count, hg_str name);
+/* Whether it is one of "a|b|c", matched in the same way. */
+bool hg_name_is_among(hg_str name, const char *names);
 /* Finds the chosen columns, and for roles left open those with the usual names. Fails if the text
  * is missing or, unless `sparse`, another chosen column is. */
 [[nodiscard]] int hg_roles_find(hg_roles *roles, const hg_column_choice *choice,

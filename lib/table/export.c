@@ -8,7 +8,7 @@
 #include "stream/json.h"
 #include "stream/reader.h"
 #include "stream/spool.h"
-#include "table/rows.h"
+#include "table/formula.h"
 
 typedef struct {
     const hg_export_options *options;
@@ -21,7 +21,7 @@ typedef struct {
     uint64_t signs; /* a bit for each column's name, which rules most other names out */
     hg_buffer line, shown, visible;
     hg_spool spool;
-    uint64_t records, hidden_errors, flattened;
+    uint64_t records, hidden_errors, flattened, shielded;
 } exporter;
 
 static void add_member(hg_buffer *line, hg_str name, hg_str packed)
@@ -109,8 +109,10 @@ static void add_cell(exporter *ex, hg_str text)
         needs_quotes(text, csv) || (ex->columns.keys.count == 1 && !hg_str_trim(text).size);
     if (quoted)
         hg_buffer_add_byte(line, '"');
-    if (csv && hg_is_formula(text))
+    if (csv && hg_is_formula(text)) {
         hg_buffer_add_byte(line, '\'');
+        ex->shielded++;
+    }
     for (hg_str part; quoted && hg_str_split(&text, '"', &part);) {
         hg_buffer_add(line, part);
         hg_buffer_add(line, hg_str_of(text.data ? "\"\"" : "\""));
@@ -244,6 +246,10 @@ static void report_omissions(const exporter *ex)
     if (ex->hidden_errors)
         hg_say("%" PRIu64 " of %" PRIu64 " records are error records: add \"error\" to --fields",
                ex->hidden_errors, ex->records);
+    if (ex->shielded && hg_dictionary_find(&ex->columns, hg_str_of("seq")) < 0)
+        hg_say("an apostrophe shields %" PRIu64
+               " cell%s from spreadsheets: rec-import --restore removes it",
+               ex->shielded, ex->shielded == 1 ? "" : "s");
     if (ex->flattened)
         hg_say("line breaks or tabs became spaces in %" PRIu64
                " texts: the other formats keep them",

@@ -1,10 +1,13 @@
 #include "table/format.h"
 
+#include <ctype.h>
+
 #include "stream/frame.h"
+#include "table/layout.h"
 
 static const hg_table_format *const formats[] = {
-    &hg_text_format,       &hg_tsv_format,        &hg_csv_format, &hg_jsonl_format,
-    &hg_label_text_format, &hg_textattack_format, nullptr,
+    &hg_text_format,       &hg_tsv_format,        &hg_csv_format,  &hg_jsonl_format,
+    &hg_label_text_format, &hg_textattack_format, &hg_json_format, nullptr,
 };
 
 #define PANDAS(reading, header)                                                                    \
@@ -40,8 +43,6 @@ static int refuse_foreign(const hg_rows *rows, hg_error *err)
             return hg_fail(err, "%s", foreign_files[i].advice);
     if (line.size > 3 && ((!line.data[0] && !line.data[2]) || (!line.data[1] && !line.data[3])))
         return hg_fail(err, "this looks like UTF-16: use --encoding utf-16le or utf-16be");
-    if (!hg_str_ends((hg_str){line.data, rows->taken}, "\n") && memchr(line.data, '\r', line.size))
-        return hg_fail(err, "lines end with a bare CR: pipe the file through tr '\\r' '\\n'");
     return 0;
 }
 
@@ -56,64 +57,123 @@ static const hg_table_format *by_suffix(hg_str path)
     return nullptr;
 }
 
-static bool looks_like_json(hg_str line)
+/* 1 if the input starts with these marks, white space aside; 0 or -1.
+ * Reads no further than it must, since an array can be one endless line. */
+static int starts_with_marks(hg_rows *rows, const char *marks, hg_error *err)
 {
-    size_t at = 0;
-    while (at < line.size && (line.data[at] == '[' || line.data[at] == ' '))
-        at++;
-    hg_str rest = hg_str_slice(line, at, line.size);
-    if (!hg_str_starts(rest, "{"))
-        return false;
-    rest = hg_str_trim(hg_str_slice(rest, 1, rest.size));
-    return !rest.size || rest.data[0] == '"';
-}
-
-/* Whether the line is a header that needs no --text. Prose that has the word "text" is not. */
-static bool looks_like_header(hg_str line)
-{
-    static const char *const names[] = {"text", "sentence", "text2", "label", "id", "seq"};
-    for (const char *separator = "\t,;"; *separator; separator++) {
-        size_t known = 0;
-        for (hg_str rest = line, cell; hg_str_split(&rest, *separator, &cell);) {
-            cell = hg_str_trim(cell);
-            if (cell.size > 1 && cell.data[0] == '"')
-                cell = hg_str_slice(cell, 1, cell.size - 1);
-            for (size_t i = 0; i < HG_COUNT(names); i++)
-                known += hg_str_alike(cell, hg_str_of(names[i]));
+    hg_str bytes = {};
+    for (size_t at = 0; *marks && at < HG_LAYOUT_SAMPLE; at++) {
+        while (at == bytes.size) {
+            if (hg_rows_peek(rows, at + 1, true, &bytes, err) < 0)
+                return -1;
+            if (at == bytes.size && hg_input_ended(rows->input))
+                return 0;
         }
-        if (known > 1)
-            return true;
+        if (bytes.data[at] == *marks)
+            marks++;
+        else if (!isspace((unsigned char)bytes.data[at]))
+            return 0;
     }
-    return false;
+    return !*marks;
 }
 
-static const hg_table_format *by_contents(const hg_import_options *options, const hg_rows *rows)
+/* Whether the line is an object's start, rather than prose in braces. */
+static bool opens_object(hg_str line)
 {
-    if (looks_like_json(rows->raw))
-        return &hg_jsonl_format;
-    bool table = options->separator || options->header || looks_like_header(rows->raw);
+    if (!hg_str_starts(line, "{"))
+        return false;
+    line = hg_str_trim(hg_str_slice(line, 1, line.size));
+    return !line.size || line.data[0] == '"';
+}
+
+/* An array that is empty, or not of objects, gives no rows, but nor is it text. */
+static bool opens_other_array(hg_str line)
+{
+    return hg_str_among(line, "[ []") || (hg_str_starts(line, "[\"") && hg_str_ends(line, "]"));
+}
+
+/* On what has arrived, so that no line is held back but one that may be a header. */
+static int find_layout(hg_rows *rows, hg_layout *layout, hg_error *err)
+{
+    for (;;) {
+        hg_str sample;
+        bool last;
+        if (hg_rows_sample(rows, HG_LAYOUT_SAMPLE, &sample, &last, err) < 0)
+            return -1;
+        *layout = hg_judge_layout(sample, last);
+        if (*layout != HG_LAYOUT_LONE_HEADER || last || sample.size == HG_LAYOUT_SAMPLE)
+            return 0;
+        if (hg_rows_peek(rows, sample.size + 1, true, &sample, err) < 0)
+            return -1;
+    }
+}
+
+static const hg_table_format *by_contents(const hg_import_options *options, hg_rows *rows,
+                                          hg_error *err)
+{
+    bool table = options->separator || options->header;
     for (hg_role role = 0; role < HG_ROLE_COUNT; role++)
         table |= options->columns.of[role] != nullptr;
-    if (!table && memchr(rows->raw.data, '\t', rows->raw.size))
-        hg_say("%s: taking each whole line as a text: for a table, choose a column with --text",
-               hg_input_name(rows->input));
-    return table ? &hg_tsv_format : &hg_text_format; /* which tries the other separators too */
+    hg_layout layout = HG_LAYOUT_TABLE;
+    if (!table && find_layout(rows, &layout, err) < 0)
+        return nullptr;
+    if (layout == HG_LAYOUT_COLUMNS)
+        hg_fail(err, "this looks like a table: choose the text's column with --text, by name or "
+                     "number, or give --format text if each whole line is a text");
+    else if (layout == HG_LAYOUT_LABELLED)
+        hg_fail(err, "each line seems to start with a label: give --format label-text, or --format "
+                     "text if it is part of the text");
+    else if (layout == HG_LAYOUT_JSON)
+        hg_fail(err,
+                "this looks like JSON but for its first line: remove that, or give --format text");
+    else /* TSV tries the other separators too */
+        return layout == HG_LAYOUT_TABLE ? &hg_tsv_format : &hg_text_format;
+    return nullptr;
+}
+
+/* `known` is what an option or the file's name says, or nullptr. */
+static const hg_table_format *by_first_line(const hg_import_options *options,
+                                            const hg_table_format *known, hg_rows *rows,
+                                            hg_error *err)
+{
+    /* A bad first line is met again, and reported, by the format. */
+    int got = options->keep_empty ? hg_rows_next(rows, HG_WHOLE_LINES, err)
+                                  : hg_rows_next_line(rows, err);
+    bool any_line =
+        options->keep_going && options->format && (options->keep_empty || known == &hg_text_format);
+    if (rows->broken || (got != 0 && !any_line && refuse_foreign(rows, err) < 0))
+        return nullptr;
+    hg_rows_again(rows);
+    if (options->format || (known && !known->typed))
+        return known;
+    hg_str line = hg_str_trim(rows->raw);
+    if (!known && opens_other_array(line))
+        return &hg_json_format;
+    if (!opens_object(line))
+        return known ? known : by_contents(options, rows, err);
+    bool goes_on = line.size == 1 || (known != &hg_jsonl_format && hg_str_ends(line, ","));
+    return goes_on ? &hg_json_format : &hg_jsonl_format;
 }
 
 const hg_table_format *hg_table_format_for(const hg_import_options *options, hg_rows *rows,
                                            hg_error *err)
 {
-    /* A bad first line is met again, and reported, by the format. A server of lines
-     * must outlive whatever line comes first. */
-    int got = options->keep_empty ? hg_rows_next(rows, HG_WHOLE_LINES, err)
-                                  : hg_rows_next_line(rows, err);
-    bool any_line = options->keep_going && options->format &&
-                    (options->keep_empty || formats[options->format - 1] == &hg_text_format);
-    if (rows->broken || (got != 0 && !any_line && refuse_foreign(rows, err) < 0))
-        return nullptr;
-    hg_rows_again(rows);
-    if (options->format)
-        return formats[options->format - 1];
-    const hg_table_format *format = by_suffix(hg_str_of(hg_input_name(rows->input)));
-    return format ? format : by_contents(options, rows);
+    const hg_table_format *known = options->format
+                                       ? formats[options->format - 1]
+                                       : by_suffix(hg_str_of(hg_input_name(rows->input)));
+    /* A server owes each request a reply, so the first has no say in how the rest are read. */
+    if (options->format && known == &hg_jsonl_format && options->keep_empty &&
+        options->keep_going) {
+        hg_input_unpack_only_files(rows->input);
+        return known;
+    }
+    if (known == &hg_json_format ||
+        (!options->format && !options->keep_empty && (!known || known->typed))) {
+        int array = starts_with_marks(rows, known == &hg_json_format ? "[" : "[{\"", err);
+        if (array)
+            return array < 0 ? nullptr : &hg_json_format;
+    }
+    return hg_input_settle_line_ends(rows->input, err) < 0
+               ? nullptr
+               : by_first_line(options, known, rows, err);
 }

@@ -16,14 +16,17 @@ typedef struct {
     /* 1 with *row in `arena`, a field for each column; 0 at the end; or -1, after which the next
      * row can be read unless rows->broken. Names may repeat, and last until the next call. */
     int (*next)(void *state, hg_rows *rows, hg_arena *arena, hg_record **row, hg_error *err);
+    /* Optional. Gives `rec` the id of the present row, a bad one, if it can still be read. */
+    void (*salvage_id)(void *state, const hg_rows *rows, hg_record *rec);
     void (*close)(void *state);
 } hg_table_format;
 
 extern const hg_table_format hg_text_format, hg_tsv_format, hg_csv_format, hg_jsonl_format,
-    hg_label_text_format, hg_textattack_format;
+    hg_label_text_format, hg_textattack_format, hg_json_format;
 
-/* The format asked for, or else the one that the file's name or first line implies. Refuses
- * Parquet, workbooks and the like, saying how to convert them. nullptr on failure. */
+/* The format asked for, or else the one that the file's name or first lines imply. Refuses
+ * Parquet, workbooks and the like, saying how to convert them, and what may be a table or text.
+ * nullptr on failure. */
 [[nodiscard]] const hg_table_format *hg_table_format_for(const hg_import_options *options,
                                                          hg_rows *rows, hg_error *err);
 

@@ -21,6 +21,8 @@ typedef struct {
 
 static int blame(const hg_rows *rows, hg_error *err)
 {
+    if (rows->item)
+        hg_context(err, "item %" PRIu64, rows->item);
     return hg_context(err, "%s: line %" PRIu64, hg_input_name(rows->input), rows->line);
 }
 
@@ -32,10 +34,13 @@ static void set_visible(hg_record *rec, const char *name, hg_str text)
     hg_buffer_free(&visible);
 }
 
-static int frame_error_record(importer *im, const hg_rows *rows, uint64_t number, hg_error *err)
+static int frame_error_record(importer *im, const hg_rows *rows, void *state, uint64_t number,
+                              hg_error *err)
 {
     hg_record *rec = hg_record_new(&im->arena);
     hg_record_set_int(rec, "id", (int64_t)number);
+    if (im->mapping.format->salvage_id)
+        im->mapping.format->salvage_id(state, rows, rec);
     hg_record_set_seq(rec, (hg_seq){number, 0});
     hg_context(err, "%s", im->cli->command.items[0]);
     set_visible(rec, "error", hg_str_of(err->message));
@@ -54,11 +59,13 @@ static int import_rows(importer *im, hg_rows *rows, void *state, hg_error *err)
         int got = im->mapping.format->next(state, rows, &im->arena, &row, err);
         if (got == 0)
             return 0;
-        if (got < 0 || hg_mapping_apply(&im->mapping, row, number, &rec, err) < 0 ||
+        char separator = rows->dialect.separator;
+        bool csv = !im->mapping.format->typed && separator != '\t' && separator != '\n';
+        if (got < 0 || hg_mapping_apply(&im->mapping, row, csv, number, &rec, err) < 0 ||
             hg_frame_record(rec, &im->frame, err) < 0) {
             blame(rows, err);
             if (rows->broken || err->misuse || !im->options.keep_going ||
-                frame_error_record(im, rows, number, err) < 0)
+                frame_error_record(im, rows, state, number, err) < 0)
                 return -1;
         }
         if (hg_writer_put_frames(im->writer, hg_buffer_str(&im->frame), 1, err) < 0)

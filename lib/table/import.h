@@ -6,7 +6,7 @@
 #include "table/columns.h"
 
 /* "auto", then the table in format.c, in its order. */
-#define HG_IMPORT_FORMATS "auto|text|tsv|csv|jsonl|label-text|textattack"
+#define HG_IMPORT_FORMATS "auto|text|tsv|csv|jsonl|label-text|textattack|json"
 
 typedef enum : int { HG_QUOTES_AUTO, HG_QUOTES_CSV, HG_QUOTES_TEXT } hg_quotes;
 

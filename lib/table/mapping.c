@@ -2,6 +2,7 @@
 
 #include "stream/head.h"
 #include "stream/json.h"
+#include "table/formula.h"
 #include "table/source.h"
 
 #define ASIDE "input_"
@@ -36,12 +37,27 @@ static hg_str with_type(hg_mapping *m, hg_str cell, hg_arena *arena)
 /* rec-export's rows are known by a `seq` that is a pair of whole numbers. */
 static bool is_exported(hg_mapping *m, const hg_record *row)
 {
-    if (m->seq_place < 0)
+    const hg_field *field = hg_record_find(row, "seq");
+    if (!field)
         return false;
-    hg_str seq = with_type(m, row->fields[m->seq_place].packed, row->arena);
+    m->seq_place = (size_t)(field - row->fields);
+    hg_str seq = with_type(m, field->packed, row->arena);
     hg_value pair = hg_value_next(&seq);
     return pair.type == HG_ARRAY && pair.count == 2 && hg_value_next(&seq).type == HG_INT &&
            hg_value_next(&seq).type == HG_INT;
+}
+
+static void remove_shields(hg_mapping *m, hg_record *row)
+{
+    for (hg_field *field = row->fields; field < row->fields + row->count; field++) {
+        field->name = hg_without_shield(field->name);
+        hg_str cell = hg_text_in(field->packed), text = hg_without_shield(cell);
+        if (text.size == cell.size)
+            continue;
+        m->packed.size = 0;
+        hg_pack_text(&m->packed, text);
+        field->packed = hg_str_copy(row->arena, hg_buffer_str(&m->packed));
+    }
 }
 
 static void learn_columns(hg_mapping *m, const hg_record *row)
@@ -57,8 +73,6 @@ static void learn_columns(hg_mapping *m, const hg_record *row)
     for (size_t i = 0; i < row->count; i++)
         hg_push(&m->columns,
                 (hg_field){.name = hg_str_copy(&m->column_names, row->fields[i].name)});
-    const hg_field *seq = hg_record_find(row, "seq");
-    m->seq_place = seq ? (int)(seq - row->fields) : -1;
 }
 
 /* A name that no other field has: `name` after the prefix, and numbered if it must be. */
@@ -98,7 +112,7 @@ static void keep_column(hg_mapping *m, size_t place)
     bool taken = !restored && hg_str_among(name, "id seq source group text text2 label error");
     bool typed = m->restoring && !m->format->typed &&
                  !hg_str_among(name, "original original2 pred_label error");
-    if (m->exported && (int)place == m->seq_place)
+    if (m->exported && place == m->seq_place)
         return;
     hg_str kept = fresh_name(m, taken ? ASIDE : "", name, place);
     hg_push(&m->kept, (struct hg_kept_column){place, kept, typed});
@@ -218,11 +232,13 @@ static void add_roles(hg_mapping *m, const hg_record *row, const hg_str *values,
             add(rec, hg_str_of(hg_role_names[role]), values[role]);
 }
 
-int hg_mapping_apply(hg_mapping *m, const hg_record *row, uint64_t number, hg_record **made,
+int hg_mapping_apply(hg_mapping *m, hg_record *row, bool csv, uint64_t number, hg_record **made,
                      hg_error *err)
 {
-    learn_columns(m, row);
     bool exported = is_exported(m, row);
+    if (csv && (exported || m->options->restore))
+        remove_shields(m, row);
+    learn_columns(m, row);
     if ((!m->planned || exported != m->exported) && plan(m, row, exported, err) < 0)
         return -1;
     hg_str values[HG_ROLE_COUNT];

@@ -13,7 +13,7 @@ typedef struct {
     bool used[HG_ROLE_COUNT]; /* whether any row has had the role's column */
 
     bool planned, exported, restoring;
-    int seq_place;
+    size_t seq_place; /* in an exported row */
     HG_VECTOR(hg_field) columns;
     hg_arena column_names;
     hg_roles roles;
@@ -24,8 +24,9 @@ typedef struct {
 
 /* Sets the format of the rows to come. */
 void hg_mapping_start(hg_mapping *mapping, const hg_table_format *format);
-/* The record lives in the row's arena, until the next call. `number` counts rows from 1. */
-[[nodiscard]] int hg_mapping_apply(hg_mapping *mapping, const hg_record *row, uint64_t number,
+/* The record lives in the row's arena, until the next call. `number` counts rows from 1, and
+ * `csv` says that the row comes from a table of the kind in which rec-export shields formulas. */
+[[nodiscard]] int hg_mapping_apply(hg_mapping *mapping, hg_record *row, bool csv, uint64_t number,
                                    hg_record **made, hg_error *err);
 void hg_mapping_free(hg_mapping *mapping);
 

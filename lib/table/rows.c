@@ -1,8 +1,7 @@
 #include "table/rows.h"
 
+#include "base/utf8.h"
 #include "stream/record.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const char *find(const char *at, const char *end, char byte)
 {
@@ -66,20 +65,35 @@ bool hg_row_is_blank(const hg_row *row, size_t first)
     return true;
 }
 
-static int peek(hg_rows *rows, size_t wanted, bool wait, hg_str *bytes, hg_error *err)
+int hg_rows_peek(hg_rows *rows, size_t wanted, bool wait, hg_str *bytes, hg_error *err)
 {
-    rows->broken = hg_input_peek(rows->input, wanted, wait, bytes, err) < 0;
-    return rows->broken ? -1 : 0;
+    if ((rows->broken = hg_input_peek(rows->input, wanted, wait, bytes, err) < 0))
+        return -1;
+    if (rows->line == 1) {
+        hg_str text = hg_without_byte_order_mark(*bytes);
+        hg_input_consume(rows->input, bytes->size - text.size);
+        *bytes = text;
+    }
+    return 0;
 }
 
-static int leave_row(hg_rows *rows, hg_error *err)
+int hg_rows_sample(hg_rows *rows, size_t limit, hg_str *sample, bool *last, hg_error *err)
+{
+    if (hg_rows_peek(rows, limit + 1, false, sample, err) < 0)
+        return -1;
+    *last = sample->size <= limit && hg_input_ended(rows->input);
+    sample->size = HG_MIN(sample->size, limit);
+    return 0;
+}
+
+int hg_rows_leave(hg_rows *rows, hg_error *err)
 {
     hg_input_consume(rows->input, rows->taken);
     rows->line += rows->lines_taken;
     rows->taken = rows->lines_taken = 0;
     rows->raw = hg_str_of("");
     for (hg_str bytes; rows->overlong;) {
-        if (peek(rows, 1, true, &bytes, err) < 0)
+        if (hg_rows_peek(rows, 1, true, &bytes, err) < 0)
             return -1;
         size_t size = (size_t)(find(bytes.data, bytes.data + bytes.size, '\n') - bytes.data);
         rows->overlong = size && size == bytes.size;
@@ -95,6 +109,15 @@ static void take(hg_rows *rows, hg_str bytes, size_t size, size_t lines)
     size -= size && bytes.data[size - 1] == '\n';
     rows->crlf = size && bytes.data[size - 1] == '\r';
     rows->raw = (hg_str){bytes.data, size - rows->crlf};
+}
+
+int hg_rows_take(hg_rows *rows, hg_str bytes, size_t size, size_t lines, hg_error *err)
+{
+    take(rows, bytes, size, lines);
+    if (hg_str_valid_utf8(rows->raw) < rows->raw.size)
+        return hg_fail(err, "the text is not UTF-8: name its encoding, as in --encoding "
+                            "windows-1252 or --encoding utf-16");
+    return 1;
 }
 
 static int refuse_row(hg_rows *rows, hg_str bytes, hg_row_state state, hg_error *err)
@@ -113,32 +136,25 @@ static int refuse_row(hg_rows *rows, hg_str bytes, hg_row_state state, hg_error 
 
 int hg_rows_next(hg_rows *rows, hg_dialect dialect, hg_error *err)
 {
-    if (leave_row(rows, err) < 0)
+    if (hg_rows_leave(rows, err) < 0)
         return -1;
     hg_str bytes = {};
     hg_row_state state = HG_ROW_UNFINISHED;
     for (bool last = false; state == HG_ROW_UNFINISHED && !last && bytes.size <= HG_MAX_ROW;) {
         /* Doubling what is held keeps the scans of a long row linear. */
         size_t held = bytes.size;
-        if (peek(rows, held + 1, true, &bytes, err) < 0 ||
-            (held > 1 << 16 && peek(rows, HG_MIN(2 * held, HG_MAX_ROW), false, &bytes, err) < 0))
+        if (hg_rows_peek(rows, held + 1, true, &bytes, err) < 0 ||
+            (held > 1 << 16 &&
+             hg_rows_peek(rows, HG_MIN(2 * held, HG_MAX_ROW), false, &bytes, err) < 0))
             return -1;
-        if (bytes.size && bytes.data[0] == *BYTE_ORDER_MARK && rows->line == 1 &&
-            hg_str_starts(bytes, BYTE_ORDER_MARK)) {
-            hg_input_consume(rows->input, strlen(BYTE_ORDER_MARK));
-            bytes = hg_str_slice(bytes, strlen(BYTE_ORDER_MARK), bytes.size);
-        }
         if ((last = hg_input_ended(rows->input)) && !bytes.size)
             return 0;
         state = hg_row_scan(&rows->row, bytes, last, dialect);
     }
     if (state != HG_ROW_WHOLE || rows->row.size > HG_MAX_ROW)
         return refuse_row(rows, bytes, state, err);
-    take(rows, bytes, rows->row.size, rows->row.breaks + 1);
-    if (hg_str_valid_utf8(rows->raw) < rows->raw.size)
-        return hg_fail(err, "the text is not UTF-8: name its encoding, as in --encoding "
-                            "windows-1252 or --encoding utf-16");
-    return 1;
+    rows->dialect = dialect;
+    return hg_rows_take(rows, bytes, rows->row.size, rows->row.breaks + 1, err);
 }
 
 int hg_rows_next_line(hg_rows *rows, hg_error *err)
@@ -154,14 +170,4 @@ void hg_rows_again(hg_rows *rows)
 {
     rows->taken = rows->lines_taken = 0;
     rows->overlong = false;
-}
-
-bool hg_is_formula(hg_str text)
-{
-    size_t at = 0;
-    while (at < text.size && (text.data[at] == '\'' || text.data[at] == ' '))
-        at++;
-    double number;
-    return at < text.size && text.data[at] && strchr("=+-@\t\r\n", text.data[at]) &&
-           !hg_str_to_real(hg_str_slice(text, at, text.size), &number);
 }

@@ -42,10 +42,12 @@ bool hg_row_is_blank(const hg_row *row, size_t first);
 typedef struct {
     hg_input *input;
     uint64_t line; /* where the present row starts, from 1 */
+    uint64_t item; /* its number in a JSON file, which may be all one line; or 0 */
     hg_row row;
-    hg_str raw;  /* the present row, or the first line of a bad one, without its line end */
-    bool crlf;   /* whether that line end was CRLF */
-    bool broken; /* the last failure was not just one row's: reading cannot go on */
+    hg_dialect dialect; /* of the last whole row */
+    hg_str raw;         /* the present row, or the first line of a bad one, without its line end */
+    bool crlf;          /* whether that line end was CRLF */
+    bool broken;        /* the last failure was not just one row's: reading cannot go on */
     size_t taken, lines_taken;
     bool overlong;
 } hg_rows;
@@ -58,8 +60,18 @@ typedef struct {
 /* Makes the next call read the present row again, perhaps in another dialect. */
 void hg_rows_again(hg_rows *rows);
 
-/* Whether a spreadsheet would take the text for a formula, once any apostrophes before it are gone.
- * CSV output puts one more apostrophe before such a text, and CSV input takes one away. */
-bool hg_is_formula(hg_str text);
+/* The steps of hg_rows_next, for those who look ahead or find the end of a row themselves. */
+
+/* Moves past the present row. */
+[[nodiscard]] int hg_rows_leave(hg_rows *rows, hg_error *err);
+/* As hg_input_peek, from the present row's start. It ends the life of `raw` and `row`. */
+[[nodiscard]] int hg_rows_peek(hg_rows *rows, size_t wanted, bool wait, hg_str *bytes,
+                               hg_error *err);
+/* The same for up to `limit` bytes that have arrived. *last says that they reach the end. */
+[[nodiscard]] int hg_rows_sample(hg_rows *rows, size_t limit, hg_str *sample, bool *last,
+                                 hg_error *err);
+/* Makes the first `size` of the peeked bytes the present row. 1, or -1 if they are not UTF-8. */
+[[nodiscard]] int hg_rows_take(hg_rows *rows, hg_str bytes, size_t size, size_t lines,
+                               hg_error *err);
 
 #endif

@@ -5,7 +5,7 @@
 #include "stream/reader.h"
 #include "table/import.h"
 
-constexpr int FORMATS = 7;
+constexpr int FORMATS = 8;
 
 /* nullptr if it is empty. */
 static const char *next_setting(hg_str *line, hg_arena *arena)
@@ -68,7 +68,7 @@ static void check_stream(const char *path)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const names[] = {"a.csv", "a.tsv", "a.jsonl", "a.txt", "a.csv.gz"};
+    static const char *const names[] = {"a.csv", "a.tsv", "a.jsonl", "a.json", "a.txt", "a.csv.gz"};
     hg_str file = {(const char *)data, size}, line;
     if (!hg_str_split(&file, '\n', &line) || !file.data)
         return 0;

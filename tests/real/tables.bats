@@ -25,6 +25,10 @@ mnli/train.tsv=12807 mnli/dev_matched.tsv=9815 mnli/dev_mismatched.tsv=9832 | --
 mrpc/train.tsv=3668 mrpc/dev.tsv=408 mrpc/test.tsv=1725 | --text 4,5 --label quality
 rte/train.tsv=2490 rte/dev.tsv=277 | --text sentence1,sentence2 --id index
 stsb/train.tsv=5749 stsb/dev.tsv=1500 | --text sentence1,sentence2 --label score
+sms-spam/train.csv=3611 jigsaw/train.csv=1000 germeval2018/train.csv=5009 hatecheck/en.csv=3728 hatecheck/es.csv=3745 |
+prompt-injections/train.csv=546 prompt-injections/test.csv=116 prompt-injections/notinject.csv=339 |
+noisyhate/pairs.csv=627 attack-ratings/mozes2021.csv=850 attack-ratings/tonni2024.csv=1260 | --text perturbed
+misspellings/toefl-spell.csv=6233 | --text misspelled
 qnli/dev.tsv=5463 | --text question,sentence
 qqp/train.tsv=23464 qqp/dev.tsv=7600 | --text question1,question2 --label is_duplicate
 trecqa/train.csv=4718 trecqa/dev.csv=1148 trecqa/test.csv=1517 | --text qtext,atext --group qtext
@@ -44,6 +48,7 @@ sst2-sentences/train.txt=6920 sst2-sentences/dev.txt=872 sst2-sentences/test.txt
 yelp/test.txt=1000 | --format label-text
 ptb/ptb.train.txt=42068 ptb/ptb.valid.txt=3370 ptb/ptb.test.txt=3761 |
 ptb/ptb-cased.valid.txt=1700 ptb/ptb-cased.test.txt=2416 misspellings/wikipedia.txt=4188 |
+bea60k-sample/clean.txt=502 bea60k-sample/misspelled.txt=502 bea4660/clean.txt=2270 bea4660/misspelled.txt=2270 |
 glove/glove.6B.50d-subset.txt=8453 | --format label-text
 snli/dev.jsonl=10000 snli/test.jsonl=10000 | --text sentence1,sentence2 --label gold_label
 wordpiece-ids/snli_test.jsonl=9824 wordpiece-ids/scitail_dev.jsonl=1304 | --text uid
@@ -69,9 +74,18 @@ END
         rec-import --text key | rec-export | wc -l) == 49975 ]]
 }
 
+@test "no table passes for lines of text on standard input" {
+    [[ -d $TABLES ]] || skip "no data: set DATA_DIR"
+    find -L "$TABLES" -name '*.[ct]sv.gz' | grep . >files
+    while read -r file; do
+        run --separate-stderr rec-import -o out <"$file"
+        [[ $status == 1 && $stderr == *'--format text'* ]] || rec-export out | cmp - <(rec-import "$file" | rec-export)
+    done <files
+}
+
 @test "these tests name every file of the data sets" {
     [[ -d $TABLES ]] || skip "no data: set DATA_DIR"
-    find -L "$TABLES" -name '*.gz' -printf '%P\n' | grep . >files
+    find -L "$TABLES" -name '*.gz' ! -name 'LICENSE*' -printf '%P\n' | grep . >files
     while read -r file; do
         grep -qF -e "${file%.gz}=" -e "/$file" "$BATS_TEST_FILENAME" || echo "$file"
     done <files | diff /dev/null -
