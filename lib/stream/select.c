@@ -48,7 +48,7 @@ typedef struct {
     hg_dictionary named_fields;
 
     hg_dictionary seen, values; /* of --unique, and of --balance */
-    HG_VECTOR(quota) quotas; /* by value */
+    HG_VECTOR(quota) quotas;    /* by value */
     hg_spool to_balance, to_sample;
     unit_counter sampled, passed;
 } selector;
