@@ -137,13 +137,14 @@ static void *work_until_done(void *argument)
 
 int hg_workers_run(const hg_workers *workers, hg_error *err)
 {
-    pool p = {.workers = workers,
-              .slot_count = workers->threads == 1 ? 1 : workers->threads * SLOTS_PER_THREAD,
-              .taking = PTHREAD_MUTEX_INITIALIZER,
-              .lock = PTHREAD_MUTEX_INITIALIZER,
-              .slot_freed = PTHREAD_COND_INITIALIZER,
-              .teams = {HELPERS_PER_THREAD * workers->threads, PTHREAD_MUTEX_INITIALIZER},
-              .err = err};
+    pool p = {
+        .workers = workers,
+        .slot_count = workers->threads == 1 ? 1 : workers->threads * SLOTS_PER_THREAD,
+        .taking = PTHREAD_MUTEX_INITIALIZER,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .slot_freed = PTHREAD_COND_INITIALIZER,
+        .teams = {.room = HELPERS_PER_THREAD * workers->threads, .lock = PTHREAD_MUTEX_INITIALIZER},
+        .err = err};
     p.slots = hg_alloc(p.slot_count, sizeof *p.slots);
     for (size_t i = 0; i < p.slot_count; i++)
         p.slots[i].job = hg_alloc(1, workers->job_size);

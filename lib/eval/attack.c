@@ -231,11 +231,12 @@ static void explain(const audit *a)
     for (size_t i = 0; i < a->names.keys.count; i++)
         any_alters |= a->alters_meaning[i];
     if (a->unfinished)
-        hg_results_note(results, "a search that ran out of budget is undecided, and does not count "
-                                 "as withstood; more queries would settle it");
+        hg_results_note(
+            results,
+            "searches that ran out of budget are undecided; a larger one would settle them");
     if (a->untried)
-        hg_results_note(results, "a text in which an attack found nothing to edit is undecided "
-                                 "for that attack, and in the worst case if none found anything");
+        hg_results_note(results,
+                        "an attack that found nothing to edit in a text leaves it undecided");
     if (any_alters)
         hg_results_note(results, "attacks that may change the meaning can change the true label "
                                  "too, so they stand apart and are not in the worst case");
