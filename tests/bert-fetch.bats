@@ -337,10 +337,12 @@ sys.exit(subprocess.call(sys.argv[1:]))'
         run -0 --separate-stderr timeout 60 bert-fetch org/model
         [[ $output == "$SNAPSHOT" && $stderr == *"using the cached copy"*"HTTP 4"* ]]
     done
-    fault 401
     rm "$BLOB"
-    run -1 bert-fetch org/model
-    [[ $output == *"HTTP 401"*"model.safetensors is missing" ]]
+    for code in 401 503; do
+        fault $code
+        run -1 bert-fetch --retries 1 org/model
+        [[ $output == *"HTTP $code"*"model.safetensors is missing" ]]
+    done
 }
 
 @test "bert-fetch: takes the weights that config.json names, and refuses an adapter" {

@@ -75,13 +75,13 @@ static int read_shape(hg_config *config, hg_error *err)
     const char *layers = key_in_use(tree, "num_hidden_layers", family->keys->layers);
     const char *heads = key_in_use(tree, "num_attention_heads", family->keys->heads);
     const char *width = key_in_use(tree, "hidden_size", family->keys->width);
+    size_t vocabulary = family->usual_vocabulary;
     hg_shape *shape = &config->shape;
     if (read_size(tree, layers, family->usual_layers, MAX_LAYERS, &shape->layers, err) < 0 ||
         read_size(tree, heads, 12, MAX_WIDTH, &shape->heads, err) < 0 ||
         read_size(tree, width, 768, MAX_WIDTH, &shape->width, err) < 0 ||
         read_size(tree, family->keys->inner_width, 3072, MAX_WIDTH, &shape->inner_width, err) < 0 ||
-        read_size(tree, "vocab_size", family->usual_vocabulary, MAX_ROWS, &shape->vocabulary, err) <
-            0 ||
+        read_size(tree, "vocab_size", vocabulary, MAX_ROWS, &shape->vocabulary, err) < 0 ||
         read_size(tree, "max_position_embeddings", 512, MAX_ROWS, &shape->positions, err) < 0 ||
         (family->has_segments &&
          read_size(tree, "type_vocab_size", 2, MAX_ROWS, &shape->segment_types, err) < 0))

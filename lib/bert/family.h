@@ -21,16 +21,16 @@ typedef struct {
     const char *class_prefix; /* of transformers' class names */
     const hg_config_keys *keys;
     size_t usual_layers, usual_vocabulary; /* where config.json is silent */
-    float usual_head_dropout;              /* 0 for that of the encoder */
     const hg_layer_names *layer;
+    float usual_head_dropout; /* 0 for that of the encoder */
     bool has_segments, drops_attention_output;
     bool positions_follow_padding; /* counted from pad_token_id + 1 */
 
     const char *pooler, *classifier;
     hg_activation pooler_activation;
     bool drops_before_pooler;
-    const char *word_transform, *word_norm, *word_decoder, *word_bias; /* the masked-word head */
     bool word_transform_is_gelu; /* whatever the encoder's activation */
+    const char *word_transform, *word_norm, *word_decoder, *word_bias; /* the masked-word head */
 } hg_family;
 
 /* nullptr, with a message that names the type and those supported, if there is no such family. */

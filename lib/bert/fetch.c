@@ -137,7 +137,9 @@ static int provide_shards(fetcher *f, provider *provide, const char *name, hg_er
     char *path = hg_format("%s/%s", f->snapshot, name);
     json_t *index = hg_json_load(path, err);
     hg_dictionary shards = {};
-    int rc = !index ? -1 : list_shards(index, &shards, err) < 0 ? hg_context(err, "%s", name) : 0;
+    int rc = index ? 0 : -1;
+    if (index && list_shards(index, &shards, err) < 0)
+        rc = hg_context(err, "%s", name);
     for (size_t i = 0; rc == 0 && i < shards.keys.count; i++)
         rc = require(f, provide, shards.keys.items[i].data, err);
     hg_dictionary_free(&shards);
@@ -204,14 +206,13 @@ static int use_cache(fetcher *f, hg_error *err)
     return rc == 0 ? 0 : hg_context(err, "in the cache %s", f->repository.folder);
 }
 
-/* `err` comes with what went wrong at the hub. */
-static int fall_back_on_cache(fetcher *f, hg_error *err)
+/* Says why if the cache serves. Otherwise `lack` says what is wrong with it. */
+static bool falls_back_on_cache(fetcher *f, const hg_error *cause, hg_error *lack)
 {
-    hg_error cause = *err;
-    if (use_cache(f, err) < 0)
-        return hg_context(err, "%s", cause.message);
-    hg_say("%s: using the cached copy: %s", f->repository.id, cause.message);
-    return 0;
+    if (use_cache(f, lack) < 0)
+        return false;
+    hg_say("%s: using the cached copy: %s", f->repository.id, cause->message);
+    return true;
 }
 
 static int use_commit(fetcher *f, const char *offered, hg_error *err)
@@ -225,7 +226,7 @@ static int use_commit(fetcher *f, const char *offered, hg_error *err)
         char *cached = hg_repository_snapshot(repository);
         bool up_to_date = cached && strcmp(cached, f->snapshot) == 0;
         free(cached);
-        return f->unanswered && up_to_date ? fall_back_on_cache(f, err) : -1;
+        return f->unanswered && up_to_date && falls_back_on_cache(f, err, &(hg_error){}) ? 0 : -1;
     }
     /* Last, so that the name never leads to half a model. */
     return pinned ? 0
@@ -238,24 +239,25 @@ static int use_hub(fetcher *f, hg_error *err)
     if (!(f->client = hg_hub_client_new(err)))
         return -1;
     hg_hub_file config;
+    hg_error lack = {};
     hg_hub_result result = describe(f, CONFIG, 0, &config, err);
-    if (result == HG_HUB_DONE)
-        return use_commit(f, config.commit, err);
     /* Whatever the hub's trouble, a whole copy serves, and with no waiting. */
-    hg_error with_cache = *err;
-    if (fall_back_on_cache(f, &with_cache) == 0)
+    if (result != HG_HUB_DONE && falls_back_on_cache(f, err, &lack))
         return 0;
     if (result == HG_HUB_INTERRUPTED && f->settings.retries) {
         hg_hub_back_off(f->client, 1);
         result = describe(f, CONFIG, f->settings.retries - 1, &config, err);
-    } else if (result == HG_HUB_UNREACHABLE || f->snapshot) {
-        *err = with_cache;
     }
-    if (result != HG_HUB_ABSENT)
-        return result == HG_HUB_DONE ? use_commit(f, config.commit, err) : -1;
-    if (offers(f, HG_ADAPTER_CONFIG))
-        return hg_fail(err, "it is only " HG_ADAPTER_ADVICE);
-    return hg_context(err, "no such model or revision");
+    if (result == HG_HUB_DONE)
+        return use_commit(f, config.commit, err);
+    if (result == HG_HUB_ABSENT)
+        return offers(f, HG_ADAPTER_CONFIG) ? hg_fail(err, "it is only " HG_ADAPTER_ADVICE)
+                                            : hg_context(err, "no such model or revision");
+    if (result == HG_HUB_FAILED && !f->snapshot)
+        return -1;
+    hg_context(&lack, "%s", err->message);
+    *err = lack;
+    return -1;
 }
 
 /* The variable that forbids using the network, or nullptr. */

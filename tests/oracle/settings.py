@@ -21,7 +21,10 @@ from transformers import (
 )
 
 DATA = ROOT / "tests/data"
-PAIRS = [("A warm, Funny film.", "Müller's café 中文 was aplot [SEP] <s>"), ("dull " * 150, "the end")]
+PAIRS = [
+    ("A warm, Funny film.", "Müller's café 中文 was aplot [SEP] <s>"),
+    ("dull " * 150, "the end"),
+]
 ABSENT = object()
 CONFIG = {
     "type_vocab_size": [ABSENT],
@@ -80,7 +83,9 @@ def make_models(work):
         source = DATA / "models" / name
         AutoModelForSequenceClassification.from_pretrained(source).save_pretrained(work / name)
         AutoTokenizer.from_pretrained(source, do_lower_case=False).save_pretrained(work / name)
-    tokenizer = AutoTokenizer.from_pretrained(DATA / "tokenizers/roberta-saved", model_max_length=64)
+    tokenizer = AutoTokenizer.from_pretrained(
+        DATA / "tokenizers/roberta-saved", model_max_length=64
+    )
     sizes = {"hidden_size": 32, "num_attention_heads": 4, "intermediate_size": 48}
     torch.manual_seed(0)
     config = RobertaConfig(vocab_size=400, num_hidden_layers=2, initializer_range=0.3, **sizes)
