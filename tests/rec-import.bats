@@ -75,7 +75,9 @@ imported() {
         [[ $output == *'a.txt: line '*'--format text'* ]]
         rec-import --format text a.txt -o out
     done
-    run -1 rec-import -o out < <(echo review,stars && sleep 0.2 && echo good,5)
+    for first in review,stars bad,1; do
+        run -1 rec-import -o out < <(echo $first && sleep 0.2 && echo good,5)
+    done
     for prose in 'Well, no.\nYes, he said, twice\nNo, 3,000\n' '\tOne\n\ttwo\n\tthree\n' 'good,bad\n' '[PAD]\n[{x}]\n'; do
         printf '%b' "$prose" | rec-import | rec-export --format text | cmp - <(printf '%b' "$prose")
     done

@@ -86,13 +86,14 @@ static bool opens_object(hg_str line)
     return !line.size || line.data[0] == '"';
 }
 
-/* An array that is empty, or not of objects, gives no rows, but nor is it text. */
-static bool opens_other_array(hg_str line)
+/* Even one that is empty, or not of objects, is no text. */
+static bool opens_array(hg_str line)
 {
-    return hg_str_among(line, "[ []") || (hg_str_starts(line, "[\"") && hg_str_ends(line, "]"));
+    return hg_str_among(line, "[ []") || hg_str_starts(line, "[{\"") ||
+           (hg_str_starts(line, "[\"") && hg_str_ends(line, "]"));
 }
 
-/* On what has arrived, so that no line is held back but one that may be a header. */
+/* On what has arrived, so that no line is held back but one that may start a table. */
 static int find_layout(hg_rows *rows, hg_layout *layout, hg_error *err)
 {
     for (;;) {
@@ -101,7 +102,7 @@ static int find_layout(hg_rows *rows, hg_layout *layout, hg_error *err)
         if (hg_rows_sample(rows, HG_LAYOUT_SAMPLE, &sample, &last, err) < 0)
             return -1;
         *layout = hg_judge_layout(sample, last);
-        if (*layout != HG_LAYOUT_LONE_HEADER || last || sample.size == HG_LAYOUT_SAMPLE)
+        if (*layout != HG_LAYOUT_LONE_ROW || last || sample.size == HG_LAYOUT_SAMPLE)
             return 0;
         if (hg_rows_peek(rows, sample.size + 1, true, &sample, err) < 0)
             return -1;
@@ -147,7 +148,7 @@ static const hg_table_format *by_first_line(const hg_import_options *options,
     if (options->format || (known && !known->typed))
         return known;
     hg_str line = hg_str_trim(rows->raw);
-    if (!known && opens_other_array(line))
+    if (!known && opens_array(line))
         return &hg_json_format;
     if (!opens_object(line))
         return known ? known : by_contents(options, rows, err);

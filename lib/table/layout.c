@@ -15,31 +15,30 @@ typedef struct {
     size_t width;
     bool tight;    /* a separator has no space after it, which is rare in prose */
     bool numbered; /* the first or last cell is a number */
-    bool names;    /* every cell could be a column's name */
-    bool usual;    /* and one is a usual name */
-    bool text;     /* and one is the text's */
+    bool usual;    /* every cell could be a column's name, and one is a usual name */
+    bool text;     /* the same, with the text's name */
     size_t own;    /* how many are names of our own fields */
 } shape;
 
 static shape shape_of(const hg_row *row)
 {
     const hg_cell *cells = row->cells.items;
-    shape s = {.width = row->cells.count, .names = true};
+    shape s = {.width = row->cells.count};
+    bool names = true;
     bool begun = false; /* an indent separates nothing */
     for (size_t i = 0; i < s.width; i++) {
         hg_str cell = hg_str_trim(cells[i].text);
         double number;
         s.tight |= begun && (cells[i].quoted || (cell.size && cells[i].text.data[0] != ' '));
         s.numbered |= s.width > 1 && (i == 0 || i + 1 == s.width) && hg_str_to_real(cell, &number);
-        s.names &=
-            cell.size <= LONGEST_NAME && !(cell.size && isdigit((unsigned char)cell.data[0]));
+        names &= cell.size <= LONGEST_NAME && !(cell.size && isdigit((unsigned char)cell.data[0]));
         s.usual |= hg_name_is_among(cell, HG_USUAL_NAMES);
         s.text |= hg_name_is_among(cell, "text|sentence");
         s.own += hg_name_is_among(cell, "text|sentence|text2|label|id|seq");
         begun |= cell.size > 0;
     }
-    s.usual &= s.names;
-    s.text &= s.names;
+    s.usual &= names;
+    s.text &= names;
     return s;
 }
 
@@ -74,8 +73,8 @@ static hg_layout judge_shapes(const shape *rows, size_t count)
 {
     if (count && is_own_header(rows[0]))
         return HG_LAYOUT_TABLE;
-    if (count == 1 && (rows[0].usual || (rows[0].names && rows[0].tight)))
-        return HG_LAYOUT_LONE_HEADER;
+    if (count == 1 && (rows[0].usual || have_columns(rows, 1)))
+        return HG_LAYOUT_LONE_ROW;
     if (count > 1 && rows[0].width == 1 && rows[0].usual)
         return rows[0].text ? HG_LAYOUT_TABLE : HG_LAYOUT_COLUMNS;
     for (size_t top = 0; top <= MAX_TITLE_ROWS && top + 1 < count; top++) {

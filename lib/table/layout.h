@@ -9,11 +9,11 @@ constexpr int HG_LAYOUT_SAMPLE = 1 << 17;
 /* Of two readings, the later one here prevails. */
 typedef enum {
     HG_LAYOUT_TEXT,
-    HG_LAYOUT_LONE_HEADER, /* text so far, but the one line may be a header: the next will tell */
-    HG_LAYOUT_LABELLED,    /* every line seems to start with a label */
-    HG_LAYOUT_COLUMNS,     /* the lines seem to have columns, but none is surely the text */
-    HG_LAYOUT_JSON,        /* below a line that is not, such as a comment */
-    HG_LAYOUT_TABLE,       /* under a header that needs no --text */
+    HG_LAYOUT_LONE_ROW, /* text so far, but the one line may start a table: the next will tell */
+    HG_LAYOUT_LABELLED, /* every line seems to start with a label */
+    HG_LAYOUT_COLUMNS,  /* the lines seem to have columns, but none is surely the text */
+    HG_LAYOUT_JSON,     /* below a line that is not, such as a comment */
+    HG_LAYOUT_TABLE,    /* under a header that needs no --text */
 } hg_layout;
 
 /* `sample` starts the file; `last` says that it reaches the end. */
