@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/claims.h"
 #include "base/output.h"
 
 constexpr int HELP_COLUMN = 26;
@@ -267,7 +268,8 @@ static int parse_and_run(parser *p, int argc, char **argv, hg_error *err)
     if (p->help || p->version)
         return hg_output_whole(nullptr,
                                p->help ? help_text : hg_str_of("headgate " HG_VERSION "\n"), err);
-    if (complete_options(p, err) < 0)
+    if (hg_claims_start(err) < 0 || complete_options(p, err) < 0 ||
+        hg_claim_output(p->cli.output, err) < 0)
         return -1;
     return p->program->takes & HG_NEEDS_OUTPUT ? run_with_output(p, err)
                                                : p->program->run(&p->cli, err);
@@ -293,6 +295,7 @@ int hg_main(const hg_program *program, int argc, char **argv)
 
     hg_error err = {};
     int rc = parse_and_run(&p, argc, argv, &err);
+    hg_claims_end();
     if (rc < 0)
         hg_say("%s%s", err.message,
                err.misuse && !strstr(err.message, "see --") ? " (see --help)" : "");

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/claims.h"
+
 static int map_descriptor(int fd, hg_str *contents, hg_error *err)
 {
     struct stat status;
@@ -27,6 +29,8 @@ static int map_descriptor(int fd, hg_str *contents, hg_error *err)
 
 int hg_file_map(const char *path, hg_str *contents, hg_error *err)
 {
+    if (hg_claim_input(path, err) < 0)
+        return -1;
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     int rc = map_descriptor(fd, contents, err);
     if (fd >= 0)

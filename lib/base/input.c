@@ -9,6 +9,7 @@
 #include <zlib.h>
 
 #include "base/buffer.h"
+#include "base/claims.h"
 
 constexpr int CHUNK = 1 << 17;
 constexpr int PIPE_CAPACITY = 1 << 20;
@@ -35,6 +36,8 @@ struct hg_input {
 
 hg_input *hg_input_open(const char *path, hg_error *err)
 {
+    if (hg_claim_input(path, err) < 0)
+        return nullptr;
     bool standard = !path || strcmp(path, "-") == 0;
     hg_input *input = hg_alloc(1, sizeof *input);
     input->name = hg_format("%s", standard ? "standard input" : path);

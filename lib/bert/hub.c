@@ -3,7 +3,10 @@
 #include <ctype.h>
 
 #include "base/buffer.h"
+#include "base/claims.h"
 #include "base/file.h"
+#include "bert/checkpoint.h"
+#include "text/tokenizer.h"
 
 constexpr int MAX_NAME = 96;
 
@@ -148,7 +151,7 @@ void hg_repository_free(hg_repository *repository)
     *repository = (hg_repository){};
 }
 
-char *hg_model_folder(const char *name, hg_error *err)
+static char *find_folder(const char *name, hg_error *err)
 {
     if (hg_is_folder(name))
         return hg_format("%s", name);
@@ -167,4 +170,16 @@ char *hg_model_folder(const char *name, hg_error *err)
                 repository.folder, name);
     hg_repository_free(&repository);
     return snapshot;
+}
+
+/* A model is an input as a whole, though a program may read only its tokenizer or its weights. */
+char *hg_model_folder(const char *name, hg_error *err)
+{
+    static const char *const network[] = {"config.json", HG_WEIGHTS, HG_WEIGHTS_INDEX, nullptr};
+    char *folder = find_folder(name, err);
+    if (folder && hg_claim_each(hg_claim_input, folder, network, err) == 0 &&
+        hg_claim_each(hg_claim_input, folder, hg_tokenizer_files, err) == 0)
+        return folder;
+    free(folder);
+    return nullptr;
 }

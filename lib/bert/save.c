@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/claims.h"
 #include "base/file.h"
 #include "base/output.h"
 #include "nn/artefact.h"
@@ -11,6 +12,13 @@
 
 /* transformers insists on its own name for the format. */
 static const hg_artefact WEIGHTS = {"pt", 1, "bert-train"};
+
+/* A link is replaced and not followed, so what it leads to is safe. */
+static int claim_unless_link(const char *path, hg_error *err)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ? 0 : hg_claim_output(path, err);
+}
 
 int hg_model_check_destination(const hg_model *model, const char *folder, hg_error *err)
 {
@@ -23,6 +31,10 @@ int hg_model_check_destination(const hg_model *model, const char *folder, hg_err
         return hg_misuse(err, "%s is the model being trained: write to another folder", folder);
     if (hg_refuse_adapter(folder, err) < 0)
         return hg_misuse(err, "%s holds an adapter: write to another folder", folder);
+    static const char *const written[] = {HG_WEIGHTS, "config.json", "losses.tsv", nullptr};
+    if (hg_claim_each(claim_unless_link, folder, written, err) < 0 ||
+        hg_claim_each(claim_unless_link, folder, hg_tokenizer_files, err) < 0)
+        return -1;
     return access(folder, W_OK) < 0 ? hg_fail(err, "%s: %s", folder, strerror(errno)) : 0;
 }
 

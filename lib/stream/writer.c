@@ -1,5 +1,6 @@
 #include "stream/writer.h"
 
+#include "base/claims.h"
 #include "base/output.h"
 #include "stream/frame.h"
 
@@ -45,6 +46,8 @@ static int write_header(hg_writer *writer, const hg_header *header, hg_error *er
 
 hg_writer *hg_writer_open(const hg_cli *cli, hg_header *header, bool gzip, hg_error *err)
 {
+    if (hg_claim_output(cli->output, err) < 0) /* a shard is not the -o that hg_main has seen */
+        return nullptr;
     hg_output *output = hg_output_open(cli->output, err);
     if (!output)
         return nullptr;
