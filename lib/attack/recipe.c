@@ -1,7 +1,10 @@
 #include "attack/recipe.h"
 
+#include <limits.h>
+
 #include "attack/catalogue.h"
 #include "attack/transform.h"
+#include "base/file.h"
 
 constexpr int DEFAULT_BEAM = 4;
 
@@ -163,12 +166,16 @@ static int load_recipe(hg_str file, hg_arena *arena, hg_recipe *recipe, hg_error
     return rc < 0 ? hg_context(err, "%s", path) : 0;
 }
 
+static bool is_path(hg_str name)
+{
+    return memchr(name.data, '.', name.size) || memchr(name.data, '/', name.size);
+}
+
 static int add_recipe(hg_recipes *recipes, hg_str name, hg_error *err)
 {
     hg_recipe recipe;
-    bool is_file = memchr(name.data, '.', name.size) || memchr(name.data, '/', name.size);
-    if ((is_file ? load_recipe(name, &recipes->arena, &recipe, err)
-                 : find_recipe(name, &recipe, err)) < 0)
+    if ((is_path(name) ? load_recipe(name, &recipes->arena, &recipe, err)
+                       : find_recipe(name, &recipe, err)) < 0)
         return -1;
     for (size_t i = 0; i < recipes->list.count; i++)
         if (strcmp(recipes->list.items[i].name, recipe.name) == 0)
@@ -177,9 +184,27 @@ static int add_recipe(hg_recipes *recipes, hg_str name, hg_error *err)
     return 0;
 }
 
+/* A path may hold commas, so the longest run of items that names a file is one item. */
+static bool next_item(hg_str *rest, hg_arena *arena, hg_str *item)
+{
+    hg_str whole = *rest;
+    if (!hg_str_split(rest, ',', item))
+        return false;
+    for (hg_str after = *rest, more; hg_str_split(&after, ',', &more);) {
+        hg_str run = hg_str_slice(whole, 0, (size_t)(more.data - whole.data) + more.size);
+        if (run.size >= PATH_MAX)
+            break;
+        if (is_path(run) && hg_is_file(hg_str_copy(arena, hg_str_trim(run)).data)) {
+            *item = run;
+            *rest = after;
+        }
+    }
+    return true;
+}
+
 static int add_recipes(hg_recipes *recipes, const char *names, hg_error *err)
 {
-    for (hg_str rest = hg_str_of(names), name; hg_str_split(&rest, ',', &name);) {
+    for (hg_str rest = hg_str_of(names), name; next_item(&rest, &recipes->arena, &name);) {
         name = hg_str_trim(name);
         bool all = hg_str_alike(name, hg_str_of("all"));
         for (size_t i = 0; i < (all ? HG_ALL_ATTACKS : 1); i++)
