@@ -55,6 +55,12 @@ leave_partial() {
         jq -se 'map(.tokens | length > 2) == [true]'
 }
 
+@test "bert-fetch: works on a file system without locks" {
+    publish
+    without_locks bert-fetch org/model
+    diff -r "$DATA/models/bert" "$SNAPSHOT"
+}
+
 @test "bert-fetch: a second run downloads nothing, unless the cache is damaged" {
     publish
     bert-fetch org/model

@@ -18,6 +18,12 @@ obeying_permissions() {
     if ((EUID)); then "$@"; else setpriv --inh-caps=-dac_override --bounding-set=-dac_override "$@"; fi
 }
 
+# Runs a command as on a file system that has no locks.
+without_locks() {
+    cc -shared -fPIC -o "$BATS_TEST_TMPDIR/no_locks.so" "$ROOT/tests/no_locks.c"
+    LD_PRELOAD=$BATS_TEST_TMPDIR/no_locks.so ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 "$@"
+}
+
 setup() {
     set -o pipefail
     export HEADGATE_CACHE=$BATS_TEST_TMPDIR/cache

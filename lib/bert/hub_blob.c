@@ -193,14 +193,15 @@ static int link_into_snapshot(const download *d, hg_error *err)
     return rc;
 }
 
-/* The lock that huggingface_hub takes too. Returns its descriptor, or -1. */
+/* The lock that huggingface_hub takes too. Returns its descriptor, or -1. On a file system without
+ * locks, the checksum still catches two downloads that mix. */
 static int lock_blob(const hg_blob_request *request, hg_error *err)
 {
     if (hg_make_folders(request->repository->locks, err) < 0)
         return -1;
     char *path = hg_format("%s/%s.lock", request->repository->locks, request->file.hash);
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-    bool busy = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) < 0;
+    bool busy = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK;
     if (busy && request->progress)
         hg_say("%s: waiting for another download", request->name);
     if (fd < 0 || (busy && flock(fd, LOCK_EX) < 0)) {
