@@ -25,6 +25,7 @@ ATTACKS.default ?= char-swap,char-substitute,misspell,synonym,embedding
 BUDGET.default ?= 100
 CORRECTOR.default ?= english
 SEED.default ?= 1
+ALSO_WRITES := drawn.hgs
 include pipelines/sharded.mk
 include pipelines/common.mk
 include pipelines/repair.mk
@@ -63,7 +64,7 @@ lap() { local start=$${EPOCHREALTIME//[!0-9]/}; rec-select --head "$$1" < $< | $
 lap 1; lap 1; loading=$$took; lap 200; \
 rec-export --fields seq $< | awk -v took=$$((took - loading)) 'END { \
 	if (!NR) { print "headgate: DATA holds no texts" > "/dev/stderr"; exit 1 } \
-	attacks = ENVIRON["ATTACKS"] == "all" ? 11 : split(ENVIRON["ATTACKS"], names, ","); \
+	attacks = $(if $(filter all,$(ATTACKS)),11,$(or $(HEADGATE_ATTACK_COUNT),split(ENVIRON["ATTACKS"], names, ","))); \
 	queries = attacks * ENVIRON["BUDGET"] + (ENVIRON["DETECTOR"] == "none" ? 1 : 25) * (attacks + 1); \
 	minutes = (took > 0 ? took : 0) / 6e7 * queries * (NR > 200 ? NR / 200 : 1); \
 	printf "Texts: %d. Attacks on each: %d. Estimated time on this machine: up to about %d min.\n", \

@@ -4,6 +4,8 @@
 #
 # A setting reaches a recipe only through the environment, as "$$NAME", so neither make nor the
 # shell ever reads its value as code. A rule depends on $(call settings,NAME...) for those it uses.
+# Other files that its programs read need no mention: see files.sh. List in ALSO_WRITES the files
+# and folders that recipes write beside their targets. Pipelines of one FAMILY may share a folder.
 #
 # Never use a bare .SECONDARY: it makes these stamps intermediate, and make then redoes finished work.
 SHELL := bash
@@ -33,23 +35,32 @@ WITH_MODEL = --model "$$MODEL" $(WITH_THREADS)
 # Ends a command whose output is the target. After `>$@`, a kill would leave half of one.
 INTO_TARGET = >$@.part && mv $@.part $@
 
-# Writes its input to the target, but leaves an equal file alone, and so all that depends on it.
-UPDATE = { state=$$(cat); [[ -f $@ && $$state == "$$(<$@)" ]] || printf '%s\n' "$$state" >$@; }
+export HEADGATE_READS = $(if $(filter-out .settings%,$@),$(CURDIR)/.settings/reads/$(subst /,+,$@).log)
+
+# Writes a digest of its input to the target, but leaves an equal file alone, and so all that
+# depends on it. A digest, since a setting may hold a key.
+UPDATE = { digest=$$(sha256sum); [[ -f $@ && $$digest == "$$(<$@)" ]] || printf '%s\n' "$$digest" >$@; }
 
 .settings:
 	@mkdir -p $@
 
-$(call settings,$(filter-out MODEL DATA,$(SETTINGS))): FORCE | .settings
+$(call settings,$(filter-out MODEL DATA TEST,$(SETTINGS))): FORCE | .settings
 	@printf %s "$$$(@F)" | $(UPDATE)
 
-# The data and the model count by their contents. A model is downloaded only if it is not at hand.
-.settings/DATA: FORCE | .settings
-	@[[ -f $$DATA && -r $$DATA ]] || { echo "headgate: DATA is no readable file: $$DATA" >&2; exit 1; }
-	@state=$$(rec-import --version && cksum <"$$DATA"); $(UPDATE) <<<"$$state"
+# Data and the model count by their contents, wherever they are. An extension chooses a format.
+$(call settings,DATA TEST): FORCE | .settings
+	@file=$$$(@F); name=$${file##*/}; name=$${name%.gz}; \
+	[[ -f $$file && -r $$file ]] || { echo "headgate: $(@F) is no readable file: $$file" >&2; exit 1; }; \
+	printf '%s\0' "$$file" >>.settings/reads/.watched; \
+	state=$$(rec-import --version && cksum <"$$file" && echo "$${name#"$${name%.*}"}"); $(UPDATE) <<<"$$state"
+
+# $(call fetched,NAME) is the folder of the model in that setting, downloaded if it is not at hand.
+fetched = $$(HF_HUB_OFFLINE=1 bert-fetch -- "$$$(1)" 2>/dev/null || bert-fetch -- "$$$(1)")
+MODEL_FILES := -maxdepth 1 -type f \( -name '*model*.safetensors' -o -name '*config.json' \
+	-o -name '*token*.json' -o -name 'vocab.*' -o -name 'merges.txt' \)
 
 .settings/MODEL: FORCE | .settings
-	@folder=$$(HF_HUB_OFFLINE=1 bert-fetch -- "$$MODEL" 2>/dev/null || bert-fetch -- "$$MODEL"); \
-	state=$$(cd -- "$$folder" && find -L . -maxdepth 1 -type f \
-		\( -name '*.safetensors' -o -name 'config.json' -o -name '*token*.json' \
-		-o -name 'vocab.*' -o -name 'merges.txt' \) -exec cksum {} + | LC_ALL=C sort); \
+	@folder=$(call fetched,MODEL); \
+	find -L "$$folder" $(MODEL_FILES) -print0 >>.settings/reads/.watched; \
+	state=$$(cd -- "$$folder" && find -L . $(MODEL_FILES) -exec cksum {} + | LC_ALL=C sort); \
 	$(UPDATE) <<<"$$state"

@@ -16,6 +16,7 @@ SIXTEENTHS.default ?= 5
 SET_SIZE.default ?= 200
 TAGGER.default ?= sentence-transformers/all-MiniLM-L6-v2
 CORRECTOR.default ?= english
+ALSO_WRITES := %.timed.hgs %.run.hgs
 include pipelines/common.mk
 include pipelines/repair.mk
 include pipelines/edit.mk

@@ -19,6 +19,7 @@ REQUIRED := MODEL DATA ATTACKS BUDGET SEED
 ATTACKS.default ?= char-swap,synonym
 BUDGET.default ?= 100
 SEED.default ?= 1
+FAMILY := detection
 include pipelines/sharded.mk
 include pipelines/common.mk
 

@@ -32,15 +32,13 @@ TEST_SAMPLE.default ?= 300
 BUDGET.default ?= 100
 TEST_BUDGET.default ?= 100
 SEED.default ?= 1
+ALSO_WRITES := model
 include pipelines/sharded.mk
 include pipelines/common.mk
 
 NUMBERS := 1 2 3 4 5 6 7 8 9
 LAST := $(if $(word 2,$(ROUNDS)),,$(filter $(ROUNDS),$(NUMBERS)))
 $(if $(filter 1,$(words $(LAST))),,$(error ROUNDS runs from 1 to 9))
-comma := ,
-$(if $(filter $(subst $(comma), ,$(ATTACKS)),$(subst $(comma), ,$(UNSEEN))),\
-	$(error an attack is in both ATTACKS and UNSEEN: set UNSEEN too))
 
 with = --model $(1) $(WITH_THREADS)
 READING = $(call settings,TEXT LABEL IMPORT_FLAGS)
@@ -53,14 +51,20 @@ all: summary.txt before.html after.html before.json after.json
 .settings/held-out: FORCE | .settings
 	@echo $(if $(TEST),nothing,a fifth) | $(UPDATE)
 
-.settings/test-contents: FORCE | .settings
-	@[[ -f $$TEST && -r $$TEST ]] || { echo "headgate: TEST is no readable file: $$TEST" >&2; exit 1; }
-	@state=$$(cksum <"$$TEST"); $(UPDATE) <<<"$$state"
+# These faults would otherwise show after the training. Perturb knows which names mean one attack.
+.PHONY: fit-to-start
+fit-to-start:
+	@[[ -L model || ! -e model ]] || \
+		{ echo "headgate: $$PWD/model is in the way of the new model: give another OUT=" >&2; exit 1; }
+	@[[ ! $$UNSEEN || $$(perturb --attack "$$ATTACKS,$$UNSEEN" </dev/null 2>&1) != *'named twice'* ]] || \
+		{ echo 'headgate: an attack is named twice, or is in both ATTACKS and UNSEEN: set UNSEEN too' >&2; exit 1; }
+
+train.hgs test.hgs: | fit-to-start
 
 train.hgs: .settings/DATA .settings/held-out $(READING)
 	$(IMPORT) "$$DATA" $(if $(TEST),,| rec-select --split train,valid )-o $@
 
-test.hgs: $(if $(TEST),.settings/test-contents,.settings/DATA) .settings/held-out $(READING)
+test.hgs: $(if $(TEST),.settings/TEST,.settings/DATA) .settings/held-out $(READING)
 	$(IMPORT) $(if $(TEST),"$$TEST","$$DATA" | rec-select --split test) -o $@
 
 test-sample.hgs: test.hgs $(call settings,TEST_SAMPLE SEED)

@@ -26,16 +26,31 @@ launch_parallel() {
         parallel --null --filter-hosts --jobs "${JOBS:-1}" "${flags[@]}" bash '{//}/job' '{/}' 9<&-
 }
 
+# Slurm limits an array's highest index and the length of its description. So each array counts
+# from 0, and gets its shards as arguments.
+submit_array() {
+    local index
+    rm -rf -- "$work/slurm"
+    mkdir -- "$work/slurm"
+    sbatch --wait --quiet --job-name="$name" --array="0-$(($# - 1))${JOBS:+%$JOBS}" --chdir="$work" \
+        --output=slurm/%a "${flags[@]}" "$work/job" --array "$@"
+    find "$work/slurm" -type f ! -empty -printf '%f\n' | while read -r index; do
+        cat -- "$work/slurm/$index" >>"$work/log/${*:index+1:1}"
+    done
+}
+
 # Slurm's jobs outlive us. Their name lets the next run cancel those of a run that was killed.
 launch_slurm() {
-    local IFS=, name status=0
+    local name most first
     name=headgate-$(digest <<<"$PWD/$target")
+    most=$(scontrol show config | awk '$1 == "MaxArraySize" { print $3 }') || return
+    ((most)) || fail "this Slurm cluster takes no job arrays"
     cancel=(scancel --me --name="$name")
     "${cancel[@]}" || return
-    sbatch --wait --quiet --job-name="$name" --array="$*${JOBS:+%$JOBS}" --chdir="$work" \
-        --output=log/%a --open-mode=append "${flags[@]}" "$work/job" || status=$?
+    for ((first = 1; first <= $#; first += most)); do
+        submit_array "${@:first:most}"
+    done
     cancel=(:)
-    return $status
 }
 
 check_settings() {
@@ -60,8 +75,9 @@ cut_input() {
 }
 
 # The job carries its settings, since ssh passes no environment. Tokens for the hub stay here.
-write_job() {
-    local name names
+# Options may hold a key, so the file is private, and goes when the run ends.
+write_job() (
+    umask 077
     read -ra names <<<"$HEADGATE_SETTINGS"
     {
         printf '#!/bin/bash\nset -efuo pipefail\n'
@@ -72,7 +88,8 @@ write_job() {
         printf 'folder=%q work=%q step=%q\n' "$PWD" "$work" "$step"
         declare -f run_step
         cat <<'END'
-shard=${1:-$SLURM_ARRAY_TASK_ID}
+[[ $1 != --array ]] || shift $((SLURM_ARRAY_TASK_ID + 1))
+shard=$1
 draft=$work/draft/$shard.$HOSTNAME.$$
 cd -- "$folder"
 exec <"$work/in/$shard.hgs" &>>"$work/log/$shard"
@@ -81,7 +98,7 @@ mv -- "$draft" "$work/done/$shard.hgs"
 END
     } >"$work/job.new"
     mv -- "$work/job.new" "$work/job"
-}
+)
 
 # A wrong option then fails once, not in every job, and the model's weights are packed once.
 try_on_no_records() {
@@ -133,9 +150,10 @@ if [[ $SHARDS == 1 && $LAUNCHER == local ]]; then
     rm -f -- "$target.log"
 else
     cancel=(:)
-    trap '"${cancel[@]}"' EXIT
     cut_input
+    trap 'trap "" HUP INT TERM; "${cancel[@]}" || :; rm -f -- "$work/job"' EXIT
     try_on_no_records
+    unset HEADGATE_READS # the jobs read no more than that did
     write_job
     run_shards
     merge

@@ -83,6 +83,8 @@ finished_run() { cp -a "$BATS_FILE_TMPDIR"/run/* .; }
     [ "$(rebuilt_by audit DETECTOR=guard)" = "guarded.hgs $REPORTS summary.txt" ]
     jq -e --argjson all "$(rec-export out/trial.hgs | wc -l)" '.detection | .records == $all and
         (.results[0] | .threshold == "the detector\u0027s own" and .auroc.value > 0.6)' out/metrics.json
+    run -2 audit DETECTOR=guard OUT=guard
+    [[ $output == *"another pipeline (detector)"* ]]
     run -2 audit DETECTOR=missing OUT=new
     [ ! -e new/attacked.hgs ]
 }

@@ -55,6 +55,8 @@ made_with() { rec-export --provenance "out/$1.hgs" | jq -r '.stages[].command | 
     finished_run
     run -2 harden UNSEEN=synonym,char-swap
     [[ $output == *"in both ATTACKS and UNSEEN"* ]]
+    run -2 harden ATTACKS=all
+    [[ $output == *"in both ATTACKS and UNSEEN"* ]]
     for rounds in 0 10 % '1 2' '$(shell touch ran)'; do
         run -2 harden ROUNDS="$rounds"
         [[ $output == *"from 1 to 9"* ]]
@@ -65,6 +67,21 @@ made_with() { rec-export --provenance "out/$1.hgs" | jq -r '.stages[].command | 
     sed 's/negative$/0/; s/positive$/1/' reviews.tsv >two-of-three.tsv
     run -2 harden MODEL="$DATA/models/bert-pairs" DATA=two-of-three.tsv OUT=three
     [[ $output == *"every class of the model"* ]]
+}
+
+@test "headgate harden: never writes over the model that it starts from" {
+    finished_run
+    cp -r "$M" model
+    mkdir links && ln -s "$PWD"/out/round-1/* links
+    sums=$(cksum out/round-*/* model/*)
+    for settings in MODEL=out/model MODEL=out/round-1/ MODEL=links 'MODEL=model OUT=.'; do
+        read -ra settings <<<"$settings"
+        run -2 harden "${settings[@]}"
+        [[ $output == *"MODEL= reads "*"which this run would write over"* ]]
+    done
+    run -2 harden OUT=.
+    [[ $output == *"model is in the way"* && ! -e round-1 ]]
+    [ "$(cksum out/round-*/* model/*)" = "$sums" ]
 }
 
 @test "headgate harden: every setting is described" {

@@ -184,3 +184,9 @@ cola_is_cached() {
         grep -qF "${name%%/*}" "$ROOT/man/headgate-tasks.5.md"
     done <"$ROOT/pipelines/tasks/downloads.sha256"
 }
+
+@test "reproduce: needs no locks, and neither shows nor keeps a mirror's password" {
+    run -0 without_locks downloaded MIRROR="${SERVED/:\/\//://me:sesame@}" data/cola.train.hgs
+    [[ $output == *"downloading $SERVED/$COLA"* && $output != *sesame* ]]
+    run -1 grep -r sesame out
+}

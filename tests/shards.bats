@@ -87,6 +87,41 @@ load shards
     same_as_single_run
 }
 
+@test "shards: Slurm is offered each one once, in arrays that it allows" {
+    watch_shards
+    printf '#!/bin/bash\n' | tee watched/bin/{scancel,scontrol} >watched/bin/sbatch
+    echo 'echo "MaxArraySize            = 1001"' >>watched/bin/scontrol
+    printf 'printf "%%s\\n" "$@" >>%q; exit 1\n' "$PWD/submitted" >>watched/bin/sbatch
+    chmod +x watched/bin/{scancel,scontrol,sbatch}
+    run -2 attack SHARDS=1100 LAUNCHER=slurm RETRIES=0 JOBS=7
+    [ "$(grep -e --array= submitted | xargs)" = '--array=0-1000%7 --array=0-98%7' ]
+    grep -x '[0-9]*' submitted | diff - <(seq 0 1099)
+}
+
+@test "shards: a signal to headgate alone ends the stages too, and frees the folder" {
+    watch_shards
+    touch hang-0
+    attack_in_background SHARDS=2
+    eventually test -s hung
+    kill -TERM $!
+    wait $! || [ $? = 143 ]
+    eventually flock --nonblock out true
+    [ "$(started)" = 0 ]
+}
+
+@test "shards: finished ones are void after an edit to a recipe, and no option is left on disk" {
+    watch_shards
+    echo 'like: char-insert' >char-delete.yaml
+    touch fail-1
+    run -2 attack SHARDS=2 RETRIES=0 ATTACKS=char-swap,char-delete.yaml LAUNCH_FLAGS=--process-slot-var=KEY_123
+    [[ $output == *"1 of 2 shards failed"* && $output != *KEY_123* ]]
+    run -1 grep -r KEY_123 out
+    rm fail-1
+    echo 'like: char-delete' >char-delete.yaml
+    attack SHARDS=2 ATTACKS=char-swap,char-delete.yaml
+    same_as_single_run
+}
+
 @test "shards: a wrong setting or option fails before any job starts" {
     watch_shards
     for setting in SHARDS=0 SHARDS=10001 'SHARDS=x[$(touch ran)]' JOBS=-1 RETRIES=08 LAUNCHER=pbs; do

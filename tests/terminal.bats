@@ -55,7 +55,7 @@ on_terminal() {
     export CONTROLS
     for setting in OUT DATA MODEL TEXT ATTACK_FLAGS; do
         on_terminal "headgate attack MODEL=model DATA=a $setting=\"\$CONTROLS\""
-        grep -q 'marked.* holds a control character' shown
+        grep -qE '(marked.*|_FLAGS.) holds a control character' shown
     done
     mkdir "$CONTROLS"
     on_terminal 'cd "$CONTROLS" && headgate corrector OUT=here'

@@ -110,8 +110,8 @@ int hg_claim_output(const char *path, hg_error *err)
     return claim_file(path, false, err);
 }
 
-int hg_claim_each(typeof(hg_claim_input) *claim, const char *folder, const char *const *names,
-                  hg_error *err)
+int hg_claim_each(int (*claim)(const char *path, hg_error *err), const char *folder,
+                  const char *const *names, hg_error *err)
 {
     int rc = 0;
     for (; rc == 0 && *names; names++) {

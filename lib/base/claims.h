@@ -14,7 +14,7 @@ void hg_claims_end();
 [[nodiscard]] int hg_claim_input(const char *path, hg_error *err);
 [[nodiscard]] int hg_claim_output(const char *path, hg_error *err);
 /* Claims the files of a folder that `names` lists, up to its nullptr. */
-[[nodiscard]] int hg_claim_each(typeof(hg_claim_input) *claim, const char *folder,
+[[nodiscard]] int hg_claim_each(int (*claim)(const char *path, hg_error *err), const char *folder,
                                 const char *const *names, hg_error *err);
 
 #endif

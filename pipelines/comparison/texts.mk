@@ -41,12 +41,18 @@ reference.hgs: fresh.hgs $(call settings,SET_SIZE)
 	rec-select --sample $$((SET_SIZE * 3 / 2)) -o $@ < $<
 
 # One misspelling that people have made, in a word drawn at random.
-typos.hgs: fresh.hgs $(call settings,SET_SIZE)
+typos.hgs: fresh.hgs $(call settings,DATA_DIR SET_SIZE)
 	perturb --attack misspell --misspellings "$$DATA_DIR/misspellings/wikipedia.txt.gz" < $< \
 	| rec-select --where words_changed --sample "$$SET_SIZE" | $(CLEAN) -o $@
 
+# Files that gzip reads, and none of our programs.
+.settings/yelp: FILE = yelp/test.txt.gz
+.settings/advglue: FILE = advglue/dev.json.gz
+.settings/yelp .settings/advglue: FORCE | .settings
+	@state=$$(cksum < "$$DATA_DIR/$(FILE)"); $(UPDATE) <<<"$$state"
+
 # The first sentence of each restaurant review.
-yelp.hgs: $(call settings,DATA_DIR SET_SIZE)
+yelp.hgs: $(call settings,yelp SET_SIZE)
 	gzip -dc "$$DATA_DIR/yelp/test.txt.gz" | sed -E 's/^. "?//; s/\\n/ /g; s/( [.!?]) .*/\1/' \
 	| rec-import --format text | rec-select --sample "$$SET_SIZE" | $(CLEAN) -o $@
 
@@ -58,18 +64,18 @@ FOOLING = $(PREDICT) | $(call edit,'select(.pred != (.label | tonumber)) \
 	| {id$(,) source$(,) text$(,) "label": .label$(,) adversarial: 1$(,) attack: "$(basename $@)"}') \
 	| rec-select --sample "$$SET_SIZE"
 
-ias.hgs: fresh.hgs $(call settings,MODEL SET_SIZE)
+ias.hgs: fresh.hgs $(call settings,DATA_DIR MODEL SET_SIZE)
 	rec-import --quotes csv --text 'Original text' "$$DATA_DIR/ias/sst2/adv.tsv.gz" | rec-export \
 	| jq -cs 'unique_by(.sentence)[] | {text, "label": .label, attacked: .sentence}' | $(others) -o $@
 
-logs.hgs: fresh.hgs $(call settings,MODEL SET_SIZE)
+logs.hgs: fresh.hgs $(call settings,DATA_DIR MODEL SET_SIZE)
 	rec-import --text original_text --label ground_truth_output \
 		"$$DATA_DIR"/attack-logs/bert-sst2-{textfooler,tfadjusted}.csv.gz \
 	| rec-select --where result_type=Successful --sample $$((SET_SIZE * 3)) | rec-export \
 	| jq -c '{text, "label": .label, attacked: (.perturbed_text | gsub("\\[\\[|\\]\\]"; ""))}' \
 	| $(others) -o $@
 
-advglue.hgs: $(call settings,DATA_DIR MODEL SET_SIZE)
+advglue.hgs: $(call settings,advglue MODEL SET_SIZE)
 	gzip -dc "$$DATA_DIR/advglue/dev.json.gz" | jq -c '.sst2[]' | rec-import --format jsonl \
 	| $(FOOLING) -o $@
 

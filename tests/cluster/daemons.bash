@@ -34,6 +34,7 @@ StateSaveLocation=$PWD/state
 SlurmdSpoolDir=$PWD/spool
 SlurmctldPidFile=$PWD/slurmctld.pid
 SlurmdPidFile=$PWD/slurmd.pid
+MaxArraySize=3
 MailProg=/bin/true
 ProctrackType=proctrack/linuxproc
 SelectType=select/cons_tres

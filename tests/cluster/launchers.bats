@@ -28,10 +28,10 @@ finished() { [[ $(find out -path '*/done/*' | wc -l) == "$1" ]]; }
     printf '127.0.0.1:%s\n' "$SSH_PORT" 6817 6818 | diff - addresses
 }
 
-@test "slurm: gives the single run's records" {
+@test "slurm: gives the single run's records, from more shards than an array holds" {
     watch_shards
-    attack "${SLURM[@]}" LAUNCH_FLAGS=--partition=test OUT="it's a \$(folder)"
-    [ "$(started)" = "0 1 2" ]
+    attack "${SLURM[@]}" SHARDS=4 LAUNCH_FLAGS=--partition=test OUT="it's a \$(folder)"
+    [ "$(started)" = "0 1 2 3" ]
     all_ran_by slurm
     same_as_single_run "it's a \$(folder)"
 }

@@ -33,14 +33,18 @@ CORRECT := map(select(.label == if .label | IN($$config[0].id2label[]) then .pre
 $(tasks:=/correct.jsonl): %/correct.jsonl: %/predicted.hgs
 	rec-export < $< | jq -cs --slurpfile config $*/victim/config.json '$(CORRECT)' $(INTO_TARGET)
 
-# Rounds stay valid when only ADVERSARIAL changes.
+ALSO_WRITES := $(tasks:=/rounds)
+attack_on = --model $(1)/victim $(WITH_THREADS) --attack all --budget "$$BUDGET" \
+	--vectors data/neighbours.json.gz --encoder "$$TAGGER"
+
+# Rounds stay valid when only ADVERSARIAL changes. The attack on no texts ties them to what it reads.
 $(tasks:=/rounds/stamp): %/rounds/stamp: %/correct.jsonl data/neighbours.json.gz $(call settings,BUDGET TAGGER)
 	bert-fetch -- "$$TAGGER" > /dev/null
+	rec-import --format text < /dev/null | perturb $(call attack_on,$*) > /dev/null
 	rm -rf $(@D) && mkdir $(@D) && touch $@
 
 $(tasks:=/attacks.hgs): %/attacks.hgs: %/rounds/stamp $(call settings,ADVERSARIAL)
-	bash "$(SCRIPTS)/ias/attack.sh" $* $(VICTIM) --attack all --budget "$$BUDGET" \
-		--vectors data/neighbours.json.gz --encoder "$$TAGGER" $(INTO_TARGET)
+	bash "$(SCRIPTS)/ias/attack.sh" $* $(call attack_on,$*) $(INTO_TARGET)
 
 # That many successes and as many authentic texts, which are the first that the attacks took or would take.
 EXAMPLES := ($$correct[:length][] | .adversarial = 0 | .attack = "none"), \

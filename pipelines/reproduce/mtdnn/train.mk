@@ -43,7 +43,7 @@ texts/qnli.train.hgs: data/qnli.train.hgs $(call settings,GLUE_ROWS) | texts
 	| rec-select $(if $(GLUE_ROWS),--sample "$$(jq -n 'env.GLUE_ROWS | tonumber / 2 | ceil')") -o $@
 
 .settings/encoder-fetched: $(call settings,ENCODER)
-	@{ HF_HUB_OFFLINE=1 bert-fetch -- "$$ENCODER" 2>/dev/null || bert-fetch -- "$$ENCODER"; } $(INTO_TARGET)
+	@folder=$(call fetched,ENCODER); echo "$$folder" $(INTO_TARGET)
 
 LESSONS := $(addsuffix .train,$(GLUE) $(TASKS)) $(TASKS:%=%.valid)
 $(LESSONS:%=tokens/%.hgs): tokens/%.hgs: texts/%.hgs .settings/encoder-fetched $(call settings,MAX_LENGTH) | tokens
