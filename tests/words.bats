@@ -19,7 +19,7 @@ non_words() {
     cat <<'END'
 wasn&#39;t wasn&#x27;t wasn&apos;t wasn&rsquo;t wasn&amp;#39;t wasn\'t wasn\u2019t
 isn´t wasn‘t wasn`t wasnʼt wasn?t
-wasn #39;t
+wasn #39;t #39;flim
 wasn t
 ca n't 'll -lrb- goin'
 U.K. e.g. A.I. W. Mr. Corp. FLIM.O

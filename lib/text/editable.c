@@ -25,9 +25,11 @@ typedef struct {
     bool tag_has_value;
 } reader;
 
-static bool is_among(char c, const char *set)
+static inline bool is_among(char c, const char *set)
 {
-    return c && strchr(set, c);
+    while (*set && *set != c)
+        set++;
+    return *set;
 }
 
 /* Accents, wrong quotes, primes, and what a wrong encoding leaves of ’. */
@@ -127,6 +129,8 @@ static bool is_code_sign(const char *at)
 /* Punctuation ends a stretch of prose, though not one of code. */
 static bool ends_stretch(const char *at, bool code)
 {
+    if (hg_is_letter(*at))
+        return false;
     if (is_among(*at, " <>\"\\"))
         return true;
     return !code && (is_among(*at, ",;!?") || (at[0] == '.' && at[1] == '.') ||
@@ -152,23 +156,20 @@ static hg_str next_stretch(const char *begin, bool *code)
 /* As in "doItNow". One capital out of place may be a typo. */
 static bool is_identifier(hg_str word)
 {
-    for (hg_str part; hg_str_split(&word, '-', &part);) {
-        size_t inner = 0, small = 0;
-        for (size_t i = 0; i < part.size; i++) {
-            inner += i && hg_is_capital(part.data[i]);
-            small += hg_is_small(part.data[i]);
-        }
-        if (inner > 1 && small)
-            return true;
+    size_t inner = 0;
+    bool small = false;
+    for (size_t i = 0; i < word.size && !(inner > 1 && small); i++) {
+        bool part_goes_on = i && word.data[i - 1] != '-';
+        inner = part_goes_on ? inner + hg_is_capital(word.data[i]) : 0;
+        small = (part_goes_on && small) || hg_is_small(word.data[i]);
     }
-    return false;
+    return inner > 1 && small;
 }
 
-static hg_word_kind kind_by_spelling(hg_str word)
+/* A single letter is an initial, a symbol or a scrap of something else. */
+static bool is_fixed_by_size(hg_str word)
 {
-    if (word.size == 1)
-        return is_among(*word.data, "aAiI") ? HG_EDITABLE : HG_FIXED;
-    return word.size > HG_LONGEST_WORD || is_identifier(word) ? HG_FIXED : HG_EDITABLE;
+    return word.size == 1 ? !is_among(*word.data, "aAiI") : word.size > HG_LONGEST_WORD;
 }
 
 /* Whether the signs around a word of the outline make it something else. */
@@ -188,20 +189,27 @@ static bool is_fixed_by_place(hg_str word)
            (*before == '-' && *after == '-' && hg_word_among(word, "lrb rrb"));
 }
 
-/* "ca n't" in tokenized text, and "wasn?t" or "wasn t", whose apostrophe was lost. */
-static void add_word(reader *r, hg_str word, hg_word_kind kind)
+static inline void add_word(reader *r, hg_str word, hg_word_kind kind)
+{
+    hg_push(r->words, word);
+    hg_push(r->kinds, kind);
+}
+
+/* "ca n't" in tokenized text, and "wasn?t" or "wasn t", whose apostrophe was lost. Returns whether
+ * the word may be such an ending. */
+static bool spare_negated_verb(reader *r, hg_str word)
 {
     constexpr int WIDEST_GAP = 8;
     size_t count = r->words->count;
-    bool whole = word.size <= strlen("n’t") && hg_word_among(word, "n't n’t");
-    if (count > r->first && (whole || (word.size == 1 && (*word.data | 0x20) == 't'))) {
+    if ((word.data[word.size - 1] | 0x20) != 't' || !hg_word_among(word, "t n't n’t"))
+        return false;
+    if (count > r->first) {
         hg_str verb = r->words->items[count - 1];
         const char *end = verb.data + verb.size;
-        if (word.data - end <= WIDEST_GAP && (whole || (end[-1] | 0x20) == 'n'))
+        if (word.data - end <= WIDEST_GAP && (word.size > 1 || (end[-1] | 0x20) == 'n'))
             r->kinds->items[count - 1] = HG_FIXED;
     }
-    hg_push(r->words, word);
-    hg_push(r->kinds, whole ? HG_FIXED : kind);
+    return true;
 }
 
 static void add_outlined_word(reader *r, hg_str outlined, bool fixed)
@@ -209,6 +217,8 @@ static void add_outlined_word(reader *r, hg_str outlined, bool fixed)
     const character *characters = r->characters.items + (outlined.data - r->outline.items);
     hg_str word = {characters->start,
                    (size_t)(characters[outlined.size].start - characters->start)};
+    /* "Shi #39;ite" was one word before it lost its ampersand. */
+    fixed |= outlined.data[-1] == '\'' && *characters[-1].start == '#' && hg_is_small(*word.data);
     bool letters = false, signs = false;
     for (size_t i = 0; i < outlined.size; i++) {
         char c = outlined.data[i];
@@ -216,7 +226,8 @@ static void add_outlined_word(reader *r, hg_str outlined, bool fixed)
         letters |= hg_is_letter(c);
         signs |= hg_is_digit(c) || c == '@' || c == '*';
     }
-    fixed = fixed || !letters || is_fixed_by_place(outlined) || kind_by_spelling(word) == HG_FIXED;
+    fixed = spare_negated_verb(r, word) || fixed || !letters || is_fixed_by_size(word) ||
+            is_fixed_by_place(outlined) || is_identifier(word);
     add_word(r, word, fixed ? HG_FIXED : signs ? HG_WITH_SIGNS : HG_EDITABLE);
 }
 
@@ -249,19 +260,35 @@ static void read_chunk(reader *r, hg_str chunk)
     }
 }
 
+/* Most chunks are an ordinary word with at most one mark, and need no outline. Returns where the
+ * one at `begin` ends if it is such, having added it, and otherwise `begin`. */
+static size_t read_plain_chunk(reader *r, hg_str text, size_t begin)
+{
+    constexpr size_t LONGEST_ABBREVIATION = 4;
+    size_t end = begin + hg_is_capital(text.data[begin]);
+    while (end < text.size && hg_is_small(text.data[end]))
+        end++;
+    hg_str word = hg_str_slice(text, begin, end);
+    if (end < text.size && text.data[end] != ' ')
+        end += is_among(text.data[end],
+                        word.size && word.size <= LONGEST_ABBREVIATION ? ",!?" : ",!?.");
+    if ((end < text.size && text.data[end] != ' ') || is_fixed_by_size(word))
+        return begin;
+    if (word.size)
+        add_word(r, word, HG_EDITABLE);
+    return end;
+}
+
 void hg_words_classify(hg_str text, hg_words *words, hg_word_kinds *kinds)
 {
     reader r = {words, kinds, words->count, .tag_first = SIZE_MAX};
     for (size_t begin = 0, end = 0; begin < text.size; begin = ++end) {
-        while (end < text.size && hg_is_letter(text.data[end]))
-            end++;
-        hg_str letters = hg_str_slice(text, begin, end);
+        if ((end = read_plain_chunk(&r, text, begin)) > begin)
+            continue;
         while (end < text.size && !hg_is_space(text.data[end]))
             end++;
-        if (end - begin > letters.size) /* most chunks are bare words, which need no outline */
+        if (end > begin)
             read_chunk(&r, hg_str_slice(text, begin, end));
-        else if (letters.size)
-            add_word(&r, letters, kind_by_spelling(letters));
     }
     free(r.outline.items);
     free(r.characters.items);
