@@ -78,7 +78,8 @@ imported() {
     for first in review,stars bad,1; do
         run -1 rec-import -o out < <(echo $first && sleep 0.2 && echo good,5)
     done
-    for prose in 'Well, no.\nYes, he said, twice\nNo, 3,000\n' '\tOne\n\ttwo\n\tthree\n' 'good,bad\n' '[PAD]\n[{x}]\n'; do
+    for prose in 'Well, no.\nYes, he said, twice\nNo, 3,000\n' '\tOne\n\ttwo\n\tthree\n' 'good,bad\n' \
+        'Hi\na|BR|b\nc|BR|d|BR|e\nf|BR|g\n' '[PAD]\n[{x}]\n'; do
         printf '%b' "$prose" | rec-import | rec-export --format text | cmp - <(printf '%b' "$prose")
     done
 }

@@ -78,8 +78,10 @@ static hg_layout judge_shapes(const shape *rows, size_t count)
     if (count > 1 && rows[0].width == 1 && rows[0].usual)
         return rows[0].text ? HG_LAYOUT_TABLE : HG_LAYOUT_COLUMNS;
     for (size_t top = 0; top <= MAX_TITLE_ROWS && top + 1 < count; top++) {
-        /* Two lines within a text can look like a table by chance. */
-        bool enough = top == 0 || top + 2 < count || is_own_header(rows[top]);
+        /* A few lines within a text can have separators by chance, but seldom equally many. */
+        bool enough = top == 0 || is_own_header(rows[top]) ||
+                      (top + 2 < count && rows[top].width == rows[top + 1].width &&
+                       rows[top].width == rows[top + 2].width);
         if (enough && have_columns(rows + top, 1) && have_columns(rows + top, count - top))
             return is_own_header(rows[top]) ? HG_LAYOUT_TABLE : HG_LAYOUT_COLUMNS;
     }
