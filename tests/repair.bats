@@ -47,6 +47,31 @@ figure() { rec-eval repair --resamples 0 --format json | jq -e ".results[0] | ma
     [ "$(rec-export --fields corrections <out.hgs | sort -u)" = '{"corrections":[]}' ]
 }
 
+# A corrector that knows a near neighbour of each word that is to be left alone.
+neighbours() {
+    for _ in {1..50}; do
+        printf '%s\n' 'the wife is slow' 'plus it is too soon' 'we may go out and have a good night' \
+            "I think we are going, and I don't know when" 'we recommend the terrible film' \
+            'it is a problem to organize the effect' 'the price is perfect'
+    done | cat - <(echo organise) | rec-import --format text | scrnn-train --init "$BATS_FILE_TMPDIR/careful" -o near
+}
+near() { lines "$@" | scrnn-correct --corrector near | text; }
+
+@test "scrnn-correct: leaves chat spellings and other languages alone, but not the typos beside them" {
+    neighbours
+    kept=('the wifi is slow tbh' 'pls it is sooo soon' 'we are goin' 'lol I thk we hav a good night'
+        'lol I dont know wen' 'it is a problem to organise the effect' 'muy bien' 'we muy bien go out'
+        'Das ist nicht gut und der Effekt ist nicht perfekt' 'pero nunca es un problema para nosotros')
+    diff <(near "${kept[@]}") <(printf '%s\n' "${kept[@]}")
+    [ "$(near 'I dont know wen.' $'the w\u0456fi is slow')" = $'I don\'t know when.\nthe wifi is slow' ]
+    for extra in 'lol u r sooo tbh' 'und das ist nicht' 'muy bien pero'; do
+        for typed in 'we recommend the terrbile film' 'ew rceommend teh terirble flim'; do
+            [ "$(near "$typed $extra")" = "$(near "$typed") $extra" ]
+            [[ $(near "$extra $typed") == "$extra "*' recommend the terrible film' ]]
+        done
+    done
+}
+
 @test "scrnn-correct: --keep and --correct-above hold a change back" {
     printf '\xef\xbb\xbf# ours\r\n\r\nother, RECOMEND\r\n' >keep
     [ "$(careful 'we recomend the weeknd' --keep keep)" = 'we recomend the weekend' ]

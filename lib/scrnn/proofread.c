@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+#include "scrnn/chat.h"
+#include "scrnn/language.h"
+
 constexpr int HISTORY = HG_ORDERS - 1;
 constexpr int MOST_MEANT = 4;
 constexpr int READ_AHEAD = 96;
@@ -26,23 +29,18 @@ constexpr float JARGON = 2;
 constexpr float MIXED_CASE = 1.5F;
 constexpr float NAME = 3;
 constexpr float ACRONYM = 6;
+/* These were chosen by hand, on development text too. */
+constexpr float RARE_NAME = 2;
+constexpr float LONG_WORD = 1;
+constexpr float AMONG_ERRORS = 2;
+constexpr float REAL_AMONG_ERRORS = 0.5F;
 /* A real word that costs less than this in its place has no rival worth seeking. */
 constexpr float GATE = 6;
 constexpr float LIMIT_STEP = 3;
 /* A wrong word stays unless one candidate has this much of the probability. */
-constexpr float LEAST_SHARE = 0.25F;
-
-typedef enum { KEPT, RESPELT, SPLIT_IN_TWO, JOINED_TO_NEXT, ABSORBED } guess_kind;
-
-typedef struct hg_guess {
-    guess_kind kind;
-    int32_t words[2];
-    uint32_t count; /* of those */
-    hg_str letters; /* RESPELT: the word; SPLIT_IN_TWO: the first one */
-    float cost;     /* all but the context's part */
-    float confidence;
-    bool known; /* as typed */
-} guess;
+constexpr float LEAST_SHARE = 0.2F;
+/* The confidence from which an error makes others in its text likelier. */
+constexpr float SURE = 0.6F;
 
 /* The words around a place, with room between them for what is tried there. */
 typedef struct {
@@ -53,7 +51,7 @@ typedef struct {
 static context context_of(const hg_proofreader *r, size_t first, size_t end)
 {
     const hg_prose_word *words = r->prose.words.items;
-    const guess *guesses = r->guesses.items;
+    const hg_guess *guesses = r->guesses.items;
     context c = {};
     for (size_t i = first; c.before_count < HISTORY;) {
         if (words[i].opens) {
@@ -96,12 +94,6 @@ static void find_costs(const hg_proofreader *r, const context *c, hg_phrase *phr
         costs[i] = -HG_CONTEXT_WEIGHT * phrases[i].log_probability;
 }
 
-static float rarity_of(const hg_proofreader *r, int32_t word)
-{
-    return word == HG_OTHER_WORD ? INFINITY
-                                 : -hg_ngrams_log_probability(&r->speller->ngrams, &word, 1);
-}
-
 static int32_t find(const hg_proofreader *r, hg_str letters)
 {
     return hg_lexicon_find(&r->speller->lexicon, letters);
@@ -118,8 +110,8 @@ static float coining_cost(const hg_proofreader *r, hg_str word)
     float cost = NEW_WORD + STRANGE_WEIGHT * hg_lexicon_strangeness(&r->speller->lexicon, word);
     for (size_t cut = 2; cut < word.size; cut++) {
         hg_str head = hg_str_slice(word, 0, cut), tail = hg_str_slice(word, cut, word.size);
-        float head_rarity = head.size > 3 ? rarity_of(r, find(r, head)) : INFINITY;
-        float tail_rarity = tail.size > 3 ? rarity_of(r, find(r, tail)) : INFINITY;
+        float head_rarity = head.size > 3 ? hg_rarity_of(r->speller, find(r, head)) : INFINITY;
+        float tail_rarity = tail.size > 3 ? hg_rarity_of(r->speller, find(r, tail)) : INFINITY;
         if (isfinite(tail_rarity) && hg_word_among(head, prefixes))
             cost = fminf(cost, DERIVED + HG_CONTEXT_WEIGHT * tail_rarity / 2);
         if (isfinite(head_rarity) && hg_word_among(tail, suffixes))
@@ -132,11 +124,14 @@ static float coining_cost(const hg_proofreader *r, hg_str word)
 /* What the word's capitals say for leaving it alone. */
 static float benefit_of_doubt(const hg_proofreader *r, const hg_prose_word *word)
 {
+    constexpr int LONGEST_ACRONYM = 6;
     if (word->casing == HG_MIXED_CASE)
         return MIXED_CASE;
     if (!r->prose.has_case || word->casing == HG_SMALL)
         return r->technical ? JARGON : 0;
-    return word->casing == HG_CAPITALS ? ACRONYM : word->opens ? 0 : NAME;
+    if (word->casing == HG_CAPITALS)
+        return word->plain.size <= LONGEST_ACRONYM ? ACRONYM : NAME;
+    return word->opens ? 0 : NAME;
 }
 
 /* Of meaning a name, having typed no capital. */
@@ -146,16 +141,24 @@ static float capital_cost(const hg_proofreader *r, const hg_prose_word *word, in
     return small && !r->speller->ordinary[meant] ? NAME_IN_SMALL : 0;
 }
 
-static guess as_typed(const hg_proofreader *r, const hg_prose_word *word)
+/* What looks like a rare name mistyped is more often another name. */
+static float rare_name_cost(const hg_proofreader *r, int32_t meant)
+{
+    constexpr int RARE = 13;
+    return !r->speller->ordinary[meant] && hg_rarity_of(r->speller, meant) > RARE ? RARE_NAME : 0;
+}
+
+static hg_guess as_typed(const hg_proofreader *r, const hg_prose_word *word)
 {
     constexpr int SHORT = 5;
     constexpr int MIDDLING = 12;
     constexpr int RAREST = 18;
-    guess typed = {.words = {find(r, word->plain)}, .count = 1};
+    hg_guess typed = {.words = {find(r, word->plain)}, .count = 1};
     typed.known = typed.words[0] != HG_OTHER_WORD;
     if (typed.known) /* the model underrates rare words, as it knows no contexts for them */
-        typed.cost = capital_cost(r, word, typed.words[0]) - REAL_WORD -
-                     RARE_WORD * (fminf(rarity_of(r, typed.words[0]), RAREST) - MIDDLING);
+        typed.cost =
+            capital_cost(r, word, typed.words[0]) - REAL_WORD -
+            RARE_WORD * (fminf(hg_rarity_of(r->speller, typed.words[0]), RAREST) - MIDDLING);
     else
         typed.cost = coining_cost(r, word->plain) -
                      SHORT_WORD * (float)(SHORT - HG_MIN(word->plain.size, SHORT));
@@ -163,7 +166,7 @@ static guess as_typed(const hg_proofreader *r, const hg_prose_word *word)
     return typed;
 }
 
-static size_t add_splits(const hg_proofreader *r, const hg_prose_word *word, guess *guesses)
+static size_t add_splits(const hg_proofreader *r, const hg_prose_word *word, hg_guess *guesses)
 {
     size_t count = 0;
     for (size_t cut = 1; word->casing != HG_MIXED_CASE && cut < word->plain.size; cut++) {
@@ -172,7 +175,7 @@ static size_t add_splits(const hg_proofreader *r, const hg_prose_word *word, gue
         if ((head.size == 1 && !hg_word_among(head, "a i")) ||
             (tail.size == 1 && !hg_str_is(tail, "a")) || tail.data[0] == '\'')
             continue;
-        guess split = {SPLIT_IN_TWO, {find(r, head), find(r, tail)}, 2, head, SPLIT, 0, false};
+        hg_guess split = {HG_SPLIT_IN_TWO, {find(r, head), find(r, tail)}, 2, head, .cost = SPLIT};
         if (split.words[0] != HG_OTHER_WORD && split.words[1] != HG_OTHER_WORD)
             guesses[count++] = split;
     }
@@ -180,7 +183,7 @@ static size_t add_splits(const hg_proofreader *r, const hg_prose_word *word, gue
 }
 
 static size_t add_respellings(hg_proofreader *r, const hg_prose_word *word, bool known, float limit,
-                              guess *guesses)
+                              hg_guess *guesses)
 {
     const hg_candidate *found;
     size_t slips = known ? 1 : word->plain.size < 4 ? 2 : 3, count = 0;
@@ -190,19 +193,72 @@ static size_t add_respellings(hg_proofreader *r, const hg_prose_word *word, bool
     for (const hg_candidate *next = found; next < found + offered; next++)
         if (next->total <= limit + HG_BEAM)
             guesses[count++] =
-                (guess){.kind = RESPELT,
-                        .words = {next->word},
-                        .count = 1,
-                        .letters = {next->letters, next->size},
-                        .cost = SLIP_WEIGHT * next->cost + capital_cost(r, word, next->word)};
+                (hg_guess){.kind = HG_RESPELT,
+                           .words = {next->word},
+                           .count = 1,
+                           .letters = {next->letters, next->size},
+                           .cost = SLIP_WEIGHT * next->cost + capital_cost(r, word, next->word) +
+                                   rare_name_cost(r, next->word)};
     return count;
+}
+
+/* What speaks against a word, beside its letters and its context: errors come in company, and a
+ * long non-word is seldom a coinage so near to a real word. */
+static float suspicion_of(const hg_proofreader *r, const hg_prose_word *word, bool known)
+{
+    constexpr int LONG = 6;
+    if (word->casing != HG_SMALL)
+        return 0;
+    if (known)
+        return r->sure_errors ? REAL_AMONG_ERRORS : 0;
+    return (word->plain.size >= LONG ? LONG_WORD : 0) + (r->sure_errors ? AMONG_ERRORS : 0);
+}
+
+/* Suspicion does not turn a word into a name, or part a compound. */
+static bool is_everyday(const hg_proofreader *r, const hg_guess *rival)
+{
+    return rival->kind == HG_RESPELT && r->speller->ordinary[rival->words[0]];
+}
+
+static float least_cost_alone(const hg_proofreader *r, const hg_guess *rivals, size_t count)
+{
+    float least = INFINITY;
+    for (const hg_guess *rival = rivals; rival < rivals + count; rival++) {
+        float cost = rival->cost;
+        for (size_t i = 0; i < rival->count; i++)
+            cost += hg_rarity_of(r->speller, rival->words[i]);
+        least = fminf(least, cost);
+    }
+    return least;
+}
+
+/* The first guess is the word as typed. */
+static hg_guess choose(hg_proofreader *r, size_t place, const hg_guess *guesses, float *costs,
+                       size_t count)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++)
+        best = costs[i] < costs[best] ? i : best;
+    if (best) {
+        costs[0] -= hg_chat_allowance(r, place, &guesses[best]) + hg_foreign_allowance(r, place);
+        best = costs[0] <= costs[best] ? 0 : best;
+    }
+    float sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += expf(costs[best] - costs[i]);
+    float wrong = 1 - expf(costs[best] - costs[0]) / sum;
+    hg_guess chosen = guesses[wrong >= r->confidence && 1 / sum >= LEAST_SHARE ? best : 0];
+    chosen.confidence = 1 / sum;
+    chosen.known = guesses[0].known;
+    chosen.least_alone = chosen.known ? 0 : least_cost_alone(r, guesses + 1, count - 1);
+    return chosen;
 }
 
 static void reconsider(hg_proofreader *r, size_t place, hg_arena *arena)
 {
     const hg_prose_word *word = &r->prose.words.items[place];
-    guess guesses[1 + MOST_GUESSES];
-    guess typed = guesses[0] = as_typed(r, word);
+    hg_guess guesses[1 + MOST_GUESSES];
+    hg_guess typed = guesses[0] = as_typed(r, word);
     context c = context_of(r, place, place + 1);
     float costs[1 + MOST_GUESSES];
     hg_phrase phrases[1 + MOST_GUESSES];
@@ -215,35 +271,28 @@ static void reconsider(hg_proofreader *r, size_t place, hg_arena *arena)
     if (typed.known && limit < GATE)
         return;
 
-    size_t count = 1 + add_respellings(r, word, typed.known, limit, guesses + 1), best = 0;
+    size_t count = 1 + add_respellings(r, word, typed.known, limit, guesses + 1);
     if (!typed.known && !word->disguised)
         count += add_splits(r, word, guesses + count);
     for (size_t i = 1; i < count; i++)
         phrases[i] = phrase_in(&c, guesses[i].words, guesses[i].count);
     find_costs(r, &c, phrases + 1, count - 1, costs + 1);
-    for (size_t i = 1; i < count; i++) {
-        costs[i] += guesses[i].cost;
-        best = costs[i] < costs[best] ? i : best;
-    }
-    float sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += expf(costs[best] - costs[i]);
-    guess *chosen = &r->guesses.items[place];
-    float wrong = 1 - expf(costs[best] - costs[0]) / sum;
-    *chosen = wrong >= r->confidence && 1 / sum >= LEAST_SHARE ? guesses[best] : typed;
-    chosen->confidence = 1 / sum;
-    chosen->known = typed.known;
-    if (chosen->kind == RESPELT)
+    float suspicion = suspicion_of(r, word, typed.known);
+    for (size_t i = 1; i < count; i++)
+        costs[i] += guesses[i].cost - (is_everyday(r, &guesses[i]) ? suspicion : 0);
+    hg_guess *chosen = &r->guesses.items[place];
+    *chosen = choose(r, place, guesses, costs, count);
+    if (chosen->kind == HG_RESPELT)
         chosen->letters = hg_str_copy(arena, chosen->letters);
 }
 
 static void consider_joining(hg_proofreader *r, size_t place)
 {
     const hg_prose_word *word = &r->prose.words.items[place];
-    guess *pair = &r->guesses.items[place];
+    hg_guess *pair = &r->guesses.items[place];
     const char *gap = word->text.data + word->text.size;
-    if (word[0].fixed || word[1].fixed || pair->kind == ABSORBED || gap + 1 != word[1].text.data ||
-        *gap != ' ' || word[0].disguised || word[1].disguised ||
+    if (word[0].fixed || word[1].fixed || pair->kind == HG_ABSORBED ||
+        gap + 1 != word[1].text.data || *gap != ' ' || word[0].disguised || word[1].disguised ||
         (word[1].casing != HG_SMALL && r->prose.has_case))
         return;
     const hg_lexicon *lexicon = &r->speller->lexicon;
@@ -261,13 +310,14 @@ static void consider_joining(hg_proofreader *r, size_t place)
     find_costs(r, &c, phrases, 2, costs);
     float gain = costs[0] - costs[1] - JOINED;
     for (size_t i = 0; i < 2; i++)
-        gain += pair[i].known && pair[i].kind == KEPT ? 0 : pair[i].cost;
+        gain += pair[i].known && pair[i].kind == HG_KEPT ? 0 : pair[i].cost;
     gain -= pair[0].known && pair[1].known ? JOINED_REAL : 0;
     float confidence = 1 / (1 + expf(-gain));
     if (gain <= 0 || confidence < r->confidence)
         return;
-    pair[0] = (guess){JOINED_TO_NEXT, {node->word}, 1, {}, 0, confidence, pair[0].known};
-    pair[1] = (guess){.kind = ABSORBED, .known = pair[1].known};
+    pair[0] = (hg_guess){
+        HG_JOINED_TO_NEXT, {node->word}, 1, .confidence = confidence, .known = pair[0].known};
+    pair[1] = (hg_guess){.kind = HG_ABSORBED, .known = pair[1].known};
 }
 
 /* Leaves the stem of an unknown "Gödel's" or "film'll" as the word. */
@@ -291,7 +341,7 @@ static bool is_kept(const hg_proofreader *r, const hg_prose_word *word, hg_arena
            hg_dictionary_find(r->keep, hg_word_in_case(arena, word->text, HG_LOWER_CASE)) >= 0;
 }
 
-static guess first_guess(const hg_proofreader *r, hg_prose_word *word, hg_arena *arena)
+static hg_guess first_guess(const hg_proofreader *r, hg_prose_word *word, hg_arena *arena)
 {
     constexpr int COMMON = 13;
     constexpr int SHORTEST_WITH_DIGITS = 4;
@@ -300,80 +350,21 @@ static guess first_guess(const hg_proofreader *r, hg_prose_word *word, hg_arena 
     word->fixed |= is_kept(r, word, arena) || (word->plain.size < 2 && !word->disguised);
     int32_t number = find(r, word->plain);
     if (word->digits &&
-        (rarity_of(r, number) > COMMON || word->plain.size < SHORTEST_WITH_DIGITS)) {
+        (hg_rarity_of(r->speller, number) > COMMON || word->plain.size < SHORTEST_WITH_DIGITS)) {
         word->fixed = true;
         number = HG_OTHER_WORD;
     }
-    guess first = {.words = {number}, .count = 1, .known = number != HG_OTHER_WORD};
+    hg_guess first = {.words = {number}, .count = 1, .known = number != HG_OTHER_WORD};
+    bool chosen = !first.known && !word->digits && hg_is_chosen_spelling(r->listed, word->plain);
+    first.known |= chosen;
     if (!word->fixed && first.known && (word->disguised || word->digits)) {
-        first.kind = RESPELT;
+        first.kind = HG_RESPELT;
         first.letters = word->plain;
         first.confidence = 1;
         word->fixed = true;
     }
+    word->fixed |= chosen;
     return first;
-}
-
-/* In the typed word's case, and with its kind of apostrophe. */
-static hg_str dressed(hg_arena *arena, hg_str letters, const hg_prose_word *word)
-{
-    bool curly = memmem(word->text.data, word->text.size, "’", strlen("’"));
-    bool capital =
-        word->casing == HG_CAPITALISED || hg_case_of(word->text) == HG_TITLE_CASE ||
-        (word->casing == HG_MIXED_CASE && word->text.data[1] == letters.data[0] - 'a' + 'A');
-    char *bytes = hg_arena_alloc(arena, letters.size, sizeof "’"), *end = bytes;
-    for (size_t i = 0; i < letters.size; i++)
-        if (letters.data[i] == '\'')
-            end = stpcpy(end, curly ? "’" : "'");
-        else if (word->casing == HG_CAPITALS || (capital && !i))
-            *end++ = (char)(letters.data[i] - 'a' + 'A');
-        else
-            *end++ = letters.data[i];
-    return (hg_str){bytes, (size_t)(end - bytes)};
-}
-
-static hg_str glued(hg_arena *arena, hg_str head, const char *between, hg_str tail)
-{
-    char *bytes = hg_arena_alloc(arena, head.size + strlen(between) + tail.size + 1, 1);
-    char *end =
-        mempcpy(stpcpy(mempcpy(bytes, head.data, head.size), between), tail.data, tail.size);
-    return (hg_str){bytes, (size_t)(end - bytes)};
-}
-
-static hg_correction correction_for(hg_arena *arena, hg_str text, const hg_prose_word *word,
-                                    const guess *chosen)
-{
-    hg_str before = word->text, after;
-    if (chosen->kind == JOINED_TO_NEXT) {
-        before.size += 1 + word[1].text.size;
-        after = glued(arena, word->text, "", word[1].text);
-    } else if (chosen->kind == SPLIT_IN_TWO) {
-        uint8_t starts[HG_LONGEST_WORD + 1];
-        hg_word_characters(before, starts);
-        size_t cut = starts[chosen->letters.size];
-        after =
-            glued(arena, hg_str_slice(before, 0, cut), " ", hg_str_slice(before, cut, before.size));
-    } else {
-        after = dressed(arena, chosen->letters, word);
-    }
-    return (hg_correction){(size_t)(before.data - text.data), before, after, chosen->confidence};
-}
-
-static void list_corrections(const hg_proofreader *r, hg_str text, hg_arena *arena,
-                             hg_corrected *result)
-{
-    const hg_prose_word *words = r->prose.words.items;
-    const guess *guesses = r->guesses.items;
-    size_t changes = 0;
-    for (size_t i = 0; i < r->prose.words.count; i++)
-        changes += guesses[i].kind != KEPT;
-    *result = (hg_corrected){.corrections = hg_arena_alloc(arena, changes, sizeof(hg_correction))};
-    for (size_t i = 0; i < r->prose.words.count; i++) {
-        result->unknown += !guesses[i].known && !words[i].fixed;
-        if (guesses[i].kind != KEPT && guesses[i].kind != ABSORBED)
-            result->corrections[result->count++] =
-                correction_for(arena, text, &words[i], &guesses[i]);
-    }
 }
 
 /* Fetches the n-grams of the words from `first` on into the cache. Together, that takes little
@@ -392,14 +383,26 @@ static void read_ahead(const hg_proofreader *r, size_t first)
     hg_ngrams_weigh(&r->speller->ngrams, phrases, count, HISTORY);
 }
 
+/* A long text has one here and there whoever wrote it, and those count as none. */
+static size_t count_sure_errors(const hg_proofreader *r)
+{
+    constexpr int MOST_WORDS_EACH = 80;
+    size_t errors = 0;
+    for (size_t i = 0; i < r->prose.words.count; i++)
+        errors += r->guesses.items[i].kind != HG_KEPT && r->guesses.items[i].confidence > SURE;
+    return errors * MOST_WORDS_EACH < r->prose.words.count ? 0 : errors;
+}
+
 void hg_proofread(hg_proofreader *reader, hg_str text, hg_arena *arena, hg_corrected *result)
 {
     hg_prose_read(&reader->prose, text);
     hg_prose_word *words = reader->prose.words.items;
     size_t count = reader->prose.words.count;
     hg_reserve(&reader->guesses, count);
-    guess *guesses = reader->guesses.items;
-    reader->technical = false;
+    hg_guess *guesses = reader->guesses.items;
+    reader->text = text;
+    reader->technical = reader->signs_counted = false;
+    reader->sure_errors = 0;
     for (size_t i = 0; i < count; i++) {
         guesses[i] = first_guess(reader, &words[i], arena);
         reader->technical |= !guesses[i].known && words[i].plain.size > 1 &&
@@ -409,17 +412,20 @@ void hg_proofread(hg_proofreader *reader, hg_str text, hg_arena *arena, hg_corre
     for (size_t i = 0; i < count; i++)
         if (!words[i].fixed && !guesses[i].known)
             reconsider(reader, i, arena);
+    reader->sure_errors = count_sure_errors(reader);
     for (size_t i = 0; i + 1 < count; i++)
         consider_joining(reader, i);
-    /* With the non-words settled: real words, and the non-words that had another after them. */
+    /* With the non-words settled: real words, and the non-words whose company has changed. */
     for (size_t i = 0; i < count; i++) {
         if (i % READ_AHEAD == 0)
             read_ahead(reader, i);
-        bool due = guesses[i].known || (i + 1 < count && guesses[i + 1].kind != KEPT);
-        if (due && !words[i].fixed && guesses[i].kind < JOINED_TO_NEXT)
+        bool due = guesses[i].known || (reader->sure_errors && guesses[i].kind == HG_KEPT) ||
+                   (i + 1 < count && guesses[i + 1].kind != HG_KEPT);
+        if (due && !words[i].fixed && guesses[i].kind < HG_JOINED_TO_NEXT)
             reconsider(reader, i, arena);
     }
-    list_corrections(reader, text, arena, result);
+    hg_spare_other_languages(reader);
+    hg_list_corrections(reader, arena, result);
 }
 
 void hg_proofreader_free(hg_proofreader *reader)
@@ -427,4 +433,5 @@ void hg_proofreader_free(hg_proofreader *reader)
     hg_prose_free(&reader->prose);
     hg_suggester_free(&reader->suggester);
     free(reader->guesses.items);
+    free(reader->leanings.items);
 }

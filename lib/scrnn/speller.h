@@ -4,7 +4,10 @@
 #ifndef HG_SCRNN_SPELLER_H
 #define HG_SCRNN_SPELLER_H
 
+#include <math.h>
+
 #include "scrnn/corrector.h"
+#include "scrnn/listed.h"
 #include "scrnn/prose.h"
 #include "scrnn/typed.h"
 
@@ -20,6 +23,20 @@ typedef struct {
     hg_str vocabulary;       /* a word a line, in the order of their numbers */
     hg_outlook outlook;
 } hg_speller;
+
+/* The word's cost with no context. */
+static inline float hg_rarity_of(const hg_speller *speller, int32_t word)
+{
+    return word == HG_OTHER_WORD ? INFINITY
+                                 : -hg_ngrams_log_probability(&speller->ngrams, &word, 1);
+}
+
+/* Whether it is a word of the lexicon, and more than a name. */
+static inline bool hg_is_ordinary(const hg_speller *speller, hg_str word)
+{
+    int32_t number = hg_lexicon_find(&speller->lexicon, word);
+    return number != HG_OTHER_WORD && speller->ordinary[number];
+}
 
 /* Borrows from the file. Free the outlook afterwards, after a failure too. */
 [[nodiscard]] int hg_speller_load(hg_speller *speller, const hg_tensor_file *file, hg_error *err);
@@ -51,16 +68,24 @@ size_t hg_suggest(hg_suggester *suggester, const hg_speller *speller, hg_str wor
                   float limit, const hg_candidate **found);
 void hg_suggester_free(hg_suggester *suggester);
 
+typedef enum { HG_FORMAL, HG_CASUAL, HG_CHATTY, HG_TONES } hg_tone;
+
 /* One thread's. Set the first group and zero the rest. */
 typedef struct {
     const hg_speller *speller;
+    const hg_listed_words *listed;
     const hg_dictionary *keep;
     float confidence;
 
+    hg_str text;
     hg_prose prose;
     hg_suggester suggester;
-    bool technical; /* the text has an unknown acronym or identifier, so jargon is likelier */
+    size_t sure_errors; /* among the text's non-words */
+    bool technical;     /* the text has an unknown acronym or identifier, so jargon is likelier */
+    bool signs_counted; /* only once a word is at stake */
+    size_t signs[HG_TONES];
     HG_VECTOR(struct hg_guess) guesses;
+    HG_VECTOR(struct hg_leaning) leanings;
 } hg_proofreader;
 
 /* Sets all of the result but its text. */

@@ -1,0 +1,12 @@
+/* Finds the stretches of a text that are in another language than the corrector's. */
+#ifndef HG_SCRNN_LANGUAGE_H
+#define HG_SCRNN_LANGUAGE_H
+
+#include "scrnn/guess.h"
+
+/* What speaks for the word at `place` as a common one of another language, in any stretch. */
+float hg_foreign_allowance(const hg_proofreader *reader, size_t place);
+/* Takes back the changes in those stretches. */
+void hg_spare_other_languages(hg_proofreader *reader);
+
+#endif
