@@ -20,7 +20,7 @@ EOF
 }
 
 records() {
-    rec-export | jq -se "$@"
+    rec-export | holds -s "$@"
 }
 
 # The share of each class that the detector flags, for jq.
@@ -44,7 +44,7 @@ RATES='group_by(.adversarial) | map((map(select(.flagged)) | length) / length)'
 
 @test "cutmix: the seed decides the draws, and every cut point comes up" {
     examples 40 1 2 1 >in.hgs
-    cmp <(cutmix <in.hgs) <(cutmix <in.hgs)
+    equal <(cutmix <in.hgs) <(cutmix <in.hgs)
     run -1 cmp <(cutmix <in.hgs | rec-export) <(cutmix --seed 2 <in.hgs | rec-export)
     cutmix --features flip --ratio 5 <in.hgs |
         records '.[40:] | (map(.adversarial) | unique) == [0, 0.25, 0.5, 0.75, 1] and all(.[]; .gates == null)'
@@ -153,7 +153,7 @@ RATES='group_by(.adversarial) | map((map(select(.flagged)) | length) / length)'
     examples 300 1 2 1 | advnet-train --epochs 30 --valid <(examples 60 1000 2 1) -o net
     examples 40 2000 2 1 >in.hgs
     advnet-predict --detector net --relevance <in.hgs >out.hgs
-    diff <(rec-select --drop feature_relevance <out.hgs | rec-export) <(advnet-predict --detector net <in.hgs | rec-export)
+    equal <(rec-select --drop feature_relevance <out.hgs | rec-export) <(advnet-predict --detector net <in.hgs | rec-export)
     records 'all(.feature_relevance | length == 12 and min >= 0)
         and (group_by(.adversarial) | map(map(.feature_relevance[0]) | add) | .[1] > 2 * .[0])' <out.hgs
 }

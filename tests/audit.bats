@@ -31,7 +31,7 @@ finished_run() { cp -a "$BATS_FILE_TMPDIR"/run/* .; }
     grep -F "width='56' height='56'" out/report.html
     rec-import out/attacks.csv --restore | rec-export >rows
     [ "$(wc -l <rows)" = 140 ]
-    jq -e --slurpfile rows rows '
+    holds --slurpfile rows rows '
         (.attacks.results[0] | .name == "char-swap" and .success ==
             ($rows | map(select(.attack == "char-swap" and .status == "success")) | length)) and
         (.repair.results | map({key: (.group // "all"), value: .accuracy.value}) | from_entries
@@ -52,7 +52,7 @@ finished_run() { cp -a "$BATS_FILE_TMPDIR"/run/* .; }
     rec-select --head 50 <all.hgs | scrnn-train -o mine.safetensors
     [ "$(rebuilt_by audit TRAIN_FLAGS='--epochs 1')" = "metrics.json repaired.hgs report.html summary.txt" ]
     [ "$(rebuilt_by audit CORRECTOR=none DETECTOR=none)" = "metrics.json predicted.hgs report.html summary.txt" ]
-    jq -e '.repair == null and .detection.results[0].name == "confidence"' out/metrics.json
+    holds '.repair == null and .detection.results[0].name == "confidence"' out/metrics.json
     [ "$(rebuilt_by audit BUDGET=5 trial.hgs)" = "attacked.hgs successes.hgs trial.hgs" ]
     [ "$(rebuilt_by audit MODEL="$DATA/models/distilbert" clean.hgs originals.hgs)" = "originals.hgs" ]
     sed -i 2d reviews.csv
@@ -81,7 +81,7 @@ finished_run() { cp -a "$BATS_FILE_TMPDIR"/run/* .; }
     headgate detector -s MODEL="$M" DATA="$ROOT/examples/reviews.tsv" OUT=guard FPR=0.1 SAMPLE=30 \
         BUDGET=15 ATTACKS=char-swap CORRECTOR=mine.safetensors
     [ "$(rebuilt_by audit DETECTOR=guard)" = "guarded.hgs $REPORTS summary.txt" ]
-    jq -e --argjson all "$(rec-export out/trial.hgs | wc -l)" '.detection | .records == $all and
+    holds --argjson all "$(rec-export out/trial.hgs | wc -l)" '.detection | .records == $all and
         (.results[0] | .threshold == "the detector\u0027s own" and .auroc.value > 0.6)' out/metrics.json
     run -2 audit DETECTOR=guard OUT=guard
     [[ $output == *"another pipeline (detector)"* ]]

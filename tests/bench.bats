@@ -76,5 +76,5 @@ END
 
 @test "bench: the page is that of the committed results, in which every peer agreed" {
     page "$RESULTS" "$PAGE" | diff "$PAGE" -
-    jq -e 'all(.[]; (.failed | not) and all(.rows[]; .differs | not))' "$RESULTS"
+    holds 'all(.[]; (.failed | not) and all(.rows[]; .differs | not))' "$RESULTS"
 }

@@ -52,7 +52,7 @@ leave_partial() {
     printf %s "$COMMIT" | cmp - "$CACHED/refs/main"
     [[ $(readlink "$SNAPSHOT/model.safetensors") == "../../blobs/${BLOB##*/}" ]]
     rec-import <<<'a fine film' | tokenize --model org/model | rec-export |
-        jq -se 'map(.tokens | length > 2) == [true]'
+        holds -s 'map(.tokens | length > 2) == [true]'
 }
 
 @test "bert-fetch: works on a file system without locks" {

@@ -89,7 +89,7 @@ against_goldens() {
 
 @test "bert-predict: the class, its name and its probability follow from the logits" {
     reviews "$MODELS/bert-pairs" 100 | bert-predict --model "$MODELS/bert-pairs" | rec-export |
-        jq -se 'length == 100 and all(
+        holds -s 'length == 100 and all(
             .logits[.pred] == (.logits | max) and has("label")
             and .pred_label == ["entailment", "neutral", "contradiction"][.pred]
             and (.confidence - (.logits | map(exp) | max / add) | fabs) < 1e-6)'
@@ -99,7 +99,7 @@ against_goldens() {
     own_model
     configure 'del(.id2label, .label2id)'
     bert-predict --model model <in.hgs | rec-export |
-        jq -se 'map([.pred, .pred_label]) | unique == [[0, "LABEL_0"], [1, "LABEL_1"]]'
+        holds -s 'map([.pred, .pred_label]) | unique == [[0, "LABEL_0"], [1, "LABEL_1"]]'
 }
 
 @test "bert-predict: int16 gives the same bits for any threads, order, shard or batch" {
@@ -175,7 +175,7 @@ against_goldens() {
         run -1 bert-predict --model "$BERT" -o out.hgs <in.hgs
         [[ $output == *"record 2"* ]]
         bert-predict --model "$BERT" --keep-going <in.hgs | rec-export |
-            jq -se 'map([has("pred"), has("error")]) == [[true, false], [false, true]]'
+            holds -s 'map([has("pred"), has("error")]) == [[true, false], [false, true]]'
     done
 }
 
@@ -328,7 +328,7 @@ END
     logits model <in.hgs | diff expected -
     bert-train --model model --epochs 1 -o trained <in.hgs
     bert-predict --model trained -o out.hgs <in.hgs
-    jq -se 'map(.limit) == [{__float__: "Infinity"}]' trained/config.json
+    holds -s 'map(.limit) == [{__float__: "Infinity"}]' trained/config.json
 }
 
 @test "models: classes may be named by numbers or truth values" {
@@ -336,7 +336,7 @@ END
     for names in 5,1 true,false; do
         configure ".id2label = {\"0\": ${names%,*}, \"1\": ${names#*,}}"
         bert-predict --model model <in.hgs | rec-export |
-            jq -se --arg names $names 'unique_by(.pred) | map(.pred_label) | join(",") == $names'
+            holds -s --arg names $names 'unique_by(.pred) | map(.pred_label) | join(",") == $names'
     done
 }
 

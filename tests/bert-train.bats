@@ -44,7 +44,7 @@ follows_pytorch() {
             --freelb="$freelb" --freelb-steps 3 --freelb-rate 0.3 --freelb-start 0 --freelb-bound 0.5 \
             --batch 8 --learning-rate 0.01 --weight-decay 0.1 --mask-rate 0.3 --dropout 0 \
             --no-shuffle -o out <rows.hgs
-        tail -n +2 out/losses.tsv | cut -f3 | jq -se --argjson golden "$losses" --argjson most "$2" \
+        tail -n +2 out/losses.tsv | cut -f3 | holds -s --argjson golden "$losses" --argjson most "$2" \
             '[., $golden] | transpose | map(.[0] / .[1] - 1 | fabs) | max | debug < $most'
         ((++runs))
     done < <(jq -r '.[] | "\(.model) \(.kind) \(.optimizer) \(.freelb) \(.losses)"' "$SMALL/losses.json")
@@ -66,7 +66,7 @@ follows_pytorch() {
         '["BertForSequenceClassification",{"0":"negative","1":"positive"}]' ]]
     [[ ! -e out.training ]]
     bert-predict --model out <reviews.hgs | rec-eval accuracy --format json |
-        jq -se '.[0].results[0].accuracy.value > 0.85'
+        holds -s '.[0].results[0].accuracy.value > 0.85'
 }
 
 tensor_names() {
@@ -77,8 +77,8 @@ tensor_names() {
     for model in "$SMALL"/*-{classification,regression,tagging,masked-words}; do
         kind=${model##*/}
         rows "$model" "${kind#*-}" | bert-train --model "$model" --kind "${kind#*-}" -o out
-        diff <(tensor_names "$model/model.safetensors") <(tensor_names out/model.safetensors)
-        diff <(jq .architectures "$model/config.json") <(jq .architectures out/config.json)
+        equal <(tensor_names "$model/model.safetensors") <(tensor_names out/model.safetensors)
+        equal <(jq .architectures "$model/config.json") <(jq .architectures out/config.json)
     done
 }
 
@@ -132,7 +132,7 @@ tensor_names() {
     [[ $output != *"keeping epoch 6"* ]]
     best=$(grep -oP 'validation accuracy \K[0-9.]+' <<<"$output" | sort | tail -n 1)
     bert-predict --model out <swapped.hgs | rec-eval accuracy --format json |
-        jq -se --argjson best "$best" '.[0].results[0].accuracy.value - $best | fabs < 0.0001'
+        holds -s --argjson best "$best" '.[0].results[0].accuracy.value - $best | fabs < 0.0001'
 }
 
 @test "bert-train: each head of a multi-task model predicts, with its kind's metrics" {
@@ -141,7 +141,7 @@ tensor_names() {
         --dropout 0 -o all
     for check in classification:accuracy answer-network:accuracy regression:pearson ranking:mrr; do
         bert-predict --model all --task "${check%:*}" <"tasks/${check%:*}.hgs" |
-            rec-eval accuracy --format json | jq -se ".[0].results[0].${check#*:}.value > 0.9"
+            rec-eval accuracy --format json | holds -s ".[0].results[0].${check#*:}.value > 0.9"
     done
     run -1 bert-predict --model all <tasks/ranking.hgs
     [[ $output == *"--task: classification, answer-network, regression, ranking" ]]
@@ -164,7 +164,7 @@ tensor_names() {
             rec-select --where status=success | tokenize --model model |
             bert-gate-opt --model model | flip-features --model model |
             lw-features --model model --heads lw.safetensors | rec-export |
-            jq -se 'length > 0 and all(.pred != .original_pred and (.gates | unique | length > 1))'
+            holds -s 'length > 0 and all(.pred != .original_pred and (.gates | unique | length > 1))'
     done
 }
 

@@ -60,7 +60,7 @@ chain() { stage perturb "$@" | score "$@"; }
     rec-export <"$few" | tac | /usr/bin/python3 "$ROOT/tests/write_stream.py" '{}' | chain |
         rec-export >reversed
     run -1 cmp reversed one
-    diff <(sort reversed) <(sort one)
+    equal <(sort reversed) <(sort one)
 }
 
 @test "chain: scores come from the text alone" {

@@ -9,7 +9,7 @@ M=$DATA/models/bert
 # recorded NAME: the JSON on stdin has the values that were recorded. Numbers may differ by rounding,
 # which depends on the processor.
 recorded() {
-    jq -se --slurpfile old "$OLD/$1.jsonl" '
+    holds -s --slurpfile old "$OLD/$1.jsonl" '
         def leaves: [.. | scalars];
         [leaves, ($old | leaves)] | transpose | length > 0 and
             all(if map(type) == ["number", "number"] then (.[0] - .[1] | fabs) < 0.02 else .[0] == .[1] end)'
@@ -44,7 +44,7 @@ as_before() { rec-export --fields "$2" | recorded "$1"; }
     gzip -dc "$OLD/careful.safetensors.gz" >careful.safetensors
     gzip -dc "$DATA/format-1-calibrated/guard.safetensors.gz" >guard.safetensors
     guard-predict --detector guard.safetensors --model "$M" --corrector careful.safetensors \
-        <"$OLD/features.hgs" 2>log | rec-export | jq -se 'map(.flagged) == [false, true, false, true, false, false]'
+        <"$OLD/features.hgs" 2>log | rec-export | holds -s 'map(.flagged) == [false, true, false, true, false, false]'
     grep -F 'rate of 5% is no longer promised' log
 }
 

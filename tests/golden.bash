@@ -3,7 +3,7 @@
 
 # logits_match GOLDEN TOLERANCE: and the class is the same wherever the margin exceeds 0.05.
 logits_match() {
-    jq -se --slurpfile golden "$1" --argjson tolerance "$2" '
+    holds -s --slurpfile golden "$1" --argjson tolerance "$2" '
         if length != ($golden[0] | length) then error("the row counts differ") else . end
         | [., $golden[0]] | transpose
         | {error: map([.[].logits] | transpose[] | .[0] - .[1] | fabs) | max,
@@ -14,7 +14,7 @@ logits_match() {
 
 # masks_match GOLDEN GATING: 99% of heads agree, and their raw gates lie within 0.001 on average.
 masks_match() {
-    jq -se --slurpfile golden "$1" --arg gating "$2" '
+    holds -s --slurpfile golden "$1" --arg gating "$2" '
         def mean: add / length;
         if length != ($golden[0] | length) then error("the row counts differ") else . end
         | [., ($golden[0] | map(.[$gating] | .mask |= (explode | map(. - 48))))] | transpose

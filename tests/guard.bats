@@ -23,7 +23,7 @@ setup_file() {
 }
 
 D() { echo "$BATS_FILE_TMPDIR/out"; }
-records() { rec-export | jq -se "$@"; }
+records() { rec-export | holds -s "$@"; }
 texts() { printf '%s\n' "$@" | rec-import --format text --keep-empty; }
 judge() { guard-predict --detector "$(D)" "$@"; }
 with_parts() {
@@ -85,21 +85,21 @@ train() { with_parts guard-train -o guard.safetensors "$@" <"$(D)/features.hgs";
     headgate detector MODEL="$DATA/models/bert-pairs" DATA=pairs.tsv TEXT=a,b ATTACKS=$ATTACKS \
         CORRECTOR="$BATS_FILE_TMPDIR/corrector.safetensors" SAMPLE=30 BUDGET=30 FPR=0.1 OUT=out
     echo '{"text":"a good film","text2":"the atcing was bad"}' | headgate guard out >reply
-    jq -e '.repaired == "a good film" and .repaired2 == "the acting was bad"' reply
+    holds '.repaired == "a good film" and .repaired2 == "the acting was bad"' reply
 }
 
 @test "guard-predict: beats confidence on attacks of texts that training never saw" {
     rec-cat <(perturb --attack char-swap --keep-originals <"$(D)/calibrate.hgs" |
         rec-select --where adversarial=0) "$BATS_FILE_TMPDIR/attacks.hgs" | judge |
         rec-eval detection --format json >figures
-    jq -e '.results[0].auroc.value > 0.9 and .results[2].auroc.value > 0' figures
+    holds '.results[0].auroc.value > 0.9 and .results[2].auroc.value > 0' figures
 }
 
 @test "guard-predict: names words of the text in just the flagged records, mostly edited ones" {
     judge <"$BATS_FILE_TMPDIR/attacks.hgs" | rec-export >out.jsonl
-    jq -se 'all(.flagged == (.suspects != [])) and all(.text as $t | .suspects | all(inside($t)))' \
+    holds -s 'all(.flagged == (.suspects != [])) and all(.text as $t | .suspects | all(inside($t)))' \
         out.jsonl
-    jq -se 'map(select(.flagged and .attack != "word-delete")
+    holds -s 'map(select(.flagged and .attack != "word-delete")
         | [.edits[][2]] as $new | any(.suspects[]; IN($new[])))
         | length > 10 and (map(select(.)) | length) > 0.8 * length' out.jsonl
 }
@@ -173,7 +173,7 @@ train() { with_parts guard-train -o guard.safetensors "$@" <"$(D)/features.hgs";
         rec-export | jq -c 'del(.id, .seq, .source, .text2, .label) | map_values("mine")' >row.jsonl
     rec-import row.jsonl | records '.[0] | [keys[] as $name | select(has("input_" + $name) | not) | $name]
         | map(select(startswith("input_") | not)) == ["id", "seq", "source", "text"]'
-    jq -e 'has("words") and has("stage") and has("edits2")' row.jsonl
+    holds 'has("words") and has("stage") and has("edits2")' row.jsonl
 }
 
 @test "guard-train: calibrates on no source that it trained on, and on each source once" {
@@ -203,7 +203,7 @@ train() { with_parts guard-train -o guard.safetensors "$@" <"$(D)/features.hgs";
     ask() {
         printf '%s\n' "$1" >&"${GUARD[1]}"
         read -r -t 30 reply <&"${GUARD[0]}"
-        jq -e "$2" <<<"$reply"
+        holds "$2" <<<"$reply"
     }
     for bad in PAR1 '{"id":1,"text":' '' '[1]' '{"id":2}' $'{"text":"\xff"}' '{"text":["a"]}' \
         '{"seq":[1,0],"error":"x","flagged":false,"score":-9}'; do
@@ -224,7 +224,7 @@ train() { with_parts guard-train -o guard.safetensors "$@" <"$(D)/features.hgs";
 @test "headgate guard: a line past the limit gets one reply; a missing detector fails at once" {
     { printf '{"text":"%17000000s"}\n' x && echo '{"id":2,"text":"fine"}'; } >lines
     headgate guard "$(D)" <lines >replies
-    jq -se 'length == 2 and .[0].flagged and .[0].error and .[1].id == 2' replies
+    holds -s 'length == 2 and .[0].flagged and .[0].error and .[1].id == 2' replies
     run -1 headgate guard nowhere </dev/null
     [[ $output == "guard-predict: nowhere"* ]]
     run -2 headgate guard
@@ -270,9 +270,9 @@ paper_features() {
     }
     texts 'the film was wnoderful' | signals masking,correction | rec-export >one
     class=$(jq .pred one) word=$(jq -r '.pivotal[0]' one) text=$(jq -r .text one)
-    jq -e --argjson lead "$(lead "${text/$word/[MASK]}")" \
+    holds --argjson lead "$(lead "${text/$word/[MASK]}")" \
         '.masking | any(. - $lead | fabs < 1e-5)' one
-    jq -e --argjson lead "$(lead 'the film was wonderful')" \
+    holds --argjson lead "$(lead 'the film was wonderful')" \
         '.misspelt == ["wnoderful"] and (.correction | any(. - $lead | fabs < 1e-5))' one
 }
 
@@ -314,7 +314,7 @@ paper_features() {
     for model in tagger "$DATA/models/distilbert"; do
         tokenize --model "$model" <in.hgs | bert-predict --model "$model" | rec-export
     done >theirs
-    jq -se 'def odds: .logits | [range(2; length - 2; 2) as $i | .[$i + 1] - .[$i]];
+    holds -s 'def odds: .logits | [range(2; length - 2; 2) as $i | .[$i + 1] - .[$i]];
         def near($x): (. - $x | fabs) < 1e-5;
         (.[2] | odds | length > 1) and (.[0].disp - (.[2] | odds | min) | near(0))
         and (.[1].disp - (.[3] | odds | max) | near(0))

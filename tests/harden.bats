@@ -32,7 +32,7 @@ made_with() { rec-export --provenance "out/$1.hgs" | jq -r '.stages[].command | 
     [ "$(values id found-1)" != "$(values id found-2)" ]
     [ -z "$(comm -12 <(values source mix-2) <(values source test))" ]
     [ "$(grep -c '^their accuracy ' first-run)" = 2 ]
-    jq -e '.attacks.results[0].inputs == 20' out/after.json
+    holds '.attacks.results[0].inputs == 20' out/after.json
 }
 
 @test "headgate harden: a rerun does nothing, and a change rebuilds only what depends on it" {

@@ -25,7 +25,7 @@ rebuilt() {
 @test "headgate detection: measures the detector beside confidence, on held-out sources" {
     finished_run
     grep -E '^ +score +confidence +score - confidence$' "$BATS_FILE_TMPDIR/first-run"
-    jq -e '.warnings == [] and (.results[0] | .threshold == "from validation" and .clean > 5
+    holds '.warnings == [] and (.results[0] | .threshold == "from validation" and .clean > 5
         and .adversarial > 5 and .auroc.value != null)' out/metrics.json
     for part in train valid test; do
         rec-export --format tsv --fields source --no-header <out/$part.hgs | sort -u
@@ -120,7 +120,7 @@ rebuilt() {
     headgate demo MODEL="$M" "${QUICK[@]}" CORRECTOR=mine >log
     grep 'attack=char-swap' headgate-demo/repair.txt
     rec-select --where attack=char-swap <headgate-demo/repaired.hgs | rec-eval accuracy --format json |
-        jq -e '.results[0].accuracy.value > 0.8'
+        holds '.results[0].accuracy.value > 0.8'
     grep '^auroc ' log
     grep -E $'^(char-swap|synonym)\t' log
     [ -s headgate-demo/advnet.safetensors ]

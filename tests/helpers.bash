@@ -49,3 +49,12 @@ holds() {
     [[ $results ]] || { echo "holds: no result from: $1" >&2 && return 1; }
     echo "$results"
 }
+
+# equal FILE FILE: diff, for the outputs of two commands, which would agree too if both failed.
+equal() {
+    local first
+    first=$(mktemp -p "${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}")
+    cat "$1" >"$first"
+    diff "$first" "$2" || return
+    [[ -s $first ]] || { echo 'equal: both are empty' >&2 && return 1; }
+}

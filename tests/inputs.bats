@@ -121,7 +121,7 @@ setup_file() { prepare_programs 60; }
     build MODEL=here
     mv here there
     [ "$(rebuilt_by build MODEL=there)" = "guard.safetensors summary.txt" ]
-    echo '{"text":"fine"}' | headgate guard out | jq -se 'length == 1 and .[0].pred_label'
+    echo '{"text":"fine"}' | headgate guard out | holds -s 'length == 1 and .[0].pred_label'
 }
 
 @test "inputs: no file and no message of a pipeline holds a key from its options" {

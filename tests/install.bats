@@ -43,7 +43,7 @@ setup() {
 @test "install: every pipeline, example and page is there, and they work from the prefix" {
     diff -r "$ROOT/pipelines" "$P/share/headgate/pipelines"
     diff -r -x __pycache__ "$ROOT/examples" "$P/share/headgate/examples"
-    diff <(basename -s .md "$ROOT"/man/*.md | sort) <(basename -a "$P"/share/man/man?/* | sort)
+    equal <(basename -s .md "$ROOT"/man/*.md | sort) <(basename -a "$P"/share/man/man?/* | sort)
     grep "^\.TH \"perturb\" \"1\" .*$(headgate --version)" "$P/share/man/man1/perturb.1"
     headgate demo MODEL="$M" SAMPLE=20 clean.hgs
     [ "$(rec-export headgate-demo/clean.hgs | wc -l)" = 20 ]
@@ -120,17 +120,17 @@ setup() {
     { rec-export --fields text texts.hgs && echo 'no JSON'; } | rec-import --format jsonl --keep-going |
         tokenize --model "$M" -o in.hgs
     same() {
-        diff <(rec-export ours) <(rec-export theirs)
-        diff <(rec-export --provenance ours | jq 'del(.stages)') <(rec-export --provenance theirs | jq 'del(.stages)')
+        equal <(rec-export ours) <(rec-export theirs)
+        equal <(rec-export --provenance ours | jq 'del(.stages)') <(rec-export --provenance theirs | jq 'del(.stages)')
     }
     ./annotate correct corrector <in.hgs >ours
     scrnn-correct --corrector corrector <in.hgs >theirs
     same
-    rec-export ours | jq -se 'map(select(.corrections | length > 0)) | length > 20'
+    rec-export ours | holds -s 'map(select(.corrections | length > 0)) | length > 20'
     ./annotate guard detector <in.hgs >ours
     guard-predict --detector detector <in.hgs >theirs
     same
-    rec-export ours | jq -se '(map(.flagged) | unique == [false, true]) and (last | .error and .flagged)'
+    rec-export ours | holds -s '(map(.flagged) | unique == [false, true]) and (last | .error and .flagged)'
 }
 
 @test "libheadgate(3): its program, as C and as C++, classifies a text, and refuses one that is not UTF-8" {
@@ -153,7 +153,7 @@ setup() {
     jq -cn '$ARGS.positional[] | {text: .}' --args "${texts[@]}" | rec-import --format jsonl |
         guard-predict --detector detector | rec-export |
         jq -c '{pred_label, score, flagged, suspects, repaired, repaired2, truncated}' | diff - verdicts
-    jq -se 'length == 32 and (map(.flagged) | unique == [false, true])' verdicts
+    holds -s 'length == 32 and (map(.flagged) | unique == [false, true])' verdicts
 
     run -1 "$client" no-detector 'a film'
     [[ $output == *no-detector*"the guard has stopped" ]]

@@ -139,7 +139,7 @@ TOKENIZE=(tokenize --model model --threads 1)
     echo '{"far": 4194304}' >model/added_tokens.json
     refused 150 'from 0 to 4194303' "${TOKENIZE[@]}" <text.hgs
     { echo '{}' && repeat ' ' $((16 << 20)); } >model/added_tokens.json
-    refused 150 'over 16 MiB' "${TOKENIZE[@]}" <text.hgs
+    refused 150 'limit of 16 MiB' "${TOKENIZE[@]}" <text.hgs
     model '.max_position_embeddings=1048577'
     rm model/tokenizer_config.json
     refused 150 'to 1048576' "${TOKENIZE[@]}" <text.hgs
@@ -183,7 +183,7 @@ TOKENIZE=(tokenize --model model --threads 1)
     jq -cn '{id: "wide", text: "a"} + ([range(4091) | {"k\(.)": 0}] | add), {id: "next", text: "b"}' |
         rec-import -o wide.hgs
     refused 150 'limit of 4096 fields' "${TOKENIZE[@]}" <wide.hgs
-    "${TOKENIZE[@]}" --keep-going <wide.hgs | rec-export | jq -se 'map([.id, .text, .error, has("tokens")]) ==
+    "${TOKENIZE[@]}" --keep-going <wide.hgs | rec-export | holds -s 'map([.id, .text, .error, has("tokens")]) ==
         [["wide", "a", "tokenize: the record has more than the limit of 4096 fields", false], ["next", "b", null, true]]'
 }
 

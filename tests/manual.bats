@@ -24,7 +24,7 @@ options_in_page() {
 }
 
 @test "manual: every program has a page" {
-    diff <(basename -s .c "$ROOT"/filters/*.c) <(programs)
+    equal <(basename -s .c "$ROOT"/filters/*.c) <(programs)
 }
 
 @test "manual: every page's title and section are those of its file name" {

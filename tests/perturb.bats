@@ -4,12 +4,12 @@ load helpers
 load perturb_helpers
 
 @test "perturb: char-swap exchanges neighbours, and never to no effect" {
-    diff <(outcomes 'good' --attack char-swap) <(printf '%s\n' godo ogod)
-    diff <(outcomes 'plots' --attack char-swap --inner) <(printf '%s\n' pltos polts)
+    equal <(outcomes 'good' --attack char-swap) <(printf '%s\n' godo ogod)
+    equal <(outcomes 'plots' --attack char-swap --inner) <(printf '%s\n' pltos polts)
 }
 
 @test "perturb: char-delete removes one character, accent and all" {
-    diff <(outcomes 'café' --attack char-delete) <(printf '%s\n' afé caf caé cfé)
+    equal <(outcomes 'café' --attack char-delete) <(printf '%s\n' afé caf caé cfé)
     diff <(outcomes $'e\xcc\x81tu' --attack char-delete --min-length 3) \
         <(printf '%s\n' $'e\xcc\x81t' $'e\xcc\x81u' tu)
 }
@@ -39,12 +39,12 @@ load perturb_helpers
 }
 
 @test "perturb: a short word is not taken for a chemical symbol, nor a name for a card game" {
-    diff <(outcomes 'EU sms' --attack synonym,pwws) <(echo 'EU sms')
-    diff <(outcomes Chicago --attack synonym) <(echo Chicago)
+    equal <(outcomes 'EU sms' --attack synonym,pwws) <(echo 'EU sms')
+    equal <(outcomes Chicago --attack synonym) <(echo Chicago)
 }
 
 @test "perturb: a synonym is never an antonym" {
-    diff <(outcomes believable --attack synonym) <(echo credible)
+    equal <(outcomes believable --attack synonym) <(echo credible)
     # WordNet lists each of these pairs as synonyms too.
     { outcomes ravel --attack synonym && outcomes thaw --attack synonym; } >found
     grep -x melt found
@@ -59,12 +59,12 @@ load perturb_helpers
 
 @test "perturb: editing a word leaves the same letters elsewhere alone" {
     outcomes 'the painting in the inn' --attack char-swap --edit-stop-words >found
-    diff <(grep -v ' in ' found) <(echo 'the painting ni the inn')
+    equal <(grep -v ' in ' found) <(echo 'the painting ni the inn')
 }
 
 @test "perturb: one edit leaves every other byte as it was" {
     local text="It's v2.0.1, isn't it ok ?"
-    diff <(outcomes "$text" --attack char-swap) <(echo "It's v2.0.1, isn't it ko ?")
+    equal <(outcomes "$text" --attack char-swap) <(echo "It's v2.0.1, isn't it ko ?")
     texts "$text" "$text" "$text" $' two  spaces\t“é” ' |
         perturb --attack char-swap,char-insert,char-delete,char-substitute --edit-stop-words >out
     every '.edits | length == 1' <out
@@ -78,8 +78,8 @@ load perturb_helpers
 }
 
 @test "perturb: stop words, numbers and short words are left alone" {
-    diff <(outcomes "Not THE 1984 isn’t" --attack char-delete) <(echo "Not THE 1984 isn’t")
-    diff <(outcomes 'odd plot' --attack char-swap --inner --min-length 4) <(echo 'odd polt')
+    equal <(outcomes "Not THE 1984 isn’t" --attack char-delete) <(echo "Not THE 1984 isn’t")
+    equal <(outcomes 'odd plot' --attack char-swap --inner --min-length 4) <(echo 'odd polt')
 }
 
 @test "perturb: --edits, --max-share and --max-distance say how much changes" {
@@ -106,15 +106,15 @@ load perturb_helpers
 
 @test "perturb: no edit makes or breaks a separator" {
     local text='[SEP] [SEPP] </s> </ss> <pad>'
-    diff <(outcomes "$text" --attack char-delete,char-insert --edit-stop-words) <(echo "$text")
+    equal <(outcomes "$text" --attack char-delete,char-insert --edit-stop-words) <(echo "$text")
 }
 
 @test "perturb: variants follow their original, in order, and keep its source" {
     reviews 3 | perturb --attack char-swap,char-delete --keep-originals |
         perturb --attack char-insert,char-substitute | rec-export >out
-    jq -es 'map(.seq) | length == 18 and . == unique' out
-    jq -es 'group_by(.seq[0]) | length == 3 and all(map(.source) | unique | length == 1)' out
-    jq -es 'all(has("adversarial") | not)' out
+    holds -s 'map(.seq) | length == 18 and . == unique' out
+    holds -s 'group_by(.seq[0]) | length == 3 and all(map(.source) | unique | length == 1)' out
+    holds -s 'all(has("adversarial") | not)' out
 }
 
 @test "perturb: a changed text loses its tokens, and an original keeps them" {

@@ -19,7 +19,7 @@ vectors() {
 @test "attacks: word-delete takes one space along, and never a text's last word" {
     diff <(outcomes 'So dull, (too long).' --attack word-delete) \
         <(printf '%s\n' 'So dull, (long).' 'So dull, (too).' 'So, (too long).' 'dull, (too long).')
-    diff <(outcomes 'aa bb cc' --attack word-delete --edits 9) <(printf '%s\n' aa bb cc)
+    equal <(outcomes 'aa bb cc' --attack word-delete --edits 9) <(printf '%s\n' aa bb cc)
     reviews 30 | perturb --attack word-delete --edits 4 | edits_replay
 }
 
@@ -32,12 +32,12 @@ vectors() {
 
 @test "attacks: antonyms keep the inflection and case" {
     outcomes 'Believable' --attack antonym | grep -x Unbelievable
-    diff <(outcomes 'she loves it' --attack antonym) <(printf 'she %s it\n' detests hates)
-    diff <(outcomes 'a keyboard' --attack antonym) <(echo 'a keyboard')
+    equal <(outcomes 'she loves it' --attack antonym) <(printf 'she %s it\n' detests hates)
+    equal <(outcomes 'a keyboard' --attack antonym) <(echo 'a keyboard')
 }
 
 @test "attacks: pwws and frugal take synonyms as WordNet lists them, and no antonym" {
-    diff <(outcomes 'a believable' --attack pwws,frugal) <(echo 'a credible')
+    equal <(outcomes 'a believable' --attack pwws,frugal) <(echo 'a credible')
     outcomes Movies --attack pwws,frugal >found
     [[ $(grep -cxE 'Film|Movie' found) == 2 ]]
     run -1 grep -E 'Films|_' found
@@ -49,7 +49,7 @@ vectors() {
     vectors
     diff <(outcomes Good --attack embedding --vectors vectors.txt) \
         <(printf '%s\n' Fine Quickly Rock)
-    diff <(outcomes good --attack embedding --vectors vectors.txt --neighbours 3) <(echo fine)
+    equal <(outcomes good --attack embedding --vectors vectors.txt --neighbours 3) <(echo fine)
     diff <(outcomes good --attack embedding --vectors vectors.txt --min-word-similarity 0.5) \
         <(printf '%s\n' fine quickly)
 }
@@ -77,9 +77,9 @@ vectors() {
 }
 
 @test "attacks: the second paper's edits stay inside words that are long enough" {
-    diff <(outcomes 'dull plots' --attack swap) <(printf '%s\n' 'dull pltos' 'dull polts')
-    diff <(outcomes 'ok plot' --attack drop) <(printf '%s\n' 'ok plt' 'ok pot')
-    diff <(outcomes 'ok CAT' --attack keyboard) <(printf '%s\n' 'ok CQT' 'ok CST' 'ok CZT')
+    equal <(outcomes 'dull plots' --attack swap) <(printf '%s\n' 'dull pltos' 'dull polts')
+    equal <(outcomes 'ok plot' --attack drop) <(printf '%s\n' 'ok plt' 'ok pot')
+    equal <(outcomes 'ok CAT' --attack keyboard) <(printf '%s\n' 'ok CQT' 'ok CST' 'ok CZT')
     diff <(outcomes 'odd plots' --attack shuffle | xargs) \
         <(echo 'odd pltos odd polts odd potls odd ptlos odd ptols')
     outcomes 'ok cat' --attack add >added
@@ -91,8 +91,8 @@ vectors() {
 }
 
 @test "attacks: two swaps may fall in one word, and never cancel" {
-    diff <(outcomes plots --attack swap --edits 2) <(printf '%s\n' potls ptlos)
-    diff <(outcomes plots --attack swap --edits 2 --no-repeat) <(printf '%s\n' pltos polts)
+    equal <(outcomes plots --attack swap --edits 2) <(printf '%s\n' potls ptlos)
+    equal <(outcomes plots --attack swap --edits 2 --no-repeat) <(printf '%s\n' pltos polts)
 }
 
 @test "attacks: deepwordbug changes at most 30 characters" {
@@ -107,12 +107,12 @@ vectors() {
 }
 
 @test "attacks: look-alikes and invisible characters leave the words whole" {
-    diff <(outcomes ox --attack homoglyph) <(printf '%s\n' 'o×' 'оx')
+    equal <(outcomes ox --attack homoglyph) <(printf '%s\n' 'o×' 'оx')
     outcomes 'ox' --attack invisible >found
     diff found <(printf 'o%bx\n' '\xe2\x80\x8b' '\xe2\x80\x8c' '\xe2\x80\x8d' '\xe2\x81\xa0')
     reviews 40 | perturb --attack homoglyph,invisible --max-share 1 >once
     perturb --attack char-delete <once >twice
-    diff <(rec-export --fields words <once) <(rec-export --fields words <twice)
+    equal <(rec-export --fields words <once) <(rec-export --fields words <twice)
     edits_replay <twice
 }
 
@@ -164,7 +164,7 @@ vectors() {
 
 @test "attacks: one of your own is a few lines of YAML" {
     printf 'transform: [char-delete, char-swap]\ninner: true\nmin_length: 4\n' >slips.yaml
-    diff <(outcomes 'odd plot' --attack slips.yaml) <(printf 'odd %s\n' plt polt pot)
+    equal <(outcomes 'odd plot' --attack slips.yaml) <(printf 'odd %s\n' plt polt pot)
     printf 'like: drop\nname: drop-two\nedits: 2\nalters-meaning: yes\n' >b.yml
     texts 'one two three' | perturb --attack slips.yaml,b.yml | rec-export >out
     [[ $(jq -cs 'map([.attack, .words_changed, .alters_meaning])' out) == \

@@ -43,8 +43,8 @@ FIVE=char-swap,char-delete,char-insert,char-substitute,synonym
 @test "search: a misclassified text is skipped, but attacked if it has no label" {
     printf 'text\tlabel\nA wonderful film.\tnegative\nA wonderful film.\t\n' >in.tsv
     rec-import in.tsv | perturb --model "$MODEL" --attack char-insert | rec-export >out
-    jq -es '.[0] | .status == "skipped" and .text == .original and .queries == 1' out
-    jq -es '.[1] | .status != "skipped" and .original_pred == 1 and .queries > 1' out
+    holds -s '.[0] | .status == "skipped" and .text == .original and .queries == 1' out
+    holds -s '.[1] | .status != "skipped" and .original_pred == 1 and .queries > 1' out
 }
 
 @test "search: a label that the model lacks is refused, or becomes an error record" {

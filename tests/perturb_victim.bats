@@ -56,7 +56,7 @@ TOY="python3 -S $ROOT/tests/toy_victim.py"
 @test "victim: --search random makes the blind edits and asks once" {
     texts superb 'superb good' 'superb stuff' >in
     perturb --victim-cmd "$TOY" --attack swap --search random <in >out
-    diff <(rec-export --format text <out) <(perturb --attack swap <in | rec-export --format text)
+    equal <(rec-export --format text <out) <(perturb --attack swap <in | rec-export --format text)
     every '.queries == 2 and (.status == "success") == (.text | test("superb|good") | not)' <out
 }
 

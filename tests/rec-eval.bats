@@ -5,7 +5,7 @@ CLASSES='{"labels": ["Negative", "Positive"]}'
 # stream [NOTES]: JSON Lines to a stream. Debian's Python is the one with msgpack.
 stream() { /usr/bin/python3 "$ROOT/tests/write_stream.py" "${1:-"{}"}"; }
 sample() { zcat "$DATA/eval/$1.jsonl.gz" | stream "${2:-}"; }
-holds() { jq -e "$1" out.json; }
+holds() { holds "$1" out.json; }
 
 # Fails, showing them, if any of scikit-learn's and SciPy's figures differ from those in out.json.
 matches_goldens() {
@@ -203,7 +203,7 @@ attempts() {
     cmp forward backward
     sample detection | rec-eval detection --by attack --seed 2 >reseeded
     run -1 cmp forward reseeded
-    diff <(sed 's/ *\[[^]]*\] */ /g' forward) <(sed 's/ *\[[^]]*\] */ /g' reseeded)
+    equal <(sed 's/ *\[[^]]*\] */ /g' forward) <(sed 's/ *\[[^]]*\] */ /g' reseeded)
 }
 
 @test "rec-eval: the table counts error records and keeps users' text harmless" {

@@ -2,7 +2,7 @@
 load helpers
 
 stream() { jq -cn "$@" | rec-import --restore --format jsonl; }
-numbers() { rec-plot "${@:1:$#-1}" --format json | jq -e "debug | ${*: -1}"; }
+numbers() { rec-plot "${@:1:$#-1}" --format json | holds "debug | ${*: -1}"; }
 
 # The texts of a well-formed SVG that holds only shapes and finite numbers, a line each.
 texts() {
@@ -80,7 +80,7 @@ for element in tree.parse(sys.stdin.buffer).iter():
         mask: [10 * ($i % 2), ($i * $i * 7 | sin), ($i * $i * 3 | cos)]}' >in.hgs
     numbers tsne --by class --shape coin '.neighbours | .class.accuracy.value == 1
         and .class.chance == 0.5 and .coin.accuracy.value < 0.7 and .coin.count == 192' <in.hgs
-    cmp <(rec-plot tsne --sample 40 <in.hgs) <(rec-plot tsne --sample 40 <in.hgs)
+    equal <(rec-plot tsne --sample 40 <in.hgs) <(rec-plot tsne --sample 40 <in.hgs)
 }
 
 @test "rec-plot: masks are averaged by panel, in the model's rows" {

@@ -24,12 +24,12 @@ scored() {
 
 @test "rec-report: its figures are rec-eval's, in the JSON, the summary and the page" {
     rec-report --format json <"$ATTACKED" >report.json
-    diff <(jq .attacks report.json) <(rec-eval attack --format json <"$ATTACKED" | jq .)
+    equal <(jq .attacks report.json) <(rec-eval attack --format json <"$ATTACKED" | jq .)
     diff <(jq .by_class.results report.json) \
         <(rec-eval attack --by label --format json <"$ATTACKED" | jq .results)
-    jq -e '.repair == null and .detection == null' report.json
+    holds '.repair == null and .detection == null' report.json
     short=$(rec-select --where attack=synonym --where 'words<=8' <"$ATTACKED" | rec-export | wc -l)
-    jq -e --argjson short "$short" '[.by_length.results[] | select(.group and .name == "synonym")]
+    holds --argjson short "$short" '[.by_length.results[] | select(.group and .name == "synonym")]
         | .[0].group == "0-8" and .[0].inputs == $short and (map(.inputs) | add) == 40' report.json
     worst=$(jq '.attacks.results[] | select(.name == "worst case").accuracy_under_attack.value * 100' report.json)
     printf -v worst '%.1f%%' "$worst"
@@ -127,7 +127,7 @@ END
 @test "rec-report: a user's own score column is not taken for a detector's" {
     printf 'text,score,flagged\nA smart and exciting film,3,yes\nA dull film,1,no\n' >own.csv
     rec-import own.csv | perturb --model "$M" --attack char-swap --keep-originals |
-        rec-report --format json | jq -e '.attacks != null and .detection == null'
+        rec-report --format json | holds '.attacks != null and .detection == null'
 }
 
 @test "rec-report: bad input is named, and leaves no page" {

@@ -101,8 +101,8 @@ END
     echo fine | rec-import | tokenize --model "$DATA/models/bert" >a.hgs
     [[ $(rec-select --fields text <a.hgs | rec-export) == '{"text":"fine"}' ]]
     rec-select --drop tokens,id <a.hgs >b.hgs
-    rec-export b.hgs | jq -se 'length == 1 and all(.offsets and (.tokens or .id | not))'
-    rec-export --provenance b.hgs | jq -se 'length == 1 and all(.derived | .offsets and (.tokens | not))'
+    rec-export b.hgs | holds -s 'length == 1 and all(.offsets and (.tokens or .id | not))'
+    rec-export --provenance b.hgs | holds -s 'length == 1 and all(.derived | .offsets and (.tokens | not))'
 }
 
 @test "--unique keeps the first of a text's copies, before a sample is drawn" {

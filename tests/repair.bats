@@ -19,7 +19,7 @@ lines() { printf '%s\n' "$@" | rec-import --format text --keep-empty; }
 correct_with() { scrnn-correct --corrector "$BATS_FILE_TMPDIR/$1" "${@:2}"; }
 text() { rec-export --fields text | jq -r .text; }
 careful() { lines "$1" | correct_with careful "${@:2}" | text; }
-figure() { rec-eval repair --resamples 0 --format json | jq -e ".results[0] | map_values(.value? // .) | $1"; }
+figure() { rec-eval repair --resamples 0 --format json | holds ".results[0] | map_values(.value? // .) | $1"; }
 
 @test "scrnn-correct: changes the word and nothing else, and lists the change" {
     lines 'Great  (relaly!) film, 9/10.' | correct_with careful | rec-export --fields text,corrections >out
@@ -43,7 +43,7 @@ figure() { rec-eval repair --resamples 0 --format json | jq -e ".results[0] | ma
         'Dvořák, Кремль, сор, 東京 and 👨‍👩‍👧' "we do n't and ca n't -lrb- n't" '' '   ' "- ' -- '' n't" \
         "$(printf 'recomend%.0s' {1..40})" >in.hgs
     correct_with careful <in.hgs >out.hgs
-    diff <(text <in.hgs) <(text <out.hgs)
+    equal <(text <in.hgs) <(text <out.hgs)
     [ "$(rec-export --fields corrections <out.hgs | sort -u)" = '{"corrections":[]}' ]
 }
 
@@ -62,7 +62,7 @@ near() { lines "$@" | scrnn-correct --corrector near | text; }
     kept=('the wifi is slow tbh' 'pls it is sooo soon' 'we are goin' 'lol I thk we hav a good night'
         'lol I dont know wen' 'it is a problem to organise the effect' 'muy bien' 'we muy bien go out'
         'Das ist nicht gut und der Effekt ist nicht perfekt' 'pero nunca es un problema para nosotros')
-    diff <(near "${kept[@]}") <(printf '%s\n' "${kept[@]}")
+    equal <(near "${kept[@]}") <(printf '%s\n' "${kept[@]}")
     [ "$(near 'I dont know wen.' $'the w\u0456fi is slow')" = $'I don\'t know when.\nthe wifi is slow' ]
     for extra in 'lol u r sooo tbh' 'und das ist nicht' 'muy bien pero'; do
         for typed in 'we recommend the terrbile film' 'ew rceommend teh terirble flim'; do
@@ -83,9 +83,9 @@ near() { lines "$@" | scrnn-correct --corrector near | text; }
 @test "scrnn-correct: repairs both sides, and drops what described the old text but not verdicts" {
     printf '%s\n' '{"text":"fine","text2":"we recomend it","score":0.5}' '{"text":"the film","score":0.5}' |
         rec-import --format jsonl --restore | tokenize --model "$M" | correct_with careful | rec-export >out
-    jq -se '.[0] | .text2 == "we recommend it" and .corrections == [] and .score == 0.5
+    holds -s '.[0] | .text2 == "we recommend it" and .corrections == [] and .score == 0.5
         and .corrections2 == [[3, "recomend", "recommend"]] and .tokens == null' out
-    jq -se '.[1] | has("tokens") and (has("corrections2") | not)' out
+    holds -s '.[1] | has("tokens") and (has("corrections2") | not)' out
 }
 
 @test "scrnn-correct: no result depends on the threads or on other records" {
@@ -127,7 +127,7 @@ near() { lines "$@" | scrnn-correct --corrector near | text; }
 @test "scrnn-train --preset paper: learns to read all three noises" {
     text <"$BATS_FILE_TMPDIR/some.hgs" >some.txt
     "$ROOT/examples/scrnn-ptb.sh" "$BATS_FILE_TMPDIR/paper" some.txt --resamples 0 --format json >out
-    jq -e '.results[1:] | length == 3 and all(.word_accuracy.value > 0.7 and .misspelt > 900)' out
+    holds '.results[1:] | length == 3 and all(.word_accuracy.value > 0.7 and .misspelt > 900)' out
     [ "$(lines 'the 1980s <unk>' | correct_with paper | text)" = 'the 1980s <unk>' ]
 }
 
@@ -238,7 +238,7 @@ END
     ((defended > 0))
     ((2 * defended < bare))
     correct_with careful <defended.hgs | tokenize --model "$M" | bert-predict --model "$M" | rec-export >out
-    jq -se 'all(.pred == .attacked_pred and .pred != .original_pred)' out
+    holds -s 'all(.pred == .attacked_pred and .pred != .original_pred)' out
     run -2 perturb --attack pruthi --corrector english
     run -2 perturb --attack pruthi --model "$M" --backoff neutral
     run -1 perturb --attack pruthi --model "$M" --corrector english
@@ -250,7 +250,7 @@ while read -r line; do printf '%s\n' "$line" >>asked; echo '[0.9, 0.1]'; done
 END
     lines 'we recommend the weekend' |
         perturb --victim-cmd 'sh victim' --attack add --corrector "$BATS_FILE_TMPDIR/careful" | rec-export >out
-    jq -e '.status == "failed" and .queries > 300' out
+    holds '.status == "failed" and .queries > 300' out
     [ -z "$(jq -r .text asked | sort | uniq -d)" ]
     (($(wc -l <asked) < 20))
 }
@@ -259,8 +259,8 @@ END
     rec-select --head 30 <"$BATS_FILE_TMPDIR/clean.hgs" >in.hgs
     "$ROOT/examples/worst-typos.sh" "$M" 20 <in.hgs | cut -f 2 >bare
     "$ROOT/examples/worst-typos.sh" "$M" 20 --corrector "$BATS_FILE_TMPDIR/careful" <in.hgs | cut -f 2 >defended
-    jq -se '.[1] > .[2] and .[2] >= .[3]' bare
-    cat bare defended | jq -se '.[4] == .[0] and .[6] > .[2]'
+    holds -s '.[1] > .[2] and .[2] >= .[3]' bare
+    cat bare defended | holds -s '.[4] == .[0] and .[6] > .[2]'
 }
 
 @test "headgate corrector: builds the default once, and names a missing file" {

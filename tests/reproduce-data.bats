@@ -83,7 +83,7 @@ cola_is_cached() {
     zcmp {local,out}/data/neighbours.json.gz
 
     # Each listed file was fetched once, and nothing else was unpacked.
-    diff <(awk '{ print "/" $2, 0 }' "$ROOT/pipelines/tasks/downloads.sha256" | sort) <(sort "$SITE/requests")
+    equal <(awk '{ print "/" $2, 0 }' "$ROOT/pipelines/tasks/downloads.sha256" | sort) <(sort "$SITE/requests")
     [ -z "$(find . -name stray.txt)" ]
 }
 

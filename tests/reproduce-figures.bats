@@ -2,7 +2,7 @@
 # The rules behind the first paper's figures, on records whose answers are known.
 load helpers
 
-holds() { jq -ne -L "$ROOT/pipelines/reproduce" --arg task sst2 --arg heads 2 "include \"ias/figures\"; $1"; }
+holds() { holds -n -L "$ROOT/pipelines/reproduce" --arg task sst2 --arg heads 2 "include \"ias/figures\"; $1"; }
 
 @test "figures: the example is the first attack that keeps the meaning and has its original" {
     records='[{source: "a", adversarial: 0}, {source: "b", adversarial: 0},

@@ -32,7 +32,7 @@ setup_file() {
 }
 
 @test "ias: authentic inputs are those that the classifier gets right, and attacks fool it" {
-    rec-export "$MADE/sst2/features.hgs" | jq -se '(map(.adversarial) | length == 120 and add == 60)
+    rec-export "$MADE/sst2/features.hgs" | holds -s '(map(.adversarial) | length == 120 and add == 60)
         and all((.pred == (.label | tonumber)) == (.adversarial == 0))'
 }
 
@@ -69,7 +69,7 @@ setup_file() {
 }
 
 @test "ias: Table 1's accuracy is that of AdvNet's own verdicts" {
-    rec-export "$MADE/sst2/scored.hgs" | jq -se --slurpfile result "$MADE/results/sst2.json" '
+    rec-export "$MADE/sst2/scored.hgs" | holds -s --slurpfile result "$MADE/results/sst2.json" '
         map(select(.all_flagged == (.adversarial == 1))) | length / 120
         | . > 0.6 and (. - $result[0].methods.all.accuracy.value | fabs) < 1e-4'
 }

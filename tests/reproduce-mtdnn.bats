@@ -28,8 +28,8 @@ setup_file() {
 }
 
 @test "mtdnn: Table 1 has every cell, from a model that learnt and searches that hurt it" {
-    jq -e '[.accuracy[][][][]] | length == 100 and all(.low <= .value and .value <= .high)' "$MADE/results/table-1.json"
-    jq -e '.accuracy | ([.random[][][].count] | unique) == [40] and ([.worst[][][].count] | unique) == [10]
+    holds '[.accuracy[][][][]] | length == 100 and all(.low <= .value and .value <= .high)' "$MADE/results/table-1.json"
+    holds '.accuracy | ([.random[][][].count] | unique) == [40] and ([.worst[][][].count] | unique) == [10]
         and .random.scitail.multi.clean.value > 0.7
         and (.worst.scitail.multi | .["typo-2"].value < .clean.value)
         and all(.worst[][]; .clean.value >= .["swap-1"].value and .["swap-1"].value >= .["swap-2"].value)' \
@@ -76,8 +76,8 @@ setup_file() {
 }
 
 @test "mtdnn: the examples are pairs of the run, and their text stays text" {
-    jq -e '[.fooled[][]] | length > 0 and all(.label != .answer and .clean != .typed)' "$MADE/results/table-2.json"
-    jq -e '[.unsaved[][]] | length == 6 and all(.label != .answer and .clean != .typed)' \
+    holds '[.fooled[][]] | length > 0 and all(.label != .answer and .clean != .typed)' "$MADE/results/table-2.json"
+    holds '[.unsaved[][]] | length == 6 and all(.label != .answer and .clean != .typed)' \
         "$ROOT/man/results/mtdnn/small/table-3.json"
     with tables '{fooled: {scitail: [], snli: [{swaps: 1, label: "<b>", answer: "a|b",
         clean: ["a *fine* film", "x_y"], typed: ["a *fnie* film", "x_y"]}]}} | table_2' -nr >table.md

@@ -5,7 +5,7 @@ load shards
     seq 30 | awk '{ print "text " $1 "\tg" int($1 / 4) }' | rec-import --format tsv --text 1 --group 2 >all.hgs
     rec-select --shards 3 -o new/parts < <(cat all.hgs)
     for i in 0 1 2; do
-        diff <(rec-select --shard $i/3 <all.hgs | rec-export) <(rec-export new/parts/$i.hgs)
+        equal <(rec-select --shard $i/3 <all.hgs | rec-export) <(rec-export new/parts/$i.hgs)
     done
     rec-cat --merge new/parts/*.hgs 2>said | rec-export | diff - <(rec-export all.hgs)
     [ ! -s said ]
@@ -139,14 +139,14 @@ load shards
         headgate detection MODEL="$M" DATA=reviews.tsv ATTACKS=char-swap BUDGET=10 SHARDS=$shards \
             OUT=$shards features.hgs
     done
-    diff <(rec-export 1/features.hgs) <(rec-export 2/features.hgs)
+    equal <(rec-export 1/features.hgs) <(rec-export 2/features.hgs)
     head -n 3 reviews.tsv >two.tsv
     headgate features MODEL="$M" DATA=two.tsv HEADS=1/lw.safetensors SHARDS=3
     rec-import two.tsv | tokenize --model "$M" | bert-gate-opt --model "$M" | flip-features --model "$M" |
         lw-features --model "$M" --heads 1/lw.safetensors | rec-export >single
     rec-export headgate-features/features.hgs | diff single -
     headgate features MODEL="$M" DATA=two.tsv
-    rec-export headgate-features/features.hgs | jq -se 'length == 2 and all(.flip and .lw == null)'
+    rec-export headgate-features/features.hgs | holds -s 'length == 2 and all(.flip and .lw == null)'
 }
 
 @test "bench/scale.sh: has a row for each stage, and notices missing lines" {

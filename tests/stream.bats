@@ -181,8 +181,9 @@ END
     [[ $output == 'headgate '[0-9]* ]]
 }
 
+# Sanitizers reserve address space.
+# bats test_tags=unsanitized
 @test "memory does not grow with the stream" {
-    if [[ $(ldd "$(command -v rec-import)") == *san.so* ]]; then skip "sanitizers reserve address space"; fi
     seq -f '%0400g' 200000 | (ulimit -d 30000 && rec-import | rec-select --sample 199999 | rec-cat |
         rec-export --format csv) | wc -l >count
     [[ $(<count) == 200000 ]]

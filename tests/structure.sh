@@ -39,5 +39,11 @@ names_written_once() {
         sed 's/$/: unused/'
 }
 
-faults=$(includes_out_of_order && symbols_no_other_file_uses && names_written_once)
+# These pass when the command before them prints nothing.
+checks_that_cannot_fail() {
+    { grep -rnE --include='*.bats' --include='*.bash' '^[^#]*\bjq -[a-z]*e|^ *(diff|cmp) <\(.*<\(|^ *! ' tests || true; } |
+        sed 's/$/: use holds, equal or run/'
+}
+
+faults=$(includes_out_of_order && symbols_no_other_file_uses && names_written_once && checks_that_cannot_fail)
 [[ -z $faults ]] || { echo "$faults" >&2 && false; }

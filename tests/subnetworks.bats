@@ -12,7 +12,7 @@ reviews() {
 
 # Holds if the jq expression is true of the list of records on stdin.
 records() {
-    rec-export | jq -se "$@"
+    rec-export | holds -s "$@"
 }
 
 features() {
@@ -45,7 +45,7 @@ agrees_with_reference() {
 }
 
 @test "features: so does the displacement threshold, where beta has to fall twice" {
-    jq -e 'map(.beta) | unique == [0.6, 0.8, 1]' "$DATA/detect/distilbert.json"
+    holds 'map(.beta) | unique == [0.6, 0.8, 1]' "$DATA/detect/distilbert.json"
     agrees_with_reference distilbert --threshold displacement
 }
 

@@ -47,7 +47,7 @@ on_terminal() {
         grep -q marked shown
         grep -q succeeded shown
     done
-    rec-eval accuracy --by attack --format json <odd.hgs | jq -e 'any(.results[].group; . == env.CONTROLS)'
+    rec-eval accuracy --by attack --format json <odd.hgs | holds 'any(.results[].group; . == env.CONTROLS)'
 }
 
 @test "terminal: the pipelines refuse control characters in settings, and escape those in texts" {
@@ -84,7 +84,7 @@ on_terminal() {
     headgate screen "${common[@]}" "DETECTOR=$ODD.detector" "OUT=$ODD"
     headgate audit "${attack[@]}" SAMPLE=10 "CORRECTOR=$ODD.corrector" "DETECTOR=$ODD.detector" "OUT=$ODD.audit"
     headgate harden "${attack[@]}" "TEST=$ODD.tsv" UNSEEN= ROUNDS=1 SAMPLE=5 TEST_SAMPLE=5 OUT=-
-    echo '{"text":"fine"}' | headgate guard "./$ODD.detector" | jq -e .pred_label
+    echo '{"text":"fine"}' | headgate guard "./$ODD.detector" | holds .pred_label
     ls -- "$ODD"/{attacks,features,screened}.hgs "$ODD.audit/report.html" ./-/model/config.json
 
     python3 "$ROOT/tests/task_data.py" "./$ODD.data"

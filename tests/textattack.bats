@@ -19,7 +19,7 @@ log() {
 ["so dim","so dull",0,"failed",10,2,1,null]
 ["odd","odd",1,"skipped",1,1,0,null]
 END
-    rec-eval attack --format json <in | jq -se 'select(length == 1)[0].results[0] |
+    rec-eval attack --format json <in | holds -s 'select(length == 1)[0].results[0] |
         .success_rate.value == 0.5 and .queries.value == 20 and .words_changed.value == 0.2'
 }
 

@@ -127,13 +127,13 @@ END
     for settings in '.gap_token = "plot"' '.extra_special_tokens = {gap_token: "plot"}'; do
         copy uncased tokenizer_config.json "$settings"
         rec-import <<<'aplot' | tokenize --model model | rec-export |
-            jq -se 'map(.offsets) == [[0, 0, 0, 1, 1, 5, 0, 0]]'
+            holds -s 'map(.offsets) == [[0, 0, 0, 1, 1, 5, 0, 0]]'
     done
     # One that the vocabulary lacks takes the model's first spare row.
     copy uncased tokenizer_config.json '.gap_token = "<new>"'
     echo '{"vocab_size": 200}' >model/config.json
     rec-import --format text <<<'<new>' | tokenize --model model | rec-export |
-        jq -se --argjson next "$(wc -l <model/vocab.txt)" 'map(.tokens) == [[2, $next, 3]]'
+        holds -s --argjson next "$(wc -l <model/vocab.txt)" 'map(.tokens) == [[2, $next, 3]]'
 }
 
 @test "tokenize: refuses by name what it cannot reproduce" {
@@ -221,5 +221,5 @@ END
     run -1 tokenize --model "$CASES/uncased" -o out.hgs <in.hgs
     [[ $output == *'"text"'* && ! -e out.hgs ]]
     tokenize --model "$CASES/uncased" --keep-going <in.hgs | rec-export |
-        jq -se 'map(has("error")) == [true]'
+        holds -s 'map(has("error")) == [true]'
 }

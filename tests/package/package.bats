@@ -32,7 +32,7 @@ audit() {
     env -i PATH="$1/bin:/usr/bin:/bin" HOME="$PWD" headgate audit MODEL="$BATS_FILE_TMPDIR/model" \
         DATA="$1/share/headgate/examples/reviews.tsv" SAMPLE=20 BUDGET=20 "${@:2}"
     grep -F 'Robustness audit' headgate-audit/report.html
-    rec-export headgate-audit/repaired.hgs | jq -se 'any(.corrections | length > 0)'
+    rec-export headgate-audit/repaired.hgs | holds -s 'any(.corrections | length > 0)'
 }
 
 @test "package: installed from a clone, headgate audit runs" {

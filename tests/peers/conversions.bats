@@ -21,7 +21,7 @@ END
     for file in a.parquet a.pickle a.xlsx; do
         run -1 rec-import $file -o out
         bash -c "$(advice | sed "s/FILE/$file/g")"
-        rec-import $file.csv | rec-export | jq -se --slurpfile rows expected 'map([.text, .label]) == $rows[0]'
+        rec-import $file.csv | rec-export | holds -s --slurpfile rows expected 'map([.text, .label]) == $rows[0]'
     done
 }
 

@@ -20,7 +20,7 @@ shorten() {
     headgate comparison -s MODEL="$DATA/models/bert" TAGGER="$DATA/models/bert-bare" DATA_DIR=data \
         CORRECTOR=corrector.safetensors BUDGET=30 SET_SIZE=40 SIXTEENTHS=2 THREADS=1 OUT=out >tables
     [ "$(grep -c '^| Default |' tables)" = 4 ]
-    jq -e '.main | .warnings == [] and .results[0].clean == $clean' out/figures.json \
+    holds '.main | .warnings == [] and .results[0].clean == $clean' out/figures.json \
         --argjson clean "$(rec-export out/main-clean.hgs | wc -l)"
     for part in develop main calibrate fresh; do
         rec-export --format tsv --fields source --no-header out/$part.hgs | sort -u

@@ -31,7 +31,7 @@ english() { printf '%s\n' "$1" | rec-import --format text | correct | rec-export
     [ -f "$news" ] || skip "no $news"
     rec-import --format text "$news" | perturb --attack char-swap,char-substitute | correct |
         rec-eval repair --resamples 0 --format json |
-        jq -e '.results[0] | .fixed.value > 0.75 and .broken.value < 0.001'
+        holds '.results[0] | .fixed.value > 0.75 and .broken.value < 0.001'
 }
 
 # changes_at_most SHARE < stream
