@@ -34,7 +34,7 @@ length() {
 
 fingerprint() {
     rec-import <<<a | tokenize --model "$1" | rec-export --provenance |
-        jq -ser '.[0].derived.tokens'
+        holds -sr '.[0].derived.tokens'
 }
 
 @test "tokenize: ids, segments, offsets and cuts are those of transformers" {
