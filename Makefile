@@ -20,7 +20,7 @@ $(error headgate is C23 and needs GCC 16 or clang 22, which "$(CC)" is not: name
 endif
 endif
 
-VERSION := $(shell sed -n 's/^.define HG_VERSION "\(.*\)"/\1/p' lib/base/cli.h)
+VERSION := $(shell sed -n 's/^.define HG_VERSION "\(.*\)"/\1/p' lib/base/version.h)
 # Structures are part of the interface, so it has the major and the minor version.
 SONAME := libheadgate.so.$(basename $(VERSION))
 

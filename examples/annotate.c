@@ -37,10 +37,10 @@ static int copy_batch(hg_reader *in, hg_step *step, hg_writer *out, hg_arena *ar
     return got;
 }
 
-static int copy_stream(hg_reader *in, hg_step *step, const hg_cli *cli, hg_error *err)
+static int copy_stream(hg_reader *in, hg_step *step, const hg_job *job, hg_error *err)
 {
     hg_step_start(step, hg_reader_header(in));
-    hg_writer *out = hg_writer_open(cli, hg_reader_header(in), false, err);
+    hg_writer *out = hg_writer_open(job, hg_reader_header(in), false, err);
     hg_arena arena = {};
     int rc = out ? 1 : -1;
     while (rc > 0) {
@@ -55,6 +55,11 @@ static int copy_stream(hg_reader *in, hg_step *step, const hg_cli *cli, hg_error
     return rc;
 }
 
+static void print_notice(const char *message, void *)
+{
+    hg_say("%s", message);
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3) {
@@ -63,12 +68,13 @@ int main(int argc, char **argv)
     }
     /* The header records this command. Without .output, the stream goes to standard output. */
     const char *command[] = {"annotate", argv[1], argv[2]};
-    const hg_cli cli = {.command = {.items = command, .count = 3}};
+    const hg_job job = {.command = {.items = command, .count = 3}};
 
+    hg_on_notice(print_notice, nullptr);
     hg_error err = {};
     hg_step *step = open_step(argv[1], argv[2], &err);
     hg_reader *in = step ? hg_reader_open(nullptr, &err) : nullptr;
-    int rc = in ? copy_stream(in, step, &cli, &err) : -1;
+    int rc = in ? copy_stream(in, step, &job, &err) : -1;
     hg_step_free(step);
     hg_reader_free(in);
     if (rc == 0)

@@ -1,6 +1,7 @@
 /* Scores each record's features with a trained detector. */
-#include "detect/detector.h"
+#include "cli/cli.h"
 #include "stream/filter.h"
+#include "subnet/detector.h"
 
 static const char *path;
 static double threshold = -1;
@@ -33,14 +34,14 @@ static int judge(void *pass, hg_record *rec, hg_error *err)
     return hg_detector_judge(&detector, pass, rec, err);
 }
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
     const hg_filter filter = {&detector.net, start, new_worker, free_worker, .each = judge};
     int rc = hg_detector_load(&detector, path, err);
-    if (hg_cli_given(cli, &threshold))
+    if (hg_cli_given(&threshold))
         detector.threshold = threshold;
     if (rc == 0)
-        rc = hg_filter_run(&filter, cli, err);
+        rc = hg_filter_run(&filter, job, err);
     hg_detector_free(&detector);
     return rc;
 }

@@ -1,5 +1,6 @@
 /* Trains the detector on features of original and attacked texts. */
-#include "detect/detector.h"
+#include "cli/cli.h"
+#include "subnet/detector.h"
 
 static hg_detector_settings settings = {.fit = {.epochs = 100,
                                                 .patience = 10,
@@ -24,12 +25,12 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
     hg_detector detector = {};
-    int rc = hg_detector_train(&detector, &settings, cli, err);
+    int rc = hg_detector_train(&detector, &settings, job, err);
     if (rc == 0)
-        rc = hg_detector_save(&detector, cli, err);
+        rc = hg_detector_save(&detector, job, err);
     hg_detector_free(&detector);
     return rc;
 }

@@ -1,7 +1,7 @@
 /* bert-fetch: downloads models into the Hugging Face cache and prints their folders. */
-#include "base/cli.h"
 #include "base/output.h"
-#include "bert/fetch.h"
+#include "cli/cli.h"
+#include "model/fetch.h"
 
 static hg_fetch_settings settings = {.retries = 4};
 static const hg_option options[] = {
@@ -25,15 +25,15 @@ static int fetch(const char *name, hg_output *output, hg_error *err)
     return rc < 0 ? -1 : hg_output_flush(output, err);
 }
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
-    if (!cli->operands.count)
+    if (!job->inputs.count)
         return hg_misuse(err, "name a model to fetch, such as google-bert/bert-base-uncased");
-    settings.progress = cli->progress;
-    hg_output *output = hg_output_open(cli->output, err);
+    settings.progress = job->progress;
+    hg_output *output = hg_output_open(job->output, err);
     int rc = output ? 0 : -1;
-    for (size_t i = 0; rc == 0 && i < cli->operands.count; i++)
-        rc = fetch(cli->operands.items[i], output, err);
+    for (size_t i = 0; rc == 0 && i < job->inputs.count; i++)
+        rc = fetch(job->inputs.items[i], output, err);
     if (rc == 0)
         rc = hg_output_commit(output, err);
     hg_output_free(output);

@@ -1,5 +1,6 @@
 /* Finds each input's attention subnetwork. */
-#include "detect/subnetwork.h"
+#include "cli/model_options.h"
+#include "subnet/subnetwork.h"
 
 /* An input takes over twenty passes, so small batches keep threads busy and answers prompt.
  * OpenBLAS alone needs larger ones to reach its speed. */
@@ -30,7 +31,7 @@ static int step(const hg_model_batch *batch, hg_error *err)
     return hg_subnetwork_step(batch, &settings, err);
 }
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
     if (settings.gates.minimiser != HG_ADAM) {
         if (request.precision == HG_INT16)
@@ -40,7 +41,7 @@ static int run(const hg_cli *cli, hg_error *err)
     hg_model_filter filter = {.start = start, .step = step};
     if (settings.gates.minimiser != HG_ADAM || hg_precision_resolve(request.precision) == HG_INT16)
         filter.batch_tokens = SMALL_BATCH_TOKENS;
-    return hg_model_filter_run(&filter, &request, cli, err);
+    return hg_model_filter_run(&filter, &request, job, err);
 }
 
 int main(int argc, char **argv)

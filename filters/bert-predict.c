@@ -1,5 +1,6 @@
 /* bert-predict: run a model's head on tokenized records. */
-#include "bert/stage.h"
+#include "cli/model_options.h"
+#include "model/stage.h"
 
 static hg_model_request request = {.precision = HG_BEST_PRECISION, .purpose = HG_AS_TRAINED};
 
@@ -34,9 +35,9 @@ static int predict(const hg_model_batch *batch, hg_error *err)
     return 0;
 }
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
-    return hg_model_filter_run(&(hg_model_filter){.start = start, .step = predict}, &request, cli,
+    return hg_model_filter_run(&(hg_model_filter){.start = start, .step = predict}, &request, job,
                                err);
 }
 

@@ -1,4 +1,5 @@
 /* bert-train: fine-tune an encoder on one task, or on many at once as MT-DNN does. */
+#include "cli/model_options.h"
 #include "train/trainer.h"
 
 static hg_training training = {
@@ -45,7 +46,7 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static int train_on_file(const hg_cli *cli, hg_error *err)
+static int train_on_file(const hg_job *job, hg_error *err)
 {
     if (single.valid || single.labels || single.earlier || single.kind != HG_UNSAID)
         return hg_misuse(err, "with --tasks, --valid, --kind, --labels and --task do not apply: "
@@ -54,21 +55,21 @@ static int train_on_file(const hg_cli *cli, hg_error *err)
     hg_task_requests requests = {};
     int rc = hg_task_requests_load(task_file, &arena, &requests, err);
     if (rc == 0)
-        rc = hg_train(&training, requests.items, requests.count, cli, err);
+        rc = hg_train(&training, requests.items, requests.count, job, err);
     free(requests.items);
     hg_arena_free(&arena);
     return rc;
 }
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
-    if (!cli->output || !*cli->output || strcmp(cli->output, "-") == 0)
+    if (!job->output || !*job->output || strcmp(job->output, "-") == 0)
         return hg_misuse(err, "-o DIR is required");
     if (task_file)
-        return train_on_file(cli, err);
+        return train_on_file(job, err);
     if (!single.earlier)
         single.earlier = "";
-    return hg_train(&training, &single, 1, cli, err);
+    return hg_train(&training, &single, 1, job, err);
 }
 
 int main(int argc, char **argv)

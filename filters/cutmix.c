@@ -1,6 +1,7 @@
 /* Enlarges a detector's training set with records spliced from others. */
-#include "detect/cutmix.h"
-#include "detect/features.h"
+#include "subnet/cutmix.h"
+#include "cli/cli.h"
+#include "ml/features.h"
 
 static hg_cutmix_settings settings = {.features = HG_PAPER_FEATURES, .ratio = 1, .pieces = 2};
 
@@ -11,9 +12,9 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
-    return hg_cutmix_run(&settings, cli, err);
+    return hg_cutmix_run(&settings, job, err);
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 /* Inverts the middle layers of each input's subnetwork, and notes what the model then says. */
-#include "detect/flip.h"
+#include "cli/model_options.h"
+#include "subnet/flip.h"
 
 static hg_model_request request = {.precision = HG_BEST_PRECISION};
 static const char *layers;
@@ -30,10 +31,10 @@ static int step(const hg_model_batch *batch, hg_error *err)
     return hg_flip_step(&flip, batch, err);
 }
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
     const hg_model_filter filter = {.start = start, .check = hg_flip_check, .step = step};
-    int rc = hg_model_filter_run(&filter, &request, cli, err);
+    int rc = hg_model_filter_run(&filter, &request, job, err);
     hg_flip_free(&flip);
     return rc;
 }

@@ -1,6 +1,7 @@
 /* Classifies each text, and judges it with the default detector. */
-#include "guard/exhibit_filter.h"
+#include "cli/model_options.h"
 #include "guard/guard.h"
+#include "guard/signal_filter.h"
 
 static const char *path;
 static hg_kit_request moved = {.model.precision = HG_BEST_PRECISION};
@@ -29,7 +30,7 @@ static int step(void *, hg_examiner *x, hg_exhibits all, hg_error *err)
     return hg_guard_judge(&guard, x, all, measured, err);
 }
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
     const hg_exhibit_filter filter = {&guard.kit, nullptr, start, step, hg_guard_mark_error};
     int rc = hg_guard_load(&guard, path, &moved, err);
@@ -38,7 +39,7 @@ static int run(const hg_cli *cli, hg_error *err)
                "rate of %.3g%% is no longer promised: build it again",
                path, 100 * guard.rate);
     if (rc == 0)
-        rc = hg_exhibit_filter_run(&filter, cli, err);
+        rc = hg_exhibit_filter_run(&filter, job, err);
     hg_guard_free(&guard);
     return rc;
 }

@@ -1,4 +1,5 @@
 /* Trains the default detector's cascade, and calibrates it on clean text. */
+#include "cli/model_options.h"
 #include "guard/guard.h"
 
 static hg_guard_settings settings = {.kit.model.precision = HG_BEST_PRECISION,
@@ -20,12 +21,12 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
     if (!settings.calibrate &&
-        (hg_cli_given(cli, &settings.rate) || settings.traffic || settings.check_only))
+        (hg_cli_given(&settings.rate) || settings.traffic || settings.check_only))
         return hg_misuse(err, "--fpr, --traffic and --check need --calibrate");
-    return hg_guard_train(&settings, cli, err);
+    return hg_guard_train(&settings, job, err);
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,7 @@
 /* Notes what each layer's head says on the mutated subnetwork. */
-#include "detect/feature_recipe.h"
-#include "detect/layerwise.h"
+#include "cli/model_options.h"
+#include "ml/feature_recipe.h"
+#include "subnet/layerwise.h"
 
 static hg_model_request request = {.precision = HG_BEST_PRECISION};
 static const char *path, *layers;
@@ -32,10 +33,10 @@ static int step(const hg_model_batch *batch, hg_error *err)
     return hg_layerwise_step(&heads, &flip, batch, err);
 }
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
     const hg_model_filter filter = {.start = start, .check = hg_flip_check, .step = step};
-    int rc = hg_model_filter_run(&filter, &request, cli, err);
+    int rc = hg_model_filter_run(&filter, &request, job, err);
     hg_layer_heads_free(&heads);
     hg_flip_free(&flip);
     return rc;

@@ -1,5 +1,6 @@
 /* Fits a classifier to each layer but the last, toward the model's own predictions. */
-#include "detect/layerwise.h"
+#include "cli/model_options.h"
+#include "subnet/layerwise.h"
 
 static hg_model_request request = {.precision = HG_BEST_PRECISION};
 static double penalty = 0.01;
@@ -12,14 +13,14 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
     hg_model *model = hg_model_load(&request, err);
     hg_layer_heads heads = {};
     hg_buffer agreement = {};
-    int rc = model ? hg_layer_heads_train(&heads, model, penalty, cli, &agreement, err) : -1;
+    int rc = model ? hg_layer_heads_train(&heads, model, penalty, job, &agreement, err) : -1;
     if (rc == 0)
-        rc = hg_layer_heads_save(&heads, model, cli, err);
+        rc = hg_layer_heads_save(&heads, model, job, err);
     if (rc == 0)
         hg_say("agreement with the model on the training text, by layer: %s", agreement.data);
     hg_buffer_free(&agreement);

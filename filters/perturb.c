@@ -1,8 +1,9 @@
 /* perturb: edit texts blindly, or search for edits that fool a classifier. */
 #include "attack/campaign.h"
 #include "attack/catalogue.h"
+#include "attack/guarded_victim.h"
 #include "base/output.h"
-#include "guard/evasion.h"
+#include "cli/model_options.h"
 
 static const char *attacks, *evade;
 static bool list;
@@ -55,11 +56,11 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static int describe(const hg_cli *cli, hg_error *err)
+static int describe(const hg_job *job, hg_error *err)
 {
     hg_buffer text = {};
     hg_catalogue_describe(&text);
-    int rc = hg_output_whole(cli->output, hg_buffer_str(&text), err);
+    int rc = hg_output_whole(job->output, hg_buffer_str(&text), err);
     hg_buffer_free(&text);
     return rc;
 }
@@ -69,7 +70,7 @@ static bool has_victim()
     return model.name || command.command;
 }
 
-static int check_usage(const hg_cli *cli, hg_error *err)
+static int check_usage(hg_error *err)
 {
     if (!attacks)
         return hg_misuse(err, "--attack is missing: --list shows the choices");
@@ -83,7 +84,7 @@ static int check_usage(const hg_cli *cli, hg_error *err)
         const char *name;
         bool given;
     } for_searches[] = {
-        {"budget", hg_cli_given(cli, &campaign.budget)},
+        {"budget", hg_cli_given(&campaign.budget)},
         {"min-confidence", campaign.min_confidence > 0},
         {"corrector", corrector.path},
         {"evade", evade},
@@ -107,10 +108,10 @@ static hg_victim *open_victim(unsigned needs, hg_error *err)
     return victim && evade ? hg_guarded_victim_open(victim, evade, &model, err) : victim;
 }
 
-static int attack(const hg_cli *cli, hg_recipes *recipes, hg_resources *resources,
+static int attack(const hg_job *job, hg_recipes *recipes, hg_resources *resources,
                   hg_victim **victim, hg_error *err)
 {
-    if (hg_recipes_choose(recipes, attacks, &overrides, cli, has_victim(), err) < 0)
+    if (hg_recipes_choose(recipes, attacks, &overrides, hg_cli_given, has_victim(), err) < 0)
         return -1;
     if (has_victim() && !(*victim = open_victim(recipes->needs, err)))
         return -1;
@@ -122,19 +123,19 @@ static int attack(const hg_cli *cli, hg_recipes *recipes, hg_resources *resource
     whole.recipes = recipes;
     whole.resources = resources;
     whole.victim = *victim;
-    return hg_campaign_run(&whole, cli, err);
+    return hg_campaign_run(&whole, job, err);
 }
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
     if (list)
-        return describe(cli, err);
-    if (check_usage(cli, err) < 0)
+        return describe(job, err);
+    if (check_usage(err) < 0)
         return -1;
     hg_recipes recipes = {};
     hg_resources resources = {};
     hg_victim *victim = nullptr;
-    int rc = attack(cli, &recipes, &resources, &victim, err);
+    int rc = attack(job, &recipes, &resources, &victim, err);
     if (victim)
         victim->free(victim);
     hg_resources_free(&resources);

@@ -1,4 +1,5 @@
 /* rec-cat: joins record streams. */
+#include "cli/cli.h"
 #include "stream/join.h"
 
 static hg_join_options chosen;
@@ -11,9 +12,9 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
-    return hg_join(&chosen, cli, err);
+    return hg_join(&chosen, job, err);
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 /* rec-eval: metrics of a stream, with 95% intervals. */
 #include "base/output.h"
+#include "cli/cli.h"
 #include "eval/eval.h"
 
 static hg_eval_settings settings = {.bootstrap.resamples = 1000};
@@ -31,12 +32,12 @@ static int write_results(const hg_results *results, hg_output *output, hg_error 
     return rc < 0 ? -1 : hg_output_commit(output, err);
 }
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
-    settings.mode = cli->operands.count == 1 ? cli->operands.items[0] : nullptr;
-    settings.bootstrap.seed = cli->seed;
+    settings.mode = job->inputs.count == 1 ? job->inputs.items[0] : nullptr;
+    settings.bootstrap.seed = job->seed;
     hg_results results = {};
-    hg_output *output = hg_output_open(cli->output, err);
+    hg_output *output = hg_output_open(job->output, err);
     int rc = output ? hg_eval(&settings, &results, err) : -1;
     if (rc == 0)
         rc = write_results(&results, output, err);

@@ -1,4 +1,5 @@
 /* rec-export: turns a record stream into JSON Lines, TSV, CSV or text. */
+#include "cli/cli.h"
 #include "table/export.h"
 
 static hg_export_options chosen = {.header = true};
@@ -13,9 +14,9 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
-    return hg_export(&chosen, cli, err);
+    return hg_export(&chosen, job, err);
 }
 
 int main(int argc, char **argv)

@@ -1,4 +1,5 @@
 /* rec-import: turns text, TSV, CSV or JSON into a record stream. */
+#include "cli/cli.h"
 #include "table/import.h"
 
 static hg_import_options chosen;
@@ -32,11 +33,11 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
-    chosen.header_given = hg_cli_given(cli, &chosen.header);
-    chosen.keep_going = cli->keep_going;
-    return hg_import(&chosen, cli, err);
+    chosen.header_given = hg_cli_given(&chosen.header);
+    chosen.keep_going = job->keep_going;
+    return hg_import(&chosen, job, err);
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,6 @@
 /* rec-plot: a stream as one SVG file. */
-#include "base/cli.h"
 #include "base/output.h"
+#include "cli/cli.h"
 #include "report/plot.h"
 
 static hg_plot_settings settings = {
@@ -36,13 +36,13 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
-    settings.kind = cli->operands.count == 1 ? cli->operands.items[0] : nullptr;
-    settings.bootstrap.seed = cli->seed;
+    settings.kind = job->inputs.count == 1 ? job->inputs.items[0] : nullptr;
+    settings.bootstrap.seed = job->seed;
     settings.json = format == JSON;
     hg_buffer text = {};
-    hg_output *output = hg_output_open(cli->output, err);
+    hg_output *output = hg_output_open(job->output, err);
     int rc = output ? hg_plot(&settings, &text, err) : -1;
     if (rc == 0)
         rc = hg_output_write(output, hg_buffer_str(&text), err);

@@ -1,5 +1,6 @@
 /* rec-report: attacks, repair and detection on one page. */
 #include "base/output.h"
+#include "cli/cli.h"
 #include "report/report.h"
 
 static hg_report_settings settings = {.examples = 3, .bootstrap.resamples = 1000};
@@ -34,11 +35,11 @@ static int write_report(const hg_report *report, hg_output *output, hg_error *er
     return rc < 0 ? -1 : hg_output_commit(output, err);
 }
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
-    settings.bootstrap.seed = cli->seed;
+    settings.bootstrap.seed = job->seed;
     hg_report report = {};
-    hg_output *output = hg_output_open(cli->output, err);
+    hg_output *output = hg_output_open(job->output, err);
     int rc = output ? hg_report_gather(&settings, &report, err) : -1;
     if (rc == 0)
         rc = write_report(&report, output, err);

@@ -1,4 +1,5 @@
 /* rec-select: keeps some of a stream's records or fields. */
+#include "cli/cli.h"
 #include "stream/select.h"
 #include "stream/shard.h"
 
@@ -30,9 +31,9 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
-    return hg_select(&chosen, cli, err);
+    return hg_select(&chosen, job, err);
 }
 
 int main(int argc, char **argv)

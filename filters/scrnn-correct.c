@@ -1,5 +1,6 @@
 /* scrnn-correct: repair the spelling of each record's text. */
-#include "scrnn/records.h"
+#include "cli/model_options.h"
+#include "correct/records.h"
 #include "stream/filter.h"
 
 static hg_corrector_request request;
@@ -59,7 +60,7 @@ static size_t weigh(const hg_record *rec)
     return 16 + hg_record_value(rec, "text").text.size + hg_record_value(rec, "text2").text.size;
 }
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
     request.fp32 = precision == HG_FP32;
     hg_filter filter = {.context = hg_corrector_load(&request, err),
@@ -70,7 +71,7 @@ static int run(const hg_cli *cli, hg_error *err)
                         .batch = correct,
                         .weigh = weigh,
                         .batch_weight = 12000};
-    int rc = filter.context ? hg_filter_run(&filter, cli, err) : -1;
+    int rc = filter.context ? hg_filter_run(&filter, job, err) : -1;
     hg_corrector_free(filter.context);
     return rc;
 }

@@ -1,6 +1,7 @@
 /* scrnn-train: learn a spelling corrector from clean text. */
+#include "cli/model_options.h"
+#include "correct/train.h"
 #include "scrnn/network.h"
-#include "scrnn/train.h"
 
 static hg_corrector_training training = {
     .network = {.negligible = -1, .precision = HG_BEST_PRECISION},
@@ -46,19 +47,19 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static const char *first_given(const hg_cli *cli, const hg_option *table)
+static const char *first_given(const hg_option *table)
 {
-    while (table->kind != HG_OPTION_END && !hg_cli_given(cli, table->value))
+    while (table->kind != HG_OPTION_END && !hg_cli_given(table->value))
         table++;
     return table->name;
 }
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
-    training.preset_given = hg_cli_given(cli, &training.preset);
-    training.speller_option = first_given(cli, speller_options);
-    training.network_option = first_given(cli, network_options);
-    return hg_corrector_train(&training, cli, err);
+    training.preset_given = hg_cli_given(&training.preset);
+    training.speller_option = first_given(speller_options);
+    training.network_option = first_given(network_options);
+    return hg_corrector_train(&training, job, err);
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 /* Adds evidence of an attack, and the scores of published detectors. */
-#include "guard/exhibit_filter.h"
+#include "cli/model_options.h"
+#include "guard/signal_filter.h"
 #include "guard/signals.h"
 
 static hg_kit_request request = {.model.precision = HG_BEST_PRECISION, .percentile = 90};
@@ -34,14 +35,14 @@ static int step(void *, hg_examiner *x, hg_exhibits all, hg_error *err)
     return 0;
 }
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
-    request.seed = cli->seed;
+    request.seed = job->seed;
     if (hg_signals_add(&signals, hg_str_of(names), err) < 0)
         return -1;
     int rc = hg_kit_open(&kit, &request, signals.uses, err);
     if (rc == 0)
-        rc = hg_exhibit_filter_run(&(hg_exhibit_filter){&kit, .start = start, .step = step}, cli,
+        rc = hg_exhibit_filter_run(&(hg_exhibit_filter){&kit, .start = start, .step = step}, job,
                                    err);
     hg_kit_free(&kit);
     return rc;

@@ -1,4 +1,5 @@
 /* Learns what ordinary text looks like, for signal-features. */
+#include "cli/model_options.h"
 #include "guard/profile.h"
 
 static hg_model_request request = {.precision = HG_BEST_PRECISION};
@@ -10,9 +11,9 @@ static const hg_option options[] = {
     HG_END,
 };
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
-    return hg_profile_train(&request, cli, err);
+    return hg_profile_train(&request, job, err);
 }
 
 int main(int argc, char **argv)

@@ -1,9 +1,10 @@
 /* tokenize: adds the model's token ids to each record. */
 #include <stdatomic.h>
 
-#include "bert/hub.h"
+#include "cli/cli.h"
+#include "model/folder.h"
 #include "stream/filter.h"
-#include "text/tokenizer.h"
+#include "tokenizer/tokenizer.h"
 
 static const char *model;
 static size_t max_length;
@@ -81,14 +82,14 @@ static int load(hg_error *err)
     return 0;
 }
 
-static int run(const hg_cli *cli, hg_error *err)
+static int run(const hg_job *job, hg_error *err)
 {
     hg_filter filter = {.start = start,
                         .new_worker = new_tokens,
                         .free_worker = free_tokens,
                         .each = tokenize,
                         .finish = finish};
-    int rc = load(err) < 0 ? -1 : hg_filter_run(&filter, cli, err);
+    int rc = load(err) < 0 ? -1 : hg_filter_run(&filter, job, err);
     hg_tokenizer_free(tokenizer);
     return rc;
 }

@@ -39,11 +39,19 @@ names_written_once() {
         sed 's/$/: unused/'
 }
 
+# Running out of memory is the exception.
+printing_below_cli() {
+    nm -A -P --undefined-only "$build"/lib/libheadgate.a |
+        awk '$2 ~ /^(stdout|stderr|printf|puts|putchar|perror)$/ && $1 !~ /\[(messages|memory)\.o\]/ {
+            print $1 " uses " $2 ", but only lib/cli prints: call hg_notice" }'
+}
+
 # These pass when the command before them prints nothing.
 checks_that_cannot_fail() {
     { grep -rnE --include='*.bats' --include='*.bash' '^[^#]*\bjq -[a-z]*e|^ *(diff|cmp) <\(.*<\(|^ *! ' tests || true; } |
         sed 's/$/: use holds, equal or run/'
 }
 
-faults=$(includes_out_of_order && symbols_no_other_file_uses && names_written_once && checks_that_cannot_fail)
+faults=$(includes_out_of_order && symbols_no_other_file_uses && names_written_once && printing_below_cli &&
+    checks_that_cannot_fail)
 [[ -z $faults ]] || { echo "$faults" >&2 && false; }

@@ -222,12 +222,12 @@ static int finish(void *context, hg_error *err)
     return victim ? hg_victim_check(victim, err) : 0;
 }
 
-int hg_campaign_run(const hg_campaign *campaign, const hg_cli *cli, hg_error *err)
+int hg_campaign_run(const hg_campaign *campaign, const hg_job *job, hg_error *err)
 {
     if (campaign->victim && !campaign->victim->weigh &&
         campaign->recipes->needs & HG_NEEDS_GRADIENTS)
         return hg_misuse(err, "this victim has no gradients: choose another --rank");
-    stage s = {.campaign = campaign, .seed = cli->seed};
+    stage s = {.campaign = campaign, .seed = job->seed};
     hg_filter filter = {.context = &s,
                         .start = start,
                         .new_worker = new_attacker,
@@ -235,5 +235,5 @@ int hg_campaign_run(const hg_campaign *campaign, const hg_cli *cli, hg_error *er
                         .each = attack_record,
                         .finish = finish,
                         .batch_weight = campaign->victim ? 1 : 0};
-    return hg_filter_run(&filter, cli, err);
+    return hg_filter_run(&filter, job, err);
 }

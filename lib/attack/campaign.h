@@ -17,7 +17,7 @@ typedef struct {
 /* In bytes, of a text or pair that is searched. Blind edits take any text. */
 constexpr int HG_LONGEST_SEARCHED_TEXT = 1 << 18;
 
-/* From stdin to cli->output. */
-[[nodiscard]] int hg_campaign_run(const hg_campaign *campaign, const hg_cli *cli, hg_error *err);
+/* From stdin to job->output. */
+[[nodiscard]] int hg_campaign_run(const hg_campaign *campaign, const hg_job *job, hg_error *err);
 
 #endif

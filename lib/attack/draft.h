@@ -3,7 +3,7 @@
 #ifndef HG_ATTACK_DRAFT_H
 #define HG_ATTACK_DRAFT_H
 
-#include "attack/subject.h"
+#include "model/subject.h"
 #include "stream/value.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "guard/evasion.h"
+#include "attack/guarded_victim.h"
 
 #include "guard/guard.h"
 #include "nn/loss.h"

@@ -1,6 +1,6 @@
 /* An attacker who sees the guard. */
-#ifndef HG_GUARD_EVASION_H
-#define HG_GUARD_EVASION_H
+#ifndef HG_ATTACK_GUARDED_VICTIM_H
+#define HG_ATTACK_GUARDED_VICTIM_H
 
 #include "attack/victim.h"
 

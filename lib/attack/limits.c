@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "text/stop_words.h"
+#include "words/stop_words.h"
 
 /* Words to each side. Over a whole review, any one edit would pass for similar. */
 constexpr int SIMILARITY_REACH = 7;

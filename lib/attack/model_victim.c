@@ -1,6 +1,6 @@
 #include "attack/victim.h"
 
-#include "attack/text_model.h"
+#include "model/text_model.h"
 
 constexpr int REMEMBERED_TOKENS = 1 << 20;
 

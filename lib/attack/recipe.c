@@ -62,7 +62,8 @@ static size_t size_of_value(const hg_option *option)
     return sizes[option->kind];
 }
 
-static void override(hg_recipe *recipe, hg_recipe *overrides, const hg_cli *cli, bool has_victim)
+static void override(hg_recipe *recipe, hg_recipe *overrides, bool (*given)(const void *member),
+                     bool has_victim)
 {
     /* Whoever says how much to edit means just that, not that within the recipe's other bound. */
     bool amount_given = overrides->edits || overrides->max_share > 0;
@@ -75,7 +76,7 @@ static void override(hg_recipe *recipe, hg_recipe *overrides, const hg_cli *cli,
     list_options(overrides, from);
     list_options(recipe, to);
     for (size_t i = 0; from[i].kind != HG_OPTION_END; i++)
-        if (hg_cli_given(cli, from[i].value))
+        if (given(from[i].value))
             memcpy(to[i].value, from[i].value, size_of_value(&from[i]));
 
     if (!has_victim)
@@ -215,13 +216,13 @@ static int add_recipes(hg_recipes *recipes, const char *names, hg_error *err)
 }
 
 int hg_recipes_choose(hg_recipes *recipes, const char *names, hg_recipe *overrides,
-                      const hg_cli *cli, bool has_victim, hg_error *err)
+                      bool (*given)(const void *member), bool has_victim, hg_error *err)
 {
     if (add_recipes(recipes, names, err) < 0)
         return -1;
     for (size_t i = 0; i < recipes->list.count; i++) {
         hg_recipe *recipe = &recipes->list.items[i];
-        override(recipe, overrides, cli, has_victim);
+        override(recipe, overrides, given, has_victim);
         if (complete(recipe, err) < 0)
             return hg_context(err, "%s", recipe->name);
         recipes->needs |= recipe->needs;

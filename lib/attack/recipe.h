@@ -2,7 +2,7 @@
 #ifndef HG_ATTACK_RECIPE_H
 #define HG_ATTACK_RECIPE_H
 
-#include "base/cli.h"
+#include "base/options.h"
 
 typedef enum : int {
     HG_SEARCH_IMPORTANCE,
@@ -61,7 +61,7 @@ typedef struct {
 
 constexpr int HG_RECIPE_OPTIONS = 32;
 
-/* Fills `table` with the command line's options, which store into `overrides`. */
+/* Fills `table` with a recipe's settings, which store into `overrides`. */
 void hg_recipe_options(hg_recipe *overrides, hg_option table[HG_RECIPE_OPTIONS]);
 
 /* Start it zeroed. */
@@ -71,11 +71,12 @@ typedef struct {
     hg_arena arena;
 } hg_recipes;
 
-/* Reads a list of names and YAML files, with commas between. Each member of `overrides` that the
- * command line set replaces the recipes' own. Without a victim, every search becomes the random
+/* Reads a list of names and YAML files, with commas between. Each member of `overrides` that is
+ * `given` replaces the recipes' own. Without a victim, every search becomes the random
  * one. */
 [[nodiscard]] int hg_recipes_choose(hg_recipes *recipes, const char *names, hg_recipe *overrides,
-                                    const hg_cli *cli, bool has_victim, hg_error *err);
+                                    bool (*given)(const void *member), bool has_victim,
+                                    hg_error *err);
 void hg_recipes_free(hg_recipes *recipes);
 
 #endif

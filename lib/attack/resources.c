@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "text/stop_words.h"
+#include "words/stop_words.h"
 
 static int open_model(hg_text_model *model, const char *name, hg_purpose purpose,
                       const hg_resource_names *names, hg_error *err)

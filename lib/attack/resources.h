@@ -4,9 +4,9 @@
 #define HG_ATTACK_RESOURCES_H
 
 #include "attack/recipe.h"
-#include "attack/text_model.h"
-#include "text/word_lists.h"
-#include "text/wordnet.h"
+#include "model/text_model.h"
+#include "words/word_lists.h"
+#include "words/wordnet.h"
 
 #define HG_DEFAULT_ENCODER "sentence-transformers/all-MiniLM-L6-v2"
 #define HG_DEFAULT_MASKED_MODEL "google-bert/bert-base-uncased"

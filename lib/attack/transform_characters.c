@@ -3,7 +3,7 @@
 
 #include <utf8proc.h>
 
-#include "text/typing.h"
+#include "words/typing.h"
 
 constexpr int ALPHABET = 26;
 constexpr int MOST_SHUFFLES = 24;

@@ -3,9 +3,9 @@
 #ifndef HG_ATTACK_VICTIM_H
 #define HG_ATTACK_VICTIM_H
 
-#include "attack/subject.h"
-#include "bert/model.h"
-#include "scrnn/corrector.h"
+#include "correct/corrector.h"
+#include "model/model.h"
+#include "model/subject.h"
 
 typedef struct {
     const float *logits; /* finite, one a class; log probabilities will do */

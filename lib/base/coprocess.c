@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/progress.h"
 
 constexpr int READ_SIZE = 1 << 16;

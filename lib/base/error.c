@@ -1,11 +1,10 @@
 #include "base/error.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
-#include "base/buffer.h"
+static hg_notice_handler *notice_handler;
+static void *notice_context;
 
 void hg_error_set(hg_error *err, bool misuse, const char *format, ...)
 {
@@ -27,18 +26,19 @@ void hg_error_prefix(hg_error *err, const char *format, ...)
     hg_error_set(err, cause.misuse, "%s: %s", place, cause.message);
 }
 
-void hg_say(const char *format, ...)
+void hg_on_notice(hg_notice_handler *handler, void *context)
+{
+    notice_handler = handler;
+    notice_context = context;
+}
+
+void hg_notice(const char *format, ...)
 {
     char message[2048];
     va_list values;
     va_start(values, format);
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
-
-    hg_buffer line = {};
-    hg_buffer_printf(&line, "%s: ", program_invocation_short_name);
-    hg_buffer_add_visible(&line, hg_str_of(message));
-    hg_buffer_add_byte(&line, '\n');
-    fwrite(line.data, 1, line.size, stderr);
-    hg_buffer_free(&line);
+    if (notice_handler)
+        notice_handler(message, notice_context);
 }

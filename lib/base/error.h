@@ -1,10 +1,10 @@
-/* Errors travel up as values; only a program prints them or exits. */
+/* Errors travel up as values, and notices go to a handler; only a program prints them or exits. */
 #ifndef HG_BASE_ERROR_H
 #define HG_BASE_ERROR_H
 
 typedef struct {
     char message[1024];
-    bool misuse; /* the command line was wrong: exit 2, not 1 */
+    bool misuse; /* the request was wrong, and not the data */
 } hg_error;
 
 [[gnu::format(printf, 3, 4)]] void hg_error_set(hg_error *err, bool misuse, const char *format,
@@ -22,7 +22,12 @@ static inline int hg_failure()
 /* Puts "where: " before the cause already in err. */
 #define hg_context(err, ...) (hg_error_prefix(err, __VA_ARGS__), hg_failure())
 
-/* Writes "program: message" to stderr as one line, with control characters made visible. */
-[[gnu::format(printf, 1, 2)]] void hg_say(const char *format, ...);
+/* A notice is a remark or a warning that is no failure. It may quote the input, and any thread may
+ * give one. */
+typedef void hg_notice_handler(const char *message, void *context);
+
+/* For the whole process, before any other call. Without a handler, notices are dropped. */
+void hg_on_notice(hg_notice_handler *handler, void *context);
+[[gnu::format(printf, 1, 2)]] void hg_notice(const char *format, ...);
 
 #endif

@@ -16,7 +16,7 @@ struct hg_arena_block {
     alignas(16) char bytes[];
 };
 
-[[noreturn]] static void out_of_memory()
+void hg_out_of_memory()
 {
     fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
     _exit(1);
@@ -25,7 +25,7 @@ struct hg_arena_block {
 static void *checked(void *memory)
 {
     if (!memory)
-        out_of_memory();
+        hg_out_of_memory();
     return memory;
 }
 
@@ -33,7 +33,7 @@ static size_t bytes_for(size_t count, size_t size)
 {
     size_t bytes;
     if (ckd_mul(&bytes, count, size) || bytes > PTRDIFF_MAX / 4)
-        out_of_memory();
+        hg_out_of_memory();
     return bytes ? bytes : 1;
 }
 
@@ -48,7 +48,7 @@ void *hg_alloc_aligned(size_t count, size_t size)
     size_t alignment = bytes >= HG_HUGE_PAGE ? HG_HUGE_PAGE : CACHE_LINE;
     void *memory = nullptr;
     if (posix_memalign(&memory, alignment, bytes) != 0)
-        out_of_memory();
+        hg_out_of_memory();
     if (alignment == HG_HUGE_PAGE)
         madvise(memory, bytes / HG_HUGE_PAGE * HG_HUGE_PAGE, MADV_HUGEPAGE);
     return memory;

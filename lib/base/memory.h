@@ -18,6 +18,7 @@ static inline size_t hg_round_up(size_t value, size_t step)
     return (value + step - 1) / step * step;
 }
 
+[[noreturn]] void hg_out_of_memory();
 /* Zeroed. Release all of these with free(). */
 [[nodiscard, gnu::returns_nonnull]] void *hg_alloc(size_t count, size_t size);
 /* Not zeroed; aligned to a cache line, and on huge pages when large. */

@@ -1,11 +1,9 @@
-/* One table of options drives parsing, help, YAML and provenance. */
+/* A table of named, typed settings. It reads YAML here, and in cli/ flags, help and provenance. */
 #ifndef HG_BASE_OPTIONS_H
 #define HG_BASE_OPTIONS_H
 
 #include "base/buffer.h"
 #include "base/json.h"
-
-typedef HG_VECTOR(const char *) hg_strings;
 
 typedef enum {
     HG_OPTION_END,

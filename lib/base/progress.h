@@ -1,22 +1,25 @@
-/* A count, its rate and the time left, on stderr: redrawn on a terminal, else a line at times. */
+/* Counts work as it is done, for a caller who wants to show it. */
 #ifndef HG_BASE_PROGRESS_H
 #define HG_BASE_PROGRESS_H
 
 #include <stdint.h>
 
-typedef struct {
-    bool enabled, shown;
-    const char *unit;
-    uint64_t first, done, total; /* a total of 0 is unknown */
-    double started, last_shown;
-} hg_progress;
+typedef enum { HG_STARTED, HG_ADVANCED, HG_FINISHED } hg_progress_event;
 
-/* Seconds on a clock that never goes back. */
-double hg_now();
+typedef struct hg_progress hg_progress;
+/* Called by one thread at a time, and for one count at a time. */
+typedef void hg_progress_handler(const hg_progress *progress, hg_progress_event event);
+
+struct hg_progress {
+    hg_progress_handler *handler; /* may be nullptr */
+    const char *unit;
+    uint64_t done, total; /* a total of 0 is unknown */
+};
+
 /* `done` is what an earlier run had finished. */
-hg_progress hg_progress_start(bool enabled, const char *unit, uint64_t done, uint64_t total);
-/* One thread at a time. */
+hg_progress hg_progress_start(hg_progress_handler *handler, const char *unit, uint64_t done,
+                              uint64_t total);
 void hg_progress_add(hg_progress *progress, uint64_t count);
-void hg_progress_finish(hg_progress *progress);
+void hg_progress_finish(const hg_progress *progress);
 
 #endif

@@ -12,6 +12,8 @@ typedef struct {
     size_t size;
 } hg_str;
 
+typedef HG_VECTOR(const char *) hg_strings;
+
 /* The two printf arguments for "%.*s". HG_BRIEF caps users' text in a message. */
 #define HG_SHOW(s) (int)(s).size, (s).data
 #define HG_BRIEF(s) (int)HG_MIN((s).size, 80), (s).data

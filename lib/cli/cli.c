@@ -1,4 +1,4 @@
-#include "base/cli.h"
+#include "cli/cli.h"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -7,6 +7,7 @@
 
 #include "base/claims.h"
 #include "base/output.h"
+#include "base/version.h"
 
 constexpr int HELP_COLUMN = 26;
 constexpr int HELP_WIDTH = 100;
@@ -14,11 +15,14 @@ constexpr int HELP_WIDTH = 100;
 typedef struct {
     const hg_program *program;
     hg_option_list options;
-    hg_cli cli;
+    hg_job job;
     const char *config;
-    bool help, version;
+    hg_option_list given;
+    bool progress, help, version;
     hg_arena arena;
 } parser;
+
+static const parser *running;
 
 static size_t usable_cores()
 {
@@ -28,23 +32,23 @@ static size_t usable_cores()
 
 static void add_shared_options(parser *p)
 {
-    hg_cli *cli = &p->cli;
+    hg_job *job = &p->job;
     const char *output_help = p->program->output_help;
     const struct {
         unsigned when;
         hg_option option;
     } shared[] = {
-        {HG_TAKES_SEED, HG_SIZE("seed", &cli->seed, 0, 1e15, "seed of the random draws")},
-        {HG_TAKES_ONLY_IF, HG_STRING("only-if", &cli->only_if, "FIELD",
+        {HG_TAKES_SEED, HG_SIZE("seed", &job->seed, 0, 1e15, "seed of the random draws")},
+        {HG_TAKES_ONLY_IF, HG_STRING("only-if", &job->only_if, "FIELD",
                                      "pass records through unless FIELD is true or non-zero")},
         {HG_TAKES_KEEP_GOING,
-         HG_FLAG("keep-going", &cli->keep_going, "turn a bad record into an error record")},
-        {HG_TAKES_THREADS, HG_SIZE("threads", &cli->threads, 1, 1024,
+         HG_FLAG("keep-going", &job->keep_going, "turn a bad record into an error record")},
+        {HG_TAKES_THREADS, HG_SIZE("threads", &job->threads, 1, 1024,
                                    "threads to use (default: one a core)", .incidental = true)},
         {HG_TAKES_PROGRESS,
-         HG_FLAG("progress", &cli->progress, "report progress (default: on a terminal)",
+         HG_FLAG("progress", &p->progress, "report progress (default: on a terminal)",
                  .incidental = true)},
-        {0, HG_STRING("output", &cli->output, "FILE",
+        {0, HG_STRING("output", &job->output, "FILE",
                       output_help ? output_help : "write to FILE, whole or not at all",
                       .letter = 'o', .incidental = true)},
         {0, HG_STRING("config", &p->config, "FILE", "read options from YAML; flags override it",
@@ -145,7 +149,7 @@ static int parse_words(parser *p, int argc, char **argv, hg_error *err)
             if (!p->program->operands)
                 return hg_misuse(err, "unexpected \"%.*s%s\": input comes on standard input",
                                  HG_SHOW(shown), word[shown.size] ? "..." : "");
-            hg_push(&p->cli.operands, word);
+            hg_push(&p->job.inputs, word);
             continue;
         }
         if ((options_ended = strcmp(word, "--") == 0))
@@ -159,7 +163,7 @@ static int parse_words(parser *p, int argc, char **argv, hg_error *err)
             return hg_misuse(err, "%s needs a value", word);
         if (hg_option_set(option, value, err) < 0)
             return hg_context(err, "--%s", option->name);
-        hg_push(&p->cli.given, option);
+        hg_push(&p->given, option);
     }
     return 0;
 }
@@ -175,11 +179,11 @@ static int apply_config(parser *p, json_t *config, hg_error *err)
         const hg_option *option = named_option(p, hg_str_of(name));
         if (!option)
             return hg_misuse(err, "%s has no option \"%s\"", p->program->name, name);
-        if (json_is_null(value) || hg_cli_given(&p->cli, option->value))
+        if (json_is_null(value) || hg_cli_given(option->value))
             continue;
         if (hg_option_load(option, value, &p->arena, err) < 0)
             return hg_context(err, "%s", name);
-        hg_push(&p->cli.given, option);
+        hg_push(&p->given, option);
     }
     return 0;
 }
@@ -197,7 +201,7 @@ static int load_config(parser *p, hg_error *err)
 /* Moves the buffer's text to the end of the command. */
 static void record_word(parser *p, hg_buffer *word)
 {
-    hg_push(&p->cli.command, hg_str_copy(&p->arena, hg_buffer_str(word)).data);
+    hg_push(&p->job.command, hg_str_copy(&p->arena, hg_buffer_str(word)).data);
     word->size = 0;
 }
 
@@ -209,7 +213,7 @@ static void record_option(parser *p, const hg_option *option)
         for (size_t i = 0; i < values->count; i++) {
             hg_buffer_printf(&word, "--%s", option->name);
             record_word(p, &word);
-            hg_push(&p->cli.command, values->items[i]);
+            hg_push(&p->job.command, values->items[i]);
         }
     } else {
         bool flag = option->kind == HG_OPTION_FLAG;
@@ -225,22 +229,23 @@ static void record_option(parser *p, const hg_option *option)
 
 static int complete_options(parser *p, hg_error *err)
 {
-    hg_cli *cli = &p->cli;
+    hg_job *job = &p->job;
     if (p->config && load_config(p, err) < 0)
         return -1;
-    hg_push(&cli->command, p->program->name);
+    hg_push(&job->command, p->program->name);
     for (size_t i = 0; i < p->options.count; i++) {
         const hg_option *option = p->options.items[i];
-        bool given = hg_cli_given(cli, option->value);
+        bool given = hg_cli_given(option->value);
         if (option->required && !given)
             return hg_misuse(err, "--%s %s is required", option->name, option->argument);
         if (given && !option->incidental)
             record_option(p, option);
     }
-    for (size_t i = 0; i < cli->operands.count; i++)
-        hg_push(&cli->command, cli->operands.items[i]);
-    if (!cli->threads)
-        cli->threads = p->program->takes & HG_TAKES_THREADS ? usable_cores() : 1;
+    for (size_t i = 0; i < job->inputs.count; i++)
+        hg_push(&job->command, job->inputs.items[i]);
+    job->progress = p->progress ? hg_show_progress : nullptr;
+    if (!job->threads)
+        job->threads = p->program->takes & HG_TAKES_THREADS ? usable_cores() : 1;
     return 0;
 }
 
@@ -248,10 +253,10 @@ static int complete_options(parser *p, hg_error *err)
  * that the reader of a named pipe does not see an end. */
 static int run_with_output(const parser *p, hg_error *err)
 {
-    if (!p->cli.output)
+    if (!p->job.output)
         return hg_misuse(err, "-o FILE is required");
-    hg_output *trial = hg_output_open(p->cli.output, err);
-    int rc = trial ? p->program->run(&p->cli, err) : -1;
+    hg_output *trial = hg_output_open(p->job.output, err);
+    int rc = trial ? p->program->run(&p->job, err) : -1;
     hg_output_free(trial);
     return rc;
 }
@@ -269,10 +274,10 @@ static int parse_and_run(parser *p, int argc, char **argv, hg_error *err)
         return hg_output_whole(nullptr,
                                p->help ? help_text : hg_str_of("headgate " HG_VERSION "\n"), err);
     if (hg_claims_start(err) < 0 || complete_options(p, err) < 0 ||
-        hg_claim_output(p->cli.output, err) < 0)
+        hg_claim_output(p->job.output, err) < 0)
         return -1;
     return p->program->takes & HG_NEEDS_OUTPUT ? run_with_output(p, err)
-                                               : p->program->run(&p->cli, err);
+                                               : p->program->run(&p->job, err);
 }
 
 /* A file opened in place of a closed stderr would receive the messages. The stand-ins face the
@@ -284,12 +289,19 @@ static void occupy_standard_descriptors()
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
+static void say_notice(const char *message, void *)
+{
+    hg_say("%s", message);
+}
+
 int hg_main(const hg_program *program, int argc, char **argv)
 {
     occupy_standard_descriptors();
     signal(SIGXFSZ, SIG_IGN); /* a file size limit becomes a write error with a name */
-    parser p = {.program = program, .cli.seed = 1};
-    p.cli.progress = (program->takes & HG_TAKES_PROGRESS) && isatty(STDERR_FILENO);
+    parser p = {.program = program, .job.seed = 1};
+    p.progress = (program->takes & HG_TAKES_PROGRESS) && isatty(STDERR_FILENO);
+    running = &p;
+    hg_on_notice(say_notice, nullptr);
     hg_options_flatten(program->options, &p.options);
     add_shared_options(&p);
 
@@ -304,17 +316,18 @@ int hg_main(const hg_program *program, int argc, char **argv)
         if (p.options.items[i]->kind == HG_OPTION_LIST)
             free(((hg_strings *)p.options.items[i]->value)->items);
     free(p.options.items);
-    free(p.cli.operands.items);
-    free(p.cli.command.items);
-    free(p.cli.given.items);
+    free(p.job.inputs.items);
+    free(p.job.command.items);
+    free(p.given.items);
     hg_arena_free(&p.arena);
+    running = nullptr;
     return rc == 0 ? 0 : err.misuse ? 2 : 1;
 }
 
-bool hg_cli_given(const hg_cli *cli, const void *value)
+bool hg_cli_given(const void *value)
 {
-    for (size_t i = 0; i < cli->given.count; i++)
-        if (cli->given.items[i]->value == value)
+    for (size_t i = 0; i < running->given.count; i++)
+        if (running->given.items[i]->value == value)
             return true;
     return false;
 }

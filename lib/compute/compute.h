@@ -11,11 +11,6 @@
 
 typedef enum : int { HG_INT16, HG_FP32, HG_BEST_PRECISION } hg_precision;
 
-/* Start the value at HG_BEST_PRECISION. */
-#define HG_PRECISION_OPTION(value)                                                                 \
-    HG_CHOICE("precision", value, "int16|fp32",                                                    \
-              "arithmetic of matrix products (default: int16 where the CPU has AVX2)")
-
 /* Marks a function of plain loops for the compiler to vectorise for each instruction set. Without
  * fused or reordered arithmetic, all versions give the same bits. ThreadSanitizer starts
  * too late for the resolver. */

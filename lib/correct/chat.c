@@ -1,4 +1,4 @@
-#include "scrnn/chat.h"
+#include "correct/chat.h"
 
 /* Allowances. No rival gains as much as the first. */
 constexpr float CERTAIN = 100;

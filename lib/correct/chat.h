@@ -1,9 +1,9 @@
 /* Tells the spellings that people choose from those that they slip into. Signs of chat in a text
  * spare only short words and the forms that chat is known for, so adding some hides few typos. */
-#ifndef HG_SCRNN_CHAT_H
-#define HG_SCRNN_CHAT_H
+#ifndef HG_CORRECT_CHAT_H
+#define HG_CORRECT_CHAT_H
 
-#include "scrnn/guess.h"
+#include "correct/guess.h"
 
 /* Whether it is meant so in any text, as "tbh", "wifi" and "sooo" are. */
 bool hg_is_chosen_spelling(const hg_listed_words *listed, hg_str word);

@@ -1,9 +1,9 @@
-#include "scrnn/corrector.h"
+#include "correct/corrector.h"
 
 #include "base/file.h"
-#include "scrnn/recogniser.h"
-#include "scrnn/speller.h"
-#include "scrnn/train.h"
+#include "correct/proofread.h"
+#include "correct/recogniser.h"
+#include "correct/train.h"
 
 struct hg_corrector {
     hg_corrector_request request;

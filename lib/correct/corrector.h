@@ -1,6 +1,6 @@
 /* Corrects the spelling of texts, with whichever kind of corrector a file holds. */
-#ifndef HG_SCRNN_CORRECTOR_H
-#define HG_SCRNN_CORRECTOR_H
+#ifndef HG_CORRECT_CORRECTOR_H
+#define HG_CORRECT_CORRECTOR_H
 
 #include "base/fingerprint.h"
 #include "compute/compute.h"
@@ -23,16 +23,6 @@ typedef struct {
     const char *background; /* the network that HG_BACKGROUND asks */
     bool fp32;
 } hg_corrector_request;
-
-/* The options that every program with a --corrector shares. */
-#define HG_CORRECTOR_OPTIONS(request)                                                              \
-    HG_STRING("keep", &(request)->keep, "FILE", "words that the corrector must leave alone"),      \
-        HG_REAL("correct-above", &(request)->confidence, 0.01, 1,                                  \
-                "careful corrector: how sure to be that a word is wrong (default: 0.7)"),          \
-        HG_CHOICE("backoff", &(request)->backoff, "pass-through|neutral|background",               \
-                  "network: for an unknown word, keep it, write \"a\" or ask --background"),       \
-        HG_STRING("background", &(request)->background, "FILE",                                    \
-                  "a network with a larger vocabulary")
 
 static inline bool hg_corrector_is_tuned(const hg_corrector_request *request)
 {

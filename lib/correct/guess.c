@@ -1,4 +1,4 @@
-#include "scrnn/guess.h"
+#include "correct/guess.h"
 
 bool hg_is_anagram(hg_str a, hg_str b)
 {

@@ -1,8 +1,8 @@
 /* What the careful corrector takes each word of a text to be. */
-#ifndef HG_SCRNN_GUESS_H
-#define HG_SCRNN_GUESS_H
+#ifndef HG_CORRECT_GUESS_H
+#define HG_CORRECT_GUESS_H
 
-#include "scrnn/speller.h"
+#include "correct/proofread.h"
 
 typedef enum { HG_KEPT, HG_RESPELT, HG_SPLIT_IN_TWO, HG_JOINED_TO_NEXT, HG_ABSORBED } hg_guess_kind;
 

@@ -4,7 +4,7 @@
  *
  * A leaning is the cost of the first state less that of the second. The constants were chosen on
  * German tweets, translated program messages, and English with typos and foreign words put in. */
-#include "scrnn/language.h"
+#include "correct/language.h"
 
 /* The most that the words on one side can say, which is the cost of changing language there. */
 constexpr float OWN_SIDE = -24;

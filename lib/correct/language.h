@@ -1,8 +1,8 @@
 /* Finds the stretches of a text that are in another language than the corrector's. */
-#ifndef HG_SCRNN_LANGUAGE_H
-#define HG_SCRNN_LANGUAGE_H
+#ifndef HG_CORRECT_LANGUAGE_H
+#define HG_CORRECT_LANGUAGE_H
 
-#include "scrnn/guess.h"
+#include "correct/guess.h"
 
 /* What speaks for the word at `place` as a common one of another language, in any stretch. */
 float hg_foreign_allowance(const hg_proofreader *reader, size_t place);

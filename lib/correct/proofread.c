@@ -1,10 +1,9 @@
-/* Decides what each word of a text was meant to be. */
-#include "scrnn/speller.h"
+#include "correct/proofread.h"
 
 #include <math.h>
 
-#include "scrnn/chat.h"
-#include "scrnn/language.h"
+#include "correct/chat.h"
+#include "correct/language.h"
 
 constexpr int HISTORY = HG_ORDERS - 1;
 constexpr int MOST_MEANT = 4;

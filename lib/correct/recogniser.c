@@ -1,4 +1,4 @@
-#include "scrnn/recogniser.h"
+#include "correct/recogniser.h"
 
 /* A longer text is read in pieces, and a pass takes only so many words: memory stays bounded. */
 constexpr int LONGEST_SENTENCE = 1024;

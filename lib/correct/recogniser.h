@@ -1,10 +1,10 @@
 /* Correction as the papers do it: each word becomes the network's likeliest output. */
-#ifndef HG_SCRNN_RECOGNISER_H
-#define HG_SCRNN_RECOGNISER_H
+#ifndef HG_CORRECT_RECOGNISER_H
+#define HG_CORRECT_RECOGNISER_H
 
-#include "scrnn/corrector.h"
+#include "correct/corrector.h"
 #include "scrnn/network.h"
-#include "text/editable.h"
+#include "words/editable.h"
 
 /* One thread's. Set the first group, with a network and compute in each batch that is used. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "scrnn/records.h"
+#include "correct/records.h"
 
 #include "stream/edits.h"
 

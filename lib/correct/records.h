@@ -1,8 +1,8 @@
 /* A corrector at work on records. */
-#ifndef HG_SCRNN_RECORDS_H
-#define HG_SCRNN_RECORDS_H
+#ifndef HG_CORRECT_RECORDS_H
+#define HG_CORRECT_RECORDS_H
 
-#include "scrnn/corrector.h"
+#include "correct/corrector.h"
 #include "stream/header.h"
 
 /* Declares `corrections` and `corrections2`. */

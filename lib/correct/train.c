@@ -1,9 +1,9 @@
-#include "scrnn/train.h"
+#include "correct/train.h"
 
-#include "scrnn/corrector.h"
+#include "correct/corrector.h"
 
 static int train(const hg_corrector_training *training, const hg_tensor_file *parent,
-                 const hg_cli *cli, hg_error *err)
+                 const hg_job *job, hg_error *err)
 {
     hg_preset preset = training->preset;
     hg_option choice = HG_CHOICE("preset", &preset, HG_PRESET_NAMES, "");
@@ -20,21 +20,22 @@ static int train(const hg_corrector_training *training, const hg_tensor_file *pa
 
     hg_buffer name = {};
     hg_option_show(&choice, &name);
-    json_t *notes = hg_artefact_notes(HG_CORRECTOR_FILE, cli, "");
+    json_t *notes = hg_artefact_notes(HG_CORRECTOR_FILE, job, "");
     json_object_set_new(notes, "preset", json_stringn(name.data, name.size));
-    int rc = careful ? hg_speller_train(&training->speller, parent, cli, notes, err)
-                     : hg_network_train(preset, training->network, parent, cli, notes, err);
+    int rc = careful ? hg_speller_train(&training->speller, parent, job, notes, err)
+                     : hg_network_train(preset == HG_PAPER_PRESET, training->network, parent, job,
+                                        notes, err);
     json_decref(notes);
     hg_buffer_free(&name);
     return rc;
 }
 
-int hg_corrector_train(const hg_corrector_training *training, const hg_cli *cli, hg_error *err)
+int hg_corrector_train(const hg_corrector_training *training, const hg_job *job, hg_error *err)
 {
     hg_tensor_file *parent = nullptr;
     if (training->init && !(parent = hg_corrector_file(training->init, err)))
         return -1;
-    int rc = train(training, parent, cli, err);
+    int rc = train(training, parent, job, err);
     hg_tensor_file_close(parent);
     return rc;
 }

@@ -1,4 +1,4 @@
-#include "bert/answer_network.h"
+#include "encoder/answer_network.h"
 
 #include <math.h>
 

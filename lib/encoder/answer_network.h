@@ -1,10 +1,10 @@
 /* MT-DNN's stochastic answer network. A state that starts as a summary of the second text (the
  * hypothesis) attends over the first (the premise) for five steps, and their answers are averaged.
  */
-#ifndef HG_BERT_ANSWER_NETWORK_H
-#define HG_BERT_ANSWER_NETWORK_H
+#ifndef HG_ENCODER_ANSWER_NETWORK_H
+#define HG_ENCODER_ANSWER_NETWORK_H
 
-#include "bert/head.h"
+#include "encoder/head.h"
 
 /* Makes `head` one, adding its parameters under `prefix`. */
 void hg_answer_network_add(hg_parameters *set, hg_head *head, const char *prefix);

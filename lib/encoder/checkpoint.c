@@ -1,9 +1,9 @@
-#include "bert/checkpoint.h"
+#include "encoder/checkpoint.h"
 
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "bert/hub.h"
+#include "hub/cache.h"
 
 static int add_file(hg_checkpoint *checkpoint, const char *name, hg_error *err)
 {

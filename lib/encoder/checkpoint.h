@@ -1,9 +1,9 @@
 /* A model folder's weights: one safetensors file, or several with an index. */
-#ifndef HG_BERT_CHECKPOINT_H
-#define HG_BERT_CHECKPOINT_H
+#ifndef HG_ENCODER_CHECKPOINT_H
+#define HG_ENCODER_CHECKPOINT_H
 
 #include "base/fingerprint.h"
-#include "bert/config.h"
+#include "encoder/config.h"
 #include "nn/parameters.h"
 
 #define HG_WEIGHTS "model.safetensors"

@@ -1,7 +1,7 @@
-#include "bert/config.h"
+#include "encoder/config.h"
 
 #include "base/file.h"
-#include "text/tokenizer_files.h"
+#include "tokenizer/files.h"
 
 constexpr int MAX_LAYERS = 256;
 constexpr int MAX_WIDTH = 1 << 16;

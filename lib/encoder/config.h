@@ -1,8 +1,8 @@
 /* What a model's config.json says about its encoder. */
-#ifndef HG_BERT_CONFIG_H
-#define HG_BERT_CONFIG_H
+#ifndef HG_ENCODER_CONFIG_H
+#define HG_ENCODER_CONFIG_H
 
-#include "bert/family.h"
+#include "encoder/family.h"
 
 typedef struct {
     size_t layers, heads, width, inner_width;

@@ -1,4 +1,4 @@
-#include "bert/encoder_run.h"
+#include "encoder/encoder_run.h"
 
 static hg_layer add_layer(hg_parameters *set, const hg_config *config, size_t number)
 {

@@ -1,10 +1,10 @@
 /* The one encoder: for prediction, gate gradients and training, in every family. */
-#ifndef HG_BERT_ENCODER_H
-#define HG_BERT_ENCODER_H
+#ifndef HG_ENCODER_ENCODER_H
+#define HG_ENCODER_ENCODER_H
 
-#include "bert/config.h"
-#include "bert/pass.h"
 #include "compute/attention.h"
+#include "encoder/config.h"
+#include "encoder/pass.h"
 #include "nn/layer_norm.h"
 #include "nn/linear.h"
 

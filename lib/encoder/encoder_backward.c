@@ -1,5 +1,5 @@
 /* Each step turns `d`, the gradient of its output, into the gradient of its input. */
-#include "bert/encoder_run.h"
+#include "encoder/encoder_run.h"
 
 static const float *kept(const hg_layer_run *memory, enum hg_layer_buffer buffer)
 {

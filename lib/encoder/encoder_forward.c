@@ -1,4 +1,4 @@
-#include "bert/encoder_run.h"
+#include "encoder/encoder_run.h"
 
 static void index_sequence(hg_encoder_run *run, hg_sequence sequence)
 {

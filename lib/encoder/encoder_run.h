@@ -1,9 +1,9 @@
 /* What the encoder's forward pass leaves for its backward pass. Private to the two. */
-#ifndef HG_BERT_ENCODER_RUN_H
-#define HG_BERT_ENCODER_RUN_H
+#ifndef HG_ENCODER_ENCODER_RUN_H
+#define HG_ENCODER_ENCODER_RUN_H
 
 #include "base/random.h"
-#include "bert/encoder.h"
+#include "encoder/encoder.h"
 
 /* A layer's activations, in the order they are made. */
 enum hg_layer_buffer {

@@ -1,4 +1,4 @@
-#include "bert/family.h"
+#include "encoder/family.h"
 
 static const hg_config_keys bert_keys = {
     .layers = "num_hidden_layers",

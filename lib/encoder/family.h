@@ -1,6 +1,6 @@
 /* A model family is a table of names and settings; one encoder serves them all. */
-#ifndef HG_BERT_FAMILY_H
-#define HG_BERT_FAMILY_H
+#ifndef HG_ENCODER_FAMILY_H
+#define HG_ENCODER_FAMILY_H
 
 #include "compute/rowwise.h"
 

@@ -1,7 +1,7 @@
-#include "bert/head.h"
+#include "encoder/head.h"
 
 #include "base/random.h"
-#include "bert/answer_network.h"
+#include "encoder/answer_network.h"
 
 float *hg_head_floats(const hg_head_run *run, size_t rows, size_t width)
 {

@@ -1,8 +1,8 @@
 /* Task heads: from the encoder's final states to outputs. */
-#ifndef HG_BERT_HEAD_H
-#define HG_BERT_HEAD_H
+#ifndef HG_ENCODER_HEAD_H
+#define HG_ENCODER_HEAD_H
 
-#include "bert/encoder.h"
+#include "encoder/encoder.h"
 #include "stream/labels.h"
 
 typedef enum : int {

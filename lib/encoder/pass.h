@@ -1,6 +1,6 @@
 /* What one pass through a model is asked to do. */
-#ifndef HG_BERT_PASS_H
-#define HG_BERT_PASS_H
+#ifndef HG_ENCODER_PASS_H
+#define HG_ENCODER_PASS_H
 
 #include <stddef.h>
 #include <stdint.h>

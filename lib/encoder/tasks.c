@@ -1,4 +1,4 @@
-#include "bert/tasks.h"
+#include "encoder/tasks.h"
 
 #include <ctype.h>
 

@@ -1,10 +1,10 @@
 /* Which heads a model folder has: those its config.json lists under "headgate_tasks", or else the
  * one that transformers would give it. */
-#ifndef HG_BERT_TASKS_H
-#define HG_BERT_TASKS_H
+#ifndef HG_ENCODER_TASKS_H
+#define HG_ENCODER_TASKS_H
 
-#include "bert/checkpoint.h"
-#include "bert/head.h"
+#include "encoder/checkpoint.h"
+#include "encoder/head.h"
 
 typedef HG_VECTOR(hg_task_spec) hg_task_list;
 

@@ -1,4 +1,4 @@
-#include "bert/weight_cache.h"
+#include "encoder/weight_cache.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
 /* Weights packed for int16, kept on disk so that all stages of a pipe map one copy. A cache file is
  * never trusted: one that is stale, damaged or cannot be written only costs time. */
-#ifndef HG_BERT_WEIGHT_CACHE_H
-#define HG_BERT_WEIGHT_CACHE_H
+#ifndef HG_ENCODER_WEIGHT_CACHE_H
+#define HG_ENCODER_WEIGHT_CACHE_H
 
-#include "bert/checkpoint.h"
+#include "encoder/checkpoint.h"
 
 typedef struct {
     hg_tensor_file *forward, *backward; /* nullptr where the weights are in memory instead */

@@ -3,7 +3,7 @@
 #define HG_EVAL_ALIGNMENT_H
 
 #include "base/error.h"
-#include "text/words.h"
+#include "words/words.h"
 
 /* Sets kept[reference.count] by an alignment with the fewest words replaced, added and dropped,
  * and *distance to their number. Fails on long texts whose lengths are far apart. */

@@ -1,4 +1,4 @@
-#include "guard/examiner.h"
+#include "guard/extractor.h"
 
 #include "nn/loss.h"
 

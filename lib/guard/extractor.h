@@ -1,10 +1,10 @@
 /* One thread's view of a batch of texts: their words, tokens and predictions, which all signals
  * share and which are worked out once. */
-#ifndef HG_GUARD_EXAMINER_H
-#define HG_GUARD_EXAMINER_H
+#ifndef HG_GUARD_EXTRACTOR_H
+#define HG_GUARD_EXTRACTOR_H
 
-#include "guard/kit.h"
-#include "text/words.h"
+#include "guard/models.h"
+#include "words/words.h"
 
 typedef struct {
     hg_str text, lower;

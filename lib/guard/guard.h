@@ -3,9 +3,9 @@
 #ifndef HG_GUARD_GUARD_H
 #define HG_GUARD_GUARD_H
 
-#include "detect/features.h"
-#include "guard/scorer.h"
 #include "guard/signals.h"
+#include "ml/features.h"
+#include "ml/forest.h"
 
 #define HG_GUARD_FILE "guard.safetensors"
 
@@ -38,8 +38,8 @@ typedef struct {
 [[nodiscard]] int hg_guard_bind(hg_guard *guard, hg_error *err);
 /* Once the features have their sizes. */
 void hg_guard_set_widths(hg_guard *guard);
-/* To cli->output. */
-[[nodiscard]] int hg_guard_save(hg_guard *guard, const char *plan, const hg_cli *cli,
+/* To job->output. */
+[[nodiscard]] int hg_guard_save(hg_guard *guard, const char *plan, const hg_job *job,
                                 hg_error *err);
 /* From a file, or a folder with HG_GUARD_FILE. Of `moved`, the model's name and the corrector stand
  * in for those that the file names unless they are nullptr, and the precision always counts. */
@@ -73,8 +73,8 @@ typedef struct {
     bool check_only; /* that `calibrate` has texts enough for the rate */
 } hg_guard_settings;
 
-/* Trains on the stream at stdin, calibrates, and saves to cli->output. */
-[[nodiscard]] int hg_guard_train(const hg_guard_settings *settings, const hg_cli *cli,
+/* Trains on the stream at stdin, calibrates, and saves to job->output. */
+[[nodiscard]] int hg_guard_train(const hg_guard_settings *settings, const hg_job *job,
                                  hg_error *err);
 
 #endif

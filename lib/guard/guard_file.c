@@ -66,11 +66,11 @@ static size_t list_numbers(hg_guard *guard, number *numbers)
     return count;
 }
 
-int hg_guard_save(hg_guard *guard, const char *plan, const hg_cli *cli, hg_error *err)
+int hg_guard_save(hg_guard *guard, const char *plan, const hg_job *job, hg_error *err)
 {
     const hg_kit_request *request = &guard->kit.request;
-    json_t *notes = hg_artefact_notes(KIND, cli, guard->kit.classifier.model->fingerprint.hex);
-    char *home = folder_of(cli->output);
+    json_t *notes = hg_artefact_notes(KIND, job, guard->kit.classifier.model->fingerprint.hex);
+    char *home = folder_of(job->output);
     note_part(notes, "classifier", request->model.name, home);
     note_part(notes, "profile", request->profile, home);
     note_part(notes, "heads", request->heads, home);
@@ -83,7 +83,7 @@ int hg_guard_save(hg_guard *guard, const char *plan, const hg_cli *cli, hg_error
     for (size_t i = list_numbers(guard, numbers); i--;)
         json_object_set_new(notes, numbers[i].key, json_sprintf("%.17g", *numbers[i].value));
 
-    int rc = hg_parameters_save(&guard->parameters, nullptr, 0, cli->output, notes, err);
+    int rc = hg_parameters_save(&guard->parameters, nullptr, 0, job->output, notes, err);
     json_decref(notes);
     return rc;
 }

@@ -3,8 +3,8 @@
 #include <gsl/gsl_sort.h>
 #include <math.h>
 
-#include "detect/examples.h"
 #include "guard/threshold.h"
+#include "ml/examples.h"
 
 constexpr int FOLDS = 4;
 constexpr int LEAST_OF_EACH = 8;
@@ -137,17 +137,19 @@ static void describe_threshold(const hg_threshold *t, const hg_guard *guard)
 {
     size_t count = t->fresh.count;
     if (t->overlapping)
-        hg_say("%zu calibration texts were left out: training saw their sources", t->overlapping);
+        hg_notice("%zu calibration texts were left out: training saw their sources",
+                  t->overlapping);
     if (t->found.threshold > t->found.for_new)
-        hg_say("texts that repeat raised the threshold from %.4g", t->found.for_new);
-    hg_say("with 95%% confidence, at most %.3g%% of clean text scores above %.4g (%zu of %zu here)",
-           100 * guard->rate, guard->threshold, t->found.alarms, count);
+        hg_notice("texts that repeat raised the threshold from %.4g", t->found.for_new);
+    hg_notice(
+        "with 95%% confidence, at most %.3g%% of clean text scores above %.4g (%zu of %zu here)",
+        100 * guard->rate, guard->threshold, t->found.alarms, count);
     for (size_t i = 1; i < guard->stage_count; i++)
-        hg_say("%.1f%% of them reached stage %zu", 100.0 * (double)t->reached[i] / (double)count,
-               i + 1);
+        hg_notice("%.1f%% of them reached stage %zu", 100.0 * (double)t->reached[i] / (double)count,
+                  i + 1);
 }
 
-static int train(training *t, const hg_cli *cli, hg_error *err)
+static int train(training *t, const hg_job *job, hg_error *err)
 {
     hg_guard *guard = &t->guard;
     bool calibrates = t->settings->calibrate;
@@ -160,18 +162,18 @@ static int train(training *t, const hg_cli *cli, hg_error *err)
     if (rc < 0 || (calibrates && hg_threshold_choose(&t->threshold, &t->trained, err) < 0))
         return -1;
     fit_stages(t);
-    hg_say("trained on %zu clean texts and %zu attacks", t->clean,
-           t->examples.list.count - t->clean);
+    hg_notice("trained on %zu clean texts and %zu attacks", t->clean,
+              t->examples.list.count - t->clean);
     if (!calibrates)
-        hg_say("without --calibrate it flags at even odds, and promises no false-alarm rate");
-    else if (hg_threshold_set(&t->threshold, guard, cli->threads, err) < 0)
+        hg_notice("without --calibrate it flags at even odds, and promises no false-alarm rate");
+    else if (hg_threshold_set(&t->threshold, guard, job->threads, err) < 0)
         return hg_context(err, "--calibrate");
     else
         describe_threshold(&t->threshold, guard);
-    return hg_guard_save(guard, t->settings->plan, cli, err);
+    return hg_guard_save(guard, t->settings->plan, job, err);
 }
 
-int hg_guard_train(const hg_guard_settings *settings, const hg_cli *cli, hg_error *err)
+int hg_guard_train(const hg_guard_settings *settings, const hg_job *job, hg_error *err)
 {
     training t = {.settings = settings};
     int rc = read_plan(&t, err);
@@ -179,7 +181,7 @@ int hg_guard_train(const hg_guard_settings *settings, const hg_cli *cli, hg_erro
         rc = hg_threshold_read(&t.threshold, settings, err);
     if (rc == 0)
         rc = settings->check_only ? hg_threshold_choose(&t.threshold, &t.trained, err)
-                                  : train(&t, cli, err);
+                                  : train(&t, job, err);
     hg_threshold_free(&t.threshold);
     hg_kin_free(&t.trained);
     hg_examples_free(&t.examples);

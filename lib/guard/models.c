@@ -1,7 +1,7 @@
-#include "guard/kit.h"
+#include "guard/models.h"
 
-#include "detect/subnetwork.h"
 #include "guard/baselines.h"
+#include "subnet/subnetwork.h"
 
 /* Raised whenever the same files may give a text other tokens or signals than they did. */
 constexpr int SIGNALS_ALGORITHM = 2;

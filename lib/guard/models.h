@@ -1,12 +1,12 @@
 /* Everything that signals consult. Only what they need is loaded, and all threads share it. */
-#ifndef HG_GUARD_KIT_H
-#define HG_GUARD_KIT_H
+#ifndef HG_GUARD_MODELS_H
+#define HG_GUARD_MODELS_H
 
-#include "attack/text_model.h"
-#include "detect/layerwise.h"
+#include "correct/corrector.h"
 #include "guard/profile.h"
-#include "scrnn/corrector.h"
-#include "text/wordnet.h"
+#include "model/text_model.h"
+#include "subnet/layerwise.h"
+#include "words/wordnet.h"
 
 constexpr int HG_USES_GRADIENTS = 1;
 constexpr int HG_USES_PROFILE = 2;
@@ -25,15 +25,6 @@ typedef struct {
     double percentile; /* FGWS's δ */
     uint64_t seed;
 } hg_kit_request;
-
-/* The options of every program that measures a guard's signals. */
-#define HG_KIT_OPTIONS(request)                                                                    \
-    HG_MODEL_OPTION(&(request)->model, .required = true), HG_TASK_OPTION(&(request)->model),       \
-        HG_PRECISION_OPTION(&(request)->model.precision),                                          \
-        HG_STRING("profile", &(request)->profile, "FILE", "what signal-train wrote"),              \
-        HG_STRING("heads", &(request)->heads, "FILE", "what lw-train wrote"),                      \
-        HG_STRING("corrector", &(request)->corrector, "FILE",                                      \
-                  "what scrnn-train wrote (default: the English corrector)")
 
 /* The fields that the signal `subnetwork` joins. */
 extern const char *const hg_subnetwork_parts[3];
@@ -69,7 +60,7 @@ typedef struct {
 void hg_kit_meet(hg_kit *kit, const hg_header *header);
 /* Ends every recipe. Unlike the files before it, a release may change it. */
 #define HG_ALGORITHM_SETTING " algorithm="
-/* Adds the recipe (see detect/feature_recipe.h) of a signal with those needs, and a NUL after the
+/* Adds the recipe (see ml/feature_recipe.h) of a signal with those needs, and a NUL after the
  * end. */
 void hg_kit_recipe(const hg_kit *kit, unsigned uses, hg_buffer *recipe);
 void hg_kit_free(hg_kit *kit);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "detect/model_notes.h"
+#include "model/trained_on.h"
 
 static const hg_artefact KIND = {"headgate-profile", 1, "signal-train"};
 
@@ -42,7 +42,7 @@ double hg_profile_leaning(const hg_profile *profile, hg_str lower_word, size_t t
            log((counts[against] + 1.0) / (profile->totals[against] + words));
 }
 
-int hg_profile_save(const hg_profile *profile, const hg_model *model, const hg_cli *cli,
+int hg_profile_save(const hg_profile *profile, const hg_model *model, const hg_job *job,
                     hg_error *err)
 {
     hg_buffer words = {};
@@ -53,8 +53,8 @@ int hg_profile_save(const hg_profile *profile, const hg_model *model, const hg_c
         {"counts", "F32", 2, {count, profile->classes}, profile->counts.items},
         {"words", "U8", 1, {words.size}, words.data},
     };
-    json_t *notes = hg_model_notes(KIND, cli, model, err);
-    int rc = notes ? hg_parameters_save(&profile->parameters, extra, HG_COUNT(extra), cli->output,
+    json_t *notes = hg_model_notes(KIND, job, model, err);
+    int rc = notes ? hg_parameters_save(&profile->parameters, extra, HG_COUNT(extra), job->output,
                                         notes, err)
                    : -1;
     json_decref(notes);

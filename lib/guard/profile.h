@@ -3,8 +3,8 @@
 #ifndef HG_GUARD_PROFILE_H
 #define HG_GUARD_PROFILE_H
 
-#include "bert/model.h"
-#include "guard/density.h"
+#include "ml/density.h"
+#include "model/model.h"
 
 /* Start it zeroed, and free it even after a failure. */
 typedef struct {
@@ -25,16 +25,16 @@ double hg_profile_frequency(const hg_profile *profile, hg_str lower_word);
 double hg_profile_leaning(const hg_profile *profile, hg_str lower_word, size_t toward,
                           size_t against);
 
-/* To cli->output. */
+/* To job->output. */
 [[nodiscard]] int hg_profile_save(const hg_profile *profile, const hg_model *model,
-                                  const hg_cli *cli, hg_error *err);
+                                  const hg_job *job, hg_error *err);
 /* Refuses another model's. */
 [[nodiscard]] int hg_profile_load(hg_profile *profile, const hg_model *model, const char *path,
                                   hg_error *err);
 void hg_profile_free(hg_profile *profile);
 
 /* Fits a profile to the stream at stdin, and saves it. */
-[[nodiscard]] int hg_profile_train(const hg_model_request *request, const hg_cli *cli,
+[[nodiscard]] int hg_profile_train(const hg_model_request *request, const hg_job *job,
                                    hg_error *err);
 
 #endif

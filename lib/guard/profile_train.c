@@ -2,7 +2,7 @@
 
 #include "base/progress.h"
 #include "base/random.h"
-#include "guard/examiner.h"
+#include "guard/extractor.h"
 #include "stream/reader.h"
 
 /* Words are counted in every text, but the density needs no more than an even sample. */
@@ -51,14 +51,14 @@ static int learn_round(training *t, hg_reader *reader, hg_error *err)
     return got;
 }
 
-static int train(training *t, hg_reader *reader, const hg_cli *cli, hg_error *err)
+static int train(training *t, hg_reader *reader, const hg_job *job, hg_error *err)
 {
     const hg_model *model = t->kit.classifier.model;
     t->profile.classes = model->labels.count;
     t->states = hg_alloc(MOST_STATES * model->shape.width, sizeof *t->states);
     t->examiner = hg_examiner_new(&t->kit);
-    hg_examiner_use_threads(t->examiner, cli->threads);
-    hg_progress progress = hg_progress_start(cli->progress, "records", 0, 0);
+    hg_examiner_use_threads(t->examiner, job->threads);
+    hg_progress progress = hg_progress_start(job->progress, "records", 0, 0);
     int got;
     while ((got = learn_round(t, reader, err)) > 0)
         hg_progress_add(&progress, ROUND);
@@ -71,17 +71,17 @@ static int train(training *t, hg_reader *reader, const hg_cli *cli, hg_error *er
     t->profile.density =
         hg_density_fit(&t->profile.parameters, t->states, t->targets, HG_MIN(t->seen, MOST_STATES),
                        model->shape.width, model->labels.count);
-    hg_say("%zu texts, %zu distinct words", t->seen, t->profile.words.keys.count);
-    return hg_profile_save(&t->profile, model, cli, err);
+    hg_notice("%zu texts, %zu distinct words", t->seen, t->profile.words.keys.count);
+    return hg_profile_save(&t->profile, model, job, err);
 }
 
-int hg_profile_train(const hg_model_request *request, const hg_cli *cli, hg_error *err)
+int hg_profile_train(const hg_model_request *request, const hg_job *job, hg_error *err)
 {
     training *t = hg_alloc(1, sizeof *t);
     hg_reader *reader = nullptr;
     if (hg_kit_open(&t->kit, &(hg_kit_request){.model = *request}, 0, err) == 0)
         reader = hg_reader_open(nullptr, err);
-    int rc = reader ? train(t, reader, cli, err) : -1;
+    int rc = reader ? train(t, reader, job, err) : -1;
     hg_reader_free(reader);
     hg_examiner_free(t->examiner);
     hg_kit_free(&t->kit);

@@ -1,4 +1,4 @@
-#include "guard/exhibit_filter.h"
+#include "guard/signal_filter.h"
 
 /* In bytes of text: enough that the few records which go on to a later stage fill a pass too. */
 constexpr int BATCH_BYTES = 4096;
@@ -58,7 +58,7 @@ static size_t weigh(const hg_record *rec)
            hg_record_value(rec, "text2").text.size;
 }
 
-int hg_exhibit_filter_run(const hg_exhibit_filter *filter, const hg_cli *cli, hg_error *err)
+int hg_exhibit_filter_run(const hg_exhibit_filter *filter, const hg_job *job, hg_error *err)
 {
     hg_filter driven = {.context = (void *)filter,
                         .start = start,
@@ -69,5 +69,5 @@ int hg_exhibit_filter_run(const hg_exhibit_filter *filter, const hg_cli *cli, hg
                         .mark_error = filter->mark_error,
                         .batch_weight = BATCH_BYTES,
                         .weigh = weigh};
-    return hg_filter_run(&driven, cli, err);
+    return hg_filter_run(&driven, job, err);
 }

@@ -1,8 +1,8 @@
 /* Drives a filter whose step takes exhibits. */
-#ifndef HG_GUARD_EXHIBIT_FILTER_H
-#define HG_GUARD_EXHIBIT_FILTER_H
+#ifndef HG_GUARD_SIGNAL_FILTER_H
+#define HG_GUARD_SIGNAL_FILTER_H
 
-#include "guard/examiner.h"
+#include "guard/extractor.h"
 
 typedef struct {
     const hg_kit *kit;
@@ -12,8 +12,8 @@ typedef struct {
     void (*mark_error)(hg_record *rec); /* as in hg_filter */
 } hg_exhibit_filter;
 
-/* From stdin to cli->output. */
-[[nodiscard]] int hg_exhibit_filter_run(const hg_exhibit_filter *filter, const hg_cli *cli,
+/* From stdin to job->output. */
+[[nodiscard]] int hg_exhibit_filter_run(const hg_exhibit_filter *filter, const hg_job *job,
                                         hg_error *err);
 
 #endif

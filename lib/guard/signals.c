@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "detect/subnetwork.h"
 #include "guard/baselines.h"
 #include "nn/loss.h"
+#include "subnet/subnetwork.h"
 
 static int measure_margin(hg_examiner *x, hg_exhibits all, hg_error *err)
 {

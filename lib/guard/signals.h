@@ -2,7 +2,7 @@
 #ifndef HG_GUARD_SIGNALS_H
 #define HG_GUARD_SIGNALS_H
 
-#include "guard/examiner.h"
+#include "guard/extractor.h"
 
 /* Sets the field of each exhibit's record. They have been examined, and there is at least one. */
 typedef int hg_measure_signal(hg_examiner *x, hg_exhibits all, hg_error *err);

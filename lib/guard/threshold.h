@@ -2,9 +2,9 @@
 #ifndef HG_GUARD_THRESHOLD_H
 #define HG_GUARD_THRESHOLD_H
 
-#include "guard/calibration.h"
 #include "guard/census.h"
 #include "guard/guard.h"
+#include "ml/calibration.h"
 
 /* Start it zeroed, and free it after a failure too. */
 typedef struct {

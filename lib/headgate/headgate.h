@@ -7,10 +7,11 @@
 extern "C" {
 #endif
 
+#include "cli/cli.h"
 #include "stream/filter.h"
 #include "stream/reader.h"
 #include "stream/writer.h"
-#include "text/tokenizer.h"
+#include "tokenizer/tokenizer.h"
 
 /* What one of the programs does to a record, with that program's defaults and the same result. A
  * step reads `text`, and `text2` of a pair. One thread at a time. */

@@ -1,7 +1,7 @@
 #include "headgate/headgate.h"
 
+#include "correct/records.h"
 #include "guard/guard.h"
-#include "scrnn/records.h"
 #include "stream/frame.h"
 
 /* Records at a time, so that scratch memory does not grow with the caller's count. */

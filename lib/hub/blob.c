@@ -1,4 +1,4 @@
-#include "bert/hub_blob.h"
+#include "hub/blob.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -150,8 +150,9 @@ static int fill_and_verify(hg_hub_client *client, download *d, hg_error *err)
 {
     const hg_blob_request *request = d->request;
     for (int attempt = 0; attempt < 2; attempt++) {
-        d->progress = hg_progress_start(request->progress && request->file.size >= MEGABYTE, "MB",
-                                        d->size / MEGABYTE, request->file.size / MEGABYTE);
+        d->progress =
+            hg_progress_start(request->file.size >= MEGABYTE ? request->progress : nullptr, "MB",
+                              d->size / MEGABYTE, request->file.size / MEGABYTE);
         int rc = fill(client, d, err);
         hg_progress_finish(&d->progress);
         if (rc < 0 || is_intact(d->partial, &request->file))
@@ -203,7 +204,7 @@ static int lock_blob(const hg_blob_request *request, hg_error *err)
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
     bool busy = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK;
     if (busy && request->progress)
-        hg_say("%s: waiting for another download", request->name);
+        hg_notice("%s: waiting for another download", request->name);
     if (fd < 0 || (busy && flock(fd, LOCK_EX) < 0)) {
         system_failure(path, err);
         if (fd >= 0)

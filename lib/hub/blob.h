@@ -1,8 +1,9 @@
 /* One file's contents in the Hugging Face cache, where they are named by their hash. */
-#ifndef HG_BERT_HUB_BLOB_H
-#define HG_BERT_HUB_BLOB_H
+#ifndef HG_HUB_BLOB_H
+#define HG_HUB_BLOB_H
 
-#include "bert/hub_client.h"
+#include "base/progress.h"
+#include "hub/client.h"
 
 typedef struct {
     const hg_repository *repository;
@@ -10,7 +11,7 @@ typedef struct {
     const char *place; /* in the snapshot */
     hg_hub_file file;
     size_t retries; /* in a row that bring nothing new */
-    bool progress;
+    hg_progress_handler *progress;
 } hg_blob_request;
 
 /* Leaves the right bytes at `place`, downloading what is missing or damaged. Other processes may be

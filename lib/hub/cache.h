@@ -1,13 +1,9 @@
 /* Where models are on disk: the standard Hugging Face cache. Nothing here uses the network. */
-#ifndef HG_BERT_HUB_H
-#define HG_BERT_HUB_H
+#ifndef HG_HUB_CACHE_H
+#define HG_HUB_CACHE_H
 
 #include "base/error.h"
 #include "base/str.h"
-
-/* The folder that --model means: a folder itself, or the snapshot of a fetched model. The caller
- * frees it. nullptr on failure, with a message that says what to fetch. */
-[[nodiscard]] char *hg_model_folder(const char *name, hg_error *err);
 
 /* A model on the hub, and its place in the cache. */
 typedef struct {

@@ -1,12 +1,13 @@
-#include "bert/hub_client.h"
+#include "hub/client.h"
 
 #include <curl/curl.h>
 #include <inttypes.h>
 #include <time.h>
 
-#include "base/cli.h"
 #include "base/file.h"
 #include "base/fingerprint.h"
+#include "base/job.h"
+#include "base/version.h"
 
 #define NO_TOKEN "HF_HUB_DISABLE_IMPLICIT_TOKEN"
 
@@ -367,6 +368,6 @@ void hg_hub_back_off(const hg_hub_client *client, size_t failures)
 {
     long milliseconds = client->asked_wait * 1000 + (125L << HG_MIN(failures, 7));
     if (client->asked_wait)
-        hg_say("the server is busy: waiting %" PRId64 " s, as it asks", client->asked_wait);
+        hg_notice("the server is busy: waiting %" PRId64 " s, as it asks", client->asked_wait);
     nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, nullptr);
 }

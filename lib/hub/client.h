@@ -1,9 +1,9 @@
 /* HTTP requests to the Hugging Face hub. The user's token goes only to the endpoint's own scheme,
  * host and port. One thread at a time. */
-#ifndef HG_BERT_HUB_CLIENT_H
-#define HG_BERT_HUB_CLIENT_H
+#ifndef HG_HUB_CLIENT_H
+#define HG_HUB_CLIENT_H
 
-#include "bert/hub.h"
+#include "hub/cache.h"
 
 constexpr int HG_MD5_DIGITS = 32;
 constexpr int HG_SHA256_DIGITS = 64;

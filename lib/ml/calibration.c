@@ -1,4 +1,4 @@
-#include "guard/calibration.h"
+#include "ml/calibration.h"
 
 #include <gsl/gsl_sort.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* A threshold that keeps to a false-alarm rate, with no assumption about the scores' distribution.
  */
-#ifndef HG_GUARD_CALIBRATION_H
-#define HG_GUARD_CALIBRATION_H
+#ifndef HG_ML_CALIBRATION_H
+#define HG_ML_CALIBRATION_H
 
 #include <stddef.h>
 

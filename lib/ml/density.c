@@ -1,4 +1,4 @@
-#include "guard/density.h"
+#include "ml/density.h"
 
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_eigen.h>

@@ -1,7 +1,7 @@
 /* Robust density estimation (Yoo et al. 2022): kernel PCA of a classifier's features, then one
  * Gaussian a class, fitted to the most concentrated half of its examples. */
-#ifndef HG_GUARD_DENSITY_H
-#define HG_GUARD_DENSITY_H
+#ifndef HG_ML_DENSITY_H
+#define HG_ML_DENSITY_H
 
 #include "nn/parameters.h"
 

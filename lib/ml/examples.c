@@ -1,4 +1,4 @@
-#include "detect/examples.h"
+#include "ml/examples.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Labelled feature vectors in memory, for CutMix and for training. */
-#ifndef HG_DETECT_EXAMPLES_H
-#define HG_DETECT_EXAMPLES_H
+#ifndef HG_ML_EXAMPLES_H
+#define HG_ML_EXAMPLES_H
 
-#include "detect/features.h"
+#include "ml/features.h"
 
 /* A mixed record lists here the `source` of each record that it was cut from. */
 #define HG_MIXED_FROM "mixed_from"

@@ -1,4 +1,4 @@
-#include "detect/feature_recipe.h"
+#include "ml/feature_recipe.h"
 
 void hg_feature_recipe_add_options(hg_buffer *recipe, const hg_option *table)
 {

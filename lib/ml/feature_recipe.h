@@ -2,9 +2,10 @@
  * "0123456789abcdef steps=10 alpha=6". A header holds it in place of a plain fingerprint, so every
  * check against mixing models also keeps settings apart. An empty recipe is an unknown one, and so
  * is a setting that it lacks, as do those that an earlier release wrote. */
-#ifndef HG_DETECT_FEATURE_RECIPE_H
-#define HG_DETECT_FEATURE_RECIPE_H
+#ifndef HG_ML_FEATURE_RECIPE_H
+#define HG_ML_FEATURE_RECIPE_H
 
+#include "base/options.h"
 #include "stream/header.h"
 
 /* Adds each option of the table with its present value, and leaves a NUL after the end. */

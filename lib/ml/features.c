@@ -1,8 +1,8 @@
-#include "detect/features.h"
+#include "ml/features.h"
 
 #include <math.h>
 
-#include "detect/feature_recipe.h"
+#include "ml/feature_recipe.h"
 
 int hg_features_name(hg_features *features, hg_str list, hg_error *err)
 {

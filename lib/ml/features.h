@@ -1,8 +1,9 @@
 /* A detector's input: numeric fields of a record, laid end to end. Any field that holds a number
  * or a list of numbers can serve. */
-#ifndef HG_DETECT_FEATURES_H
-#define HG_DETECT_FEATURES_H
+#ifndef HG_ML_FEATURES_H
+#define HG_ML_FEATURES_H
 
+#include "base/json.h"
 #include "nn/tensors.h"
 #include "stream/header.h"
 

@@ -1,4 +1,4 @@
-#include "guard/scorer.h"
+#include "ml/forest.h"
 
 #include <gsl/gsl_sort_float.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* From a vector of signals to the log odds of an attack, were attacks as common as clean texts.
  * It is a sum of boosted trees, so no value needs scaling and no extreme one can outvote the rest.
  * The trees are oblivious: all nodes of a level ask the same, which suits a few hundred texts. */
-#ifndef HG_GUARD_SCORER_H
-#define HG_GUARD_SCORER_H
+#ifndef HG_ML_FOREST_H
+#define HG_ML_FOREST_H
 
 #include "nn/parameters.h"
 

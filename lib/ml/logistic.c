@@ -1,8 +1,8 @@
-#include "detect/logistic.h"
+#include "ml/logistic.h"
 
 #include <math.h>
 
-#include "detect/minimise.h"
+#include "ml/minimise.h"
 #include "nn/loss.h"
 
 constexpr int MAX_STEPS = 200;

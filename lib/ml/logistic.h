@@ -1,6 +1,6 @@
 /* Multinomial logistic regression, and the column statistics that it and AdvNet scale by. */
-#ifndef HG_DETECT_LOGISTIC_H
-#define HG_DETECT_LOGISTIC_H
+#ifndef HG_ML_LOGISTIC_H
+#define HG_ML_LOGISTIC_H
 
 #include "nn/linear.h"
 

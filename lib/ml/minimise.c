@@ -1,4 +1,4 @@
-#include "detect/minimise.h"
+#include "ml/minimise.h"
 
 #include <gsl/gsl_errno.h>
 #include <gsl/gsl_multimin.h>
@@ -100,10 +100,8 @@ static gsl_multimin_fdfminimizer *new_minimiser(const hg_descent *descent, size_
     };
     gsl_multimin_fdfminimizer *minimiser =
         gsl_multimin_fdfminimizer_alloc(types[descent->minimiser], size);
-    if (!minimiser) {
-        hg_say("out of memory");
-        _Exit(1);
-    }
+    if (!minimiser)
+        hg_out_of_memory();
     if (descent->minimiser == HG_ADAM)
         ((adam_state *)minimiser->state)->descent = descent;
     return minimiser;

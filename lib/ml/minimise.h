@@ -1,6 +1,6 @@
 /* GSL's gradient minimisers, with Adam as one more type beside them. */
-#ifndef HG_DETECT_MINIMISE_H
-#define HG_DETECT_MINIMISE_H
+#ifndef HG_ML_MINIMISE_H
+#define HG_ML_MINIMISE_H
 
 #include "nn/optimizer.h"
 

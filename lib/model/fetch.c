@@ -1,13 +1,14 @@
-#include "bert/fetch.h"
+#include "model/fetch.h"
 
 #include "base/buffer.h"
 #include "base/dictionary.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/output.h"
-#include "bert/checkpoint.h"
-#include "bert/hub_blob.h"
-#include "text/tokenizer.h"
+#include "encoder/checkpoint.h"
+#include "hub/blob.h"
+#include "model/folder.h"
+#include "tokenizer/tokenizer.h"
 
 #define CONFIG "config.json"
 
@@ -211,7 +212,7 @@ static bool falls_back_on_cache(fetcher *f, const hg_error *cause, hg_error *lac
 {
     if (use_cache(f, lack) < 0)
         return false;
-    hg_say("%s: using the cached copy: %s", f->repository.id, cause->message);
+    hg_notice("%s: using the cached copy: %s", f->repository.id, cause->message);
     return true;
 }
 

@@ -1,14 +1,15 @@
 /* Downloads a model into the Hugging Face cache. Only this brings in libcurl and libcrypto. */
-#ifndef HG_BERT_FETCH_H
-#define HG_BERT_FETCH_H
+#ifndef HG_MODEL_FETCH_H
+#define HG_MODEL_FETCH_H
 
 #include <stddef.h>
 
 #include "base/error.h"
+#include "base/progress.h"
 
 typedef struct {
     size_t retries;
-    bool progress;
+    hg_progress_handler *progress;
 } hg_fetch_settings;
 
 /* Fetches the configuration, tokenizer and safetensors weights of "ID" or "ID@REVISION". When

@@ -1,6 +1,6 @@
-#include "bert/model.h"
+#include "model/model.h"
 
-#include "bert/hub.h"
+#include "model/folder.h"
 
 static int load_parameters(hg_model *model, size_t first, hg_error *err)
 {

@@ -1,9 +1,9 @@
 /* A Hugging Face folder's encoder and head. Read-only once loaded, unless it is being trained. */
-#ifndef HG_BERT_MODEL_H
-#define HG_BERT_MODEL_H
+#ifndef HG_MODEL_MODEL_H
+#define HG_MODEL_MODEL_H
 
-#include "bert/tasks.h"
-#include "bert/weight_cache.h"
+#include "encoder/tasks.h"
+#include "encoder/weight_cache.h"
 
 typedef enum {
     HG_AS_CLASSIFIER, /* a head of the folder's that gives a class for a text */
@@ -20,13 +20,6 @@ typedef struct {
     const char *task; /* which head, if the folder has several */
     hg_purpose purpose;
 } hg_model_request;
-
-/* Start the request with .precision = HG_BEST_PRECISION. */
-#define HG_MODEL_OPTION(request, ...)                                                              \
-    HG_STRING("model", &(request)->name, "MODEL", "a model folder, or a fetched model's name",     \
-              __VA_ARGS__)
-#define HG_TASK_OPTION(request)                                                                    \
-    HG_STRING("task", &(request)->task, "NAME", "which head of a multi-task model to use")
 
 typedef struct {
     char *folder;

@@ -1,4 +1,4 @@
-#include "bert/save.h"
+#include "model/save.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "nn/artefact.h"
-#include "text/tokenizer.h"
+#include "tokenizer/tokenizer.h"
 
 /* transformers insists on its own name for the format. */
 static const hg_artefact WEIGHTS = {"pt", 1, "bert-train"};
@@ -38,11 +38,11 @@ int hg_model_check_destination(const hg_model *model, const char *folder, hg_err
     return access(folder, W_OK) < 0 ? hg_fail(err, "%s: %s", folder, strerror(errno)) : 0;
 }
 
-static int write_weights(const hg_model *model, const hg_cli *cli, const char *path, hg_error *err)
+static int write_weights(const hg_model *model, const hg_job *job, const char *path, hg_error *err)
 {
     const hg_parameters *set = &model->parameters;
     hg_tensor *tensors = hg_parameters_tensors(set);
-    json_t *notes = hg_artefact_notes(WEIGHTS, cli, model->fingerprint.hex);
+    json_t *notes = hg_artefact_notes(WEIGHTS, job, model->fingerprint.hex);
     int rc = hg_tensor_file_write(path, tensors, set->list.count, notes, err);
     json_decref(notes);
     free(tensors);
@@ -92,12 +92,12 @@ static int write_config(const hg_model *model, hg_head *const *heads, size_t hea
 }
 
 int hg_model_save(const hg_model *model, hg_head *const *heads, size_t head_count, hg_str losses,
-                  const hg_cli *cli, hg_error *err)
+                  const hg_job *job, hg_error *err)
 {
-    const char *folder = cli->output;
+    const char *folder = job->output;
     char *weights = hg_format("%s/" HG_WEIGHTS, folder), *draft = hg_format("%s.new", weights);
     /* The large write comes first, so that a full disk leaves an earlier model whole. */
-    int rc = hg_make_folders(folder, err) < 0 || write_weights(model, cli, draft, err) < 0 ||
+    int rc = hg_make_folders(folder, err) < 0 || write_weights(model, job, draft, err) < 0 ||
                      replace_file(folder, "config.json", nullptr, err) < 0
                  ? -1
                  : 0;

@@ -1,6 +1,6 @@
-#include "bert/session.h"
+#include "model/session.h"
 
-#include "bert/answer_network.h"
+#include "encoder/answer_network.h"
 
 struct hg_session {
     const hg_model *model;

@@ -1,8 +1,8 @@
 /* Runs a model on ragged batches. One session a thread; sessions share their model. */
-#ifndef HG_BERT_SESSION_H
-#define HG_BERT_SESSION_H
+#ifndef HG_MODEL_SESSION_H
+#define HG_MODEL_SESSION_H
 
-#include "bert/model.h"
+#include "model/model.h"
 
 typedef struct hg_session hg_session;
 

@@ -1,7 +1,7 @@
-#include "bert/stage.h"
+#include "model/stage.h"
 
 #include "nn/loss.h"
-#include "text/tokenizer.h"
+#include "tokenizer/tokenizer.h"
 
 int hg_stage_check_tokens(const hg_model *model, const hg_header *header, hg_error *err)
 {
@@ -134,7 +134,7 @@ static size_t count_tokens(const hg_record *rec)
 }
 
 int hg_model_filter_run(const hg_model_filter *filter, const hg_model_request *request,
-                        const hg_cli *cli, hg_error *err)
+                        const hg_job *job, hg_error *err)
 {
     hg_model *model = hg_model_load(request, err);
     if (!model)
@@ -149,7 +149,7 @@ int hg_model_filter_run(const hg_model_filter *filter, const hg_model_request *r
         .batch_weight = filter->batch_tokens ? filter->batch_tokens : HG_BATCH_TOKENS,
         .weigh = count_tokens,
     };
-    int rc = hg_filter_run(&driven, cli, err);
+    int rc = hg_filter_run(&driven, job, err);
     hg_model_free(model);
     return rc;
 }

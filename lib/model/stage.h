@@ -1,8 +1,8 @@
 /* What every stage that runs a model on a tokenized stream has in common. */
-#ifndef HG_BERT_STAGE_H
-#define HG_BERT_STAGE_H
+#ifndef HG_MODEL_STAGE_H
+#define HG_MODEL_STAGE_H
 
-#include "bert/session.h"
+#include "model/session.h"
 #include "stream/filter.h"
 
 /* Refuses a stream whose tokens came from another tokenizer. */
@@ -34,9 +34,9 @@ typedef struct {
     size_t batch_tokens; /* HG_BATCH_TOKENS by default */
 } hg_model_filter;
 
-/* Loads the model and drives the filter from stdin to cli->output. */
+/* Loads the model and drives the filter from stdin to job->output. */
 [[nodiscard]] int hg_model_filter_run(const hg_model_filter *filter,
-                                      const hg_model_request *request, const hg_cli *cli,
+                                      const hg_model_request *request, const hg_job *job,
                                       hg_error *err);
 
 #endif

@@ -1,4 +1,4 @@
-#include "attack/subject.h"
+#include "model/subject.h"
 
 hg_str hg_query_key(hg_query query, uint64_t hashes[2])
 {

@@ -1,9 +1,9 @@
 /* A text or pair to attack, and its words. */
-#ifndef HG_ATTACK_SUBJECT_H
-#define HG_ATTACK_SUBJECT_H
+#ifndef HG_MODEL_SUBJECT_H
+#define HG_MODEL_SUBJECT_H
 
-#include "text/editable.h"
-#include "text/tokenizer.h"
+#include "tokenizer/tokenizer.h"
+#include "words/editable.h"
 
 typedef struct {
     hg_str texts[2]; /* the second is a nullptr string unless it is a pair */

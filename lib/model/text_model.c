@@ -1,8 +1,8 @@
-#include "attack/text_model.h"
+#include "model/text_model.h"
 
 #include <math.h>
 
-#include "text/words.h"
+#include "words/words.h"
 
 int hg_text_model_open(hg_text_model *m, const hg_model_request *request, hg_error *err)
 {

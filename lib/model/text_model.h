@@ -1,11 +1,11 @@
 /* A local model behind its own tokenizer, for one thread: the victim, or one of an attack's aids.
  */
-#ifndef HG_ATTACK_TEXT_MODEL_H
-#define HG_ATTACK_TEXT_MODEL_H
+#ifndef HG_MODEL_TEXT_MODEL_H
+#define HG_MODEL_TEXT_MODEL_H
 
-#include "attack/subject.h"
-#include "bert/session.h"
-#include "text/vectors.h"
+#include "model/session.h"
+#include "model/subject.h"
+#include "words/vectors.h"
 
 /* Tokens to each side of a mask. Those further off hardly change what fits. */
 constexpr int HG_MASK_CONTEXT = 48;

@@ -1,13 +1,13 @@
-#include "detect/model_notes.h"
+#include "model/trained_on.h"
 
-#include "text/tokenizer.h"
+#include "tokenizer/tokenizer.h"
 
-json_t *hg_model_notes(hg_artefact kind, const hg_cli *cli, const hg_model *model, hg_error *err)
+json_t *hg_model_notes(hg_artefact kind, const hg_job *job, const hg_model *model, hg_error *err)
 {
     hg_fingerprint tokenizer;
     if (hg_tokenizer_fingerprint(model->folder, &tokenizer, err) < 0)
         return nullptr;
-    json_t *notes = hg_artefact_notes(kind, cli, model->fingerprint.hex);
+    json_t *notes = hg_artefact_notes(kind, job, model->fingerprint.hex);
     json_object_set_new(notes, "tokenizer", json_string(tokenizer.hex));
     return notes;
 }

@@ -24,13 +24,13 @@ static hg_fingerprint checksum(const hg_tensor *tensors, size_t count, json_t *n
     return hg_fingerprint_of(sum);
 }
 
-json_t *hg_artefact_notes(hg_artefact kind, const hg_cli *cli, const char *model_fingerprint)
+json_t *hg_artefact_notes(hg_artefact kind, const hg_job *job, const char *model_fingerprint)
 {
     hg_buffer command = {};
-    for (size_t i = 0; cli && i < cli->command.count; i++) {
+    for (size_t i = 0; job && i < job->command.count; i++) {
         if (i)
             hg_buffer_add_byte(&command, ' ');
-        hg_buffer_add_visible(&command, hg_str_of(cli->command.items[i]));
+        hg_buffer_add_visible(&command, hg_str_of(job->command.items[i]));
     }
     json_t *notes = json_pack(
         "{s:s, s:o, s:s%, s:s}", "format", kind.format, "version", json_sprintf("%d", kind.version),

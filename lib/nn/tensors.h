@@ -2,8 +2,10 @@
 #ifndef HG_NN_TENSORS_H
 #define HG_NN_TENSORS_H
 
-#include "base/cli.h"
+#include "base/buffer.h"
 #include "base/dictionary.h"
+#include "base/job.h"
+#include "base/json.h"
 
 constexpr int HG_MAX_RANK = 8;
 

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/version.h"
 #include "report/markup.h"
 #include "report/svg.h"
 

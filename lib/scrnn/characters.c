@@ -1,19 +1,12 @@
 #include "scrnn/characters.h"
 
 #include "base/utf8.h"
-#include "text/typing.h"
+#include "words/typing.h"
 
 /* Counted from the alphabet's end. */
 constexpr int NUMBER_MARK = 3;
 constexpr int UNKNOWN_MARK = 2;
 constexpr int MARKS = 3;
-
-void hg_spell(hg_str word, hg_spelling *spelling)
-{
-    spelling->count = 0;
-    for (size_t at = 0; word.size <= HG_LONGEST_WORD && at < word.size;)
-        spelling->codes[spelling->count++] = hg_utf8_next(word, &at);
-}
 
 void hg_alphabet_add(hg_alphabet *alphabet, int32_t code)
 {

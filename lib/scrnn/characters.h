@@ -3,18 +3,9 @@
 #define HG_SCRNN_CHARACTERS_H
 
 #include "base/random.h"
-#include "text/words.h"
+#include "words/words.h"
 
 constexpr int HG_LARGEST_ALPHABET = 256;
-
-/* A word's code points, with room for one more. */
-typedef struct {
-    int32_t codes[HG_LONGEST_WORD + 1];
-    size_t count;
-} hg_spelling;
-
-/* A word of over HG_LONGEST_WORD bytes has no characters. */
-void hg_spell(hg_str word, hg_spelling *spelling);
 
 typedef struct {
     int32_t codes[HG_LARGEST_ALPHABET];

@@ -1,11 +1,10 @@
-/* The two papers' training recipes. */
-#include "scrnn/train.h"
+#include "scrnn/network_train.h"
 
 #include <math.h>
 
 #include "base/progress.h"
-#include "scrnn/corpus.h"
 #include "scrnn/learner.h"
+#include "words/corpus.h"
 
 /* A longer text is learnt from in pieces, which bounds a batch's memory. */
 constexpr int LONGEST_SENTENCE = 256;
@@ -21,7 +20,7 @@ typedef struct {
 typedef struct {
     bool paper;
     hg_network_settings settings;
-    const hg_cli *cli;
+    const hg_job *job;
     HG_VECTOR(hg_noise) noises;
     hg_words words;
     hg_arena arena;
@@ -121,7 +120,7 @@ static int make_network(trainer *t, bool inherits, hg_error *err)
         return hg_fail(err, "there is no word to learn from");
     if (inherits && t->parent.directions != network->directions)
         return hg_fail(err, "--init: the network does not have its preset's shape");
-    hg_scrnn_build(network, hg_seed_for(t->cli->seed, WEIGHT_SEED));
+    hg_scrnn_build(network, hg_seed_for(t->job->seed, WEIGHT_SEED));
     if (inherits)
         hg_scrnn_inherit(network, &t->parent);
     return 0;
@@ -237,7 +236,7 @@ static int epoch_of_lanes(trainer *t, hg_random *random, hg_error *err)
 static double validation_error(trainer *t)
 {
     hg_scrnn_batch batch = {.network = &t->network, .compute = t->compute};
-    hg_random random = {hg_seed_for(t->cli->seed, VALIDATION_SEED)};
+    hg_random random = {hg_seed_for(t->job->seed, VALIDATION_SEED)};
     size_t wrong = 0;
     for (size_t first = 0; first < t->valid.corpus.ends.count; first += VALIDATED_AT_ONCE) {
         fill_sentences(t, &batch, &t->valid, first, VALIDATED_AT_ONCE, &random);
@@ -252,24 +251,24 @@ static double validation_error(trainer *t)
 
 static int run_epochs(trainer *t, json_t *notes, hg_error *err)
 {
-    hg_random random = {hg_seed_for(t->cli->seed, TRAINING_SEED)};
+    hg_random random = {hg_seed_for(t->job->seed, TRAINING_SEED)};
     size_t epochs = t->settings.epochs, best_epoch = 0;
     double best = INFINITY;
     for (size_t epoch = 1; epoch <= epochs && epoch - best_epoch <= t->settings.patience; epoch++) {
         uint64_t before = t->words_seen;
         t->loss_sum = 0;
-        t->progress = hg_progress_start(t->cli->progress, "words", before,
+        t->progress = hg_progress_start(t->job->progress, "words", before,
                                         epochs * t->train.corpus.words.count);
         if ((t->paper ? epoch_of_lanes : epoch_of_sentences)(t, &random, err) < 0)
             return -1;
         hg_progress_finish(&t->progress);
         double loss = t->loss_sum / (double)(t->words_seen - before);
         double error = t->settings.valid ? validation_error(t) : 0;
-        if (t->cli->progress && t->settings.valid)
-            hg_say("epoch %zu: loss %.4f, %.2f%% of validation words wrong", epoch, loss,
-                   100 * error);
-        else if (t->cli->progress)
-            hg_say("epoch %zu: loss %.4f", epoch, loss);
+        if (t->job->progress && t->settings.valid)
+            hg_notice("epoch %zu: loss %.4f, %.2f%% of validation words wrong", epoch, loss,
+                      100 * error);
+        else if (t->job->progress)
+            hg_notice("epoch %zu: loss %.4f", epoch, loss);
         if (t->settings.valid && error >= best)
             continue;
         best = error;
@@ -279,13 +278,13 @@ static int run_epochs(trainer *t, json_t *notes, hg_error *err)
     }
     if (t->settings.valid)
         hg_parameters_restore(&t->network.parameters, &t->best);
-    return hg_scrnn_save(&t->network, t->cli->output, notes, err);
+    return hg_scrnn_save(&t->network, t->job->output, notes, err);
 }
 
 static int train(trainer *t, const hg_tensor_file *parent, json_t *notes, hg_error *err)
 {
     const hg_network_settings *s = &t->settings;
-    const hg_strings *paths = &t->cli->operands;
+    const hg_strings *paths = &t->job->inputs;
     if (parse_noises(t, err) < 0 || (parent && hg_scrnn_load(&t->parent, parent, err) < 0) ||
         hg_corpus_read(&t->train.corpus, paths->items, paths->count, split_text, t, err) < 0)
         return -1;
@@ -299,7 +298,7 @@ static int train(trainer *t, const hg_tensor_file *parent, json_t *notes, hg_err
     if (t->paper)
         adam.beta1 = 0; /* RMSprop: with no momentum, a row that gets no gradient may rest */
     t->compute = hg_compute_new(s->precision);
-    hg_compute_use_threads(t->compute, t->cli->threads);
+    hg_compute_use_threads(t->compute, t->job->threads);
     t->learner = hg_scrnn_learner_new(&t->network, t->compute, adam, s->negligible);
     return run_epochs(t, notes, err);
 }
@@ -311,10 +310,10 @@ static void free_lessons(lessons *set)
     free(set->order);
 }
 
-int hg_network_train(hg_preset preset, hg_network_settings settings, const hg_tensor_file *parent,
-                     const hg_cli *cli, json_t *notes, hg_error *err)
+int hg_network_train(bool paper, hg_network_settings settings, const hg_tensor_file *parent,
+                     const hg_job *job, json_t *notes, hg_error *err)
 {
-    trainer t = {.paper = preset == HG_PAPER_PRESET, .settings = settings, .cli = cli};
+    trainer t = {.paper = paper, .settings = settings, .job = job};
     if (settings.window && !t.paper)
         return hg_misuse(err, "--window is for --preset paper: pruthi reads whole sentences");
     if (settings.units && parent)

@@ -1,4 +1,4 @@
-#include "scrnn/outlook.h"
+#include "spell/bounds.h"
 
 static hg_moves moves_of(const hg_slips *slips)
 {

@@ -1,9 +1,9 @@
 /* What the search for a word can know in advance, worked out when a corrector is loaded: every slip
  * by what it types, and how cheap a word with a given ending or spelling can be. */
-#ifndef HG_SCRNN_OUTLOOK_H
-#define HG_SCRNN_OUTLOOK_H
+#ifndef HG_SPELL_BOUNDS_H
+#define HG_SPELL_BOUNDS_H
 
-#include "scrnn/slips.h"
+#include "spell/error_model.h"
 
 /* The trigram model is surer of itself than it should be on others' text. */
 constexpr float HG_CONTEXT_WEIGHT = 0.72F;

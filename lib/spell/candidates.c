@@ -1,6 +1,6 @@
 /* Walks the trie along a typed word, trying a slip at each place while the cost allows. The last
  * slip is never walked: the hash of the whole spelling shows whether it could give a word. */
-#include "scrnn/speller.h"
+#include "spell/speller.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
-#include "scrnn/slips.h"
+#include "spell/error_model.h"
 
 #include <math.h>
 
-#include "text/typing.h"
+#include "words/typing.h"
 
 constexpr int LONGEST = HG_LONGEST_ENTRY + 2;
 constexpr int MOST_EDITS = 3;

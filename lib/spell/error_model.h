@@ -1,10 +1,10 @@
 /* How people misspell: short strings that get typed for others, each with its chance, after Brill
  * and Moore (2000). A piece is up to three symbols, the word's edges among them. */
-#ifndef HG_SCRNN_SLIPS_H
-#define HG_SCRNN_SLIPS_H
+#ifndef HG_SPELL_ERROR_MODEL_H
+#define HG_SPELL_ERROR_MODEL_H
 
-#include "scrnn/lexicon.h"
-#include "text/word_lists.h"
+#include "spell/lexicon.h"
+#include "words/word_lists.h"
 
 constexpr int HG_PIECE_LENGTH = 3;
 constexpr int HG_PIECE_BITS = 5;

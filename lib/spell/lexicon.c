@@ -1,4 +1,4 @@
-#include "scrnn/lexicon.h"
+#include "spell/lexicon.h"
 
 #include <math.h>
 

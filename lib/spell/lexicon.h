@@ -1,9 +1,9 @@
 /* The careful corrector's words, as a trie, and how much an unknown string looks like one. Entries
  * are made of a to z and the apostrophe. */
-#ifndef HG_SCRNN_LEXICON_H
-#define HG_SCRNN_LEXICON_H
+#ifndef HG_SPELL_LEXICON_H
+#define HG_SPELL_LEXICON_H
 
-#include "scrnn/ngrams.h"
+#include "spell/ngrams.h"
 
 constexpr int HG_LONGEST_ENTRY = 32;
 constexpr int HG_APOSTROPHE = 26;

@@ -1,8 +1,8 @@
-#include "scrnn/listed.h"
+#include "spell/listed.h"
 
 #include <math.h>
 
-#include "text/stop_words.h"
+#include "words/stop_words.h"
 
 static const char chat_words[] = {
 #embed "chat_words.txt"

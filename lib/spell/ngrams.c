@@ -1,4 +1,4 @@
-#include "scrnn/ngrams.h"
+#include "spell/ngrams.h"
 
 #include <assert.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* A back-off trigram model over numbered words. Logarithms are natural. */
-#ifndef HG_SCRNN_NGRAMS_H
-#define HG_SCRNN_NGRAMS_H
+#ifndef HG_SPELL_NGRAMS_H
+#define HG_SPELL_NGRAMS_H
 
-#include "scrnn/corpus.h"
+#include "words/corpus.h"
 
 constexpr int HG_ORDERS = 3;
 /* The first words of every vocabulary. No n-gram holds HG_OTHER_WORD. */

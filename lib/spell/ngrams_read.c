@@ -1,11 +1,11 @@
 /* Others' language models: ARPA text, and the binary trie of CMU Sphinx. */
-#include "scrnn/ngrams.h"
+#include "spell/ngrams.h"
 
 #include <math.h>
 
 #include "base/file.h"
-#include "scrnn/lexicon.h"
-#include "text/word_lists.h"
+#include "spell/lexicon.h"
+#include "words/word_lists.h"
 
 #define SPHINX_MAGIC "Trie Language Model"
 

@@ -1,9 +1,8 @@
-#include "scrnn/prose.h"
+#include "spell/prose.h"
 
 #include <utf8proc.h>
 
-#include "scrnn/characters.h"
-#include "text/typing.h"
+#include "words/typing.h"
 
 constexpr int RIGHT_QUOTE = 0x2019;
 

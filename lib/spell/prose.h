@@ -1,9 +1,9 @@
 /* Reads a text as sentences of words, and spells the words as a lexicon would. */
-#ifndef HG_SCRNN_PROSE_H
-#define HG_SCRNN_PROSE_H
+#ifndef HG_SPELL_PROSE_H
+#define HG_SPELL_PROSE_H
 
-#include "scrnn/lexicon.h"
-#include "text/editable.h"
+#include "spell/lexicon.h"
+#include "words/editable.h"
 
 typedef enum { HG_SMALL, HG_CAPITALISED, HG_MIXED_CASE, HG_CAPITALS } hg_casing;
 

@@ -1,15 +1,14 @@
 /* The careful corrector: a noisy channel. It weighs each word as it stands against the words that
  * could have been typed so, by a trigram model of the context and a model of slips. A cost is -ln
  * of a probability. */
-#ifndef HG_SCRNN_SPELLER_H
-#define HG_SCRNN_SPELLER_H
+#ifndef HG_SPELL_SPELLER_H
+#define HG_SPELL_SPELLER_H
 
 #include <math.h>
 
-#include "scrnn/corrector.h"
-#include "scrnn/listed.h"
-#include "scrnn/prose.h"
-#include "scrnn/typed.h"
+#include "nn/tensors.h"
+#include "spell/prose.h"
+#include "spell/typed.h"
 
 /* How far context may yet lift a candidate. */
 constexpr float HG_BEAM = 7.0F;
@@ -69,27 +68,5 @@ size_t hg_suggest(hg_suggester *suggester, const hg_speller *speller, hg_str wor
 void hg_suggester_free(hg_suggester *suggester);
 
 typedef enum { HG_FORMAL, HG_CASUAL, HG_CHATTY, HG_TONES } hg_tone;
-
-/* One thread's. Set the first group and zero the rest. */
-typedef struct {
-    const hg_speller *speller;
-    const hg_listed_words *listed;
-    const hg_dictionary *keep;
-    float confidence;
-
-    hg_str text;
-    hg_prose prose;
-    hg_suggester suggester;
-    size_t sure_errors; /* among the text's non-words */
-    bool technical;     /* the text has an unknown acronym or identifier, so jargon is likelier */
-    bool signs_counted; /* only once a word is at stake */
-    size_t signs[HG_TONES];
-    HG_VECTOR(struct hg_guess) guesses;
-    HG_VECTOR(struct hg_leaning) leanings;
-} hg_proofreader;
-
-/* Sets all of the result but its text. */
-void hg_proofread(hg_proofreader *reader, hg_str text, hg_arena *arena, hg_corrected *result);
-void hg_proofreader_free(hg_proofreader *reader);
 
 #endif

@@ -1,6 +1,6 @@
 /* The careful corrector's file: its arrays as they lie in memory, so that loading only maps them.
  */
-#include "scrnn/speller.h"
+#include "spell/speller.h"
 
 #include "nn/artefact.h"
 

@@ -1,9 +1,8 @@
-/* Builds the careful corrector from text, word lists, language models and misspellings. */
-#include "scrnn/train.h"
+#include "spell/speller_train.h"
 
 #include <math.h>
 
-#include "scrnn/speller.h"
+#include "spell/speller.h"
 
 /* What a word list adds to the probability of each of its words. */
 constexpr double LISTED_WORD = 1e-8;
@@ -114,7 +113,7 @@ static int add_word_list(builder *b, const char *path, hg_error *err)
     return count ? 0 : hg_fail(err, "%s: it has no word in the letters a to z", path);
 }
 
-static int gather(builder *b, const hg_tensor_file *parent, const hg_cli *cli, hg_error *err)
+static int gather(builder *b, const hg_tensor_file *parent, const hg_job *job, hg_error *err)
 {
     const hg_speller_settings *s = b->settings;
     hg_vocabulary_begin(&b->vocabulary);
@@ -123,7 +122,7 @@ static int gather(builder *b, const hg_tensor_file *parent, const hg_cli *cli, h
     for (size_t i = 0; i < s->ngrams.count; i++)
         if (hg_gram_list_read(new_model(b, 1), s->ngrams.items[i], &b->vocabulary, err) < 0)
             return -1;
-    if (add_text(b, &cli->operands, err) < 0)
+    if (add_text(b, &job->inputs, err) < 0)
         return -1;
     for (size_t i = 0; i < s->word_lists.count; i++)
         if (add_word_list(b, s->word_lists.items[i], err) < 0)
@@ -155,10 +154,10 @@ static int build_and_save(builder *b, const char *path, json_t *notes, hg_error 
 }
 
 int hg_speller_train(const hg_speller_settings *settings, const hg_tensor_file *parent,
-                     const hg_cli *cli, json_t *notes, hg_error *err)
+                     const hg_job *job, json_t *notes, hg_error *err)
 {
     builder b = {.settings = settings};
-    int rc = gather(&b, parent, cli, err) < 0 ? -1 : build_and_save(&b, cli->output, notes, err);
+    int rc = gather(&b, parent, job, err) < 0 ? -1 : build_and_save(&b, job->output, notes, err);
     for (size_t i = 0; i < b.models.count; i++)
         hg_gram_list_free(&b.models.items[i]);
     free(b.models.items);

@@ -1,4 +1,4 @@
-#include "scrnn/typed.h"
+#include "spell/typed.h"
 
 /* The finger slips less on it. */
 constexpr float FIRST_LETTER = 0.3F;

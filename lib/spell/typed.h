@@ -1,9 +1,9 @@
 /* A typed word, studied from its end: the slips that each place may hold, and what the rest of the
  * word must cost at the least. Place n is after n letters. Costs are in tenths. */
-#ifndef HG_SCRNN_TYPED_H
-#define HG_SCRNN_TYPED_H
+#ifndef HG_SPELL_TYPED_H
+#define HG_SPELL_TYPED_H
 
-#include "scrnn/outlook.h"
+#include "spell/bounds.h"
 
 constexpr int HG_MOST_SLIPS = 3;
 constexpr int HG_PLACES = HG_LONGEST_ENTRY + 2;

@@ -16,11 +16,11 @@ typedef struct {
     HG_VECTOR(hg_record *) records, accepted;
     hg_buffer frames;
     uint64_t written, rejected;
-} job;
+} batch_slot;
 
 typedef struct {
     const hg_filter *filter;
-    const hg_cli *cli;
+    const hg_job *job;
     hg_reader *reader;
     hg_writer *writer;
     void **workers;
@@ -34,7 +34,7 @@ typedef struct {
 static bool passes_by(const driver *d, const hg_record *rec)
 {
     return hg_record_has(rec, "error") ||
-           (d->cli->only_if && !hg_record_is_true(rec, d->cli->only_if));
+           (d->job->only_if && !hg_record_is_true(rec, d->job->only_if));
 }
 
 static size_t bytes_in(const hg_record *rec)
@@ -49,7 +49,7 @@ static int take_batch(void *context, void *slot, hg_error *err)
 {
     driver *d = context;
     const hg_filter *filter = d->filter;
-    job *j = slot;
+    batch_slot *j = slot;
     hg_arena_reset(&j->arena);
     j->records.count = 0;
     bool starved = false;
@@ -64,7 +64,7 @@ static int take_batch(void *context, void *slot, hg_error *err)
             break;
         hg_push(&j->records, rec);
         bytes += bytes_in(rec);
-        d->saw_condition |= d->cli->only_if && hg_record_find(rec, d->cli->only_if);
+        d->saw_condition |= d->job->only_if && hg_record_find(rec, d->job->only_if);
         if (!passes_by(d, rec))
             weight += filter->weigh ? filter->weigh(rec) : 1;
         starved = hg_reader_paused(d->reader) || hg_reader_at_end(d->reader);
@@ -75,7 +75,7 @@ static int take_batch(void *context, void *slot, hg_error *err)
     return d->read_failed ? -1 : 0;
 }
 
-static void reject(job *j, hg_record *rec, const char *program, const hg_error *why)
+static void reject(batch_slot *j, hg_record *rec, const char *program, const hg_error *why)
 {
     hg_buffer message = {};
     hg_buffer_printf(&message, "%s: ", program);
@@ -87,8 +87,8 @@ static void reject(job *j, hg_record *rec, const char *program, const hg_error *
     j->rejected++;
 }
 
-/* On a failure, cuts the job short at the bad record, so that those before it still go out. */
-static int step_each(const driver *d, job *j, void *worker, hg_error *err)
+/* On a failure, cuts the batch short at the bad record, so that those before it still go out. */
+static int step_each(const driver *d, batch_slot *j, void *worker, hg_error *err)
 {
     for (size_t i = 0; i < j->records.count; i++) {
         hg_record *rec = j->records.items[i];
@@ -96,8 +96,8 @@ static int step_each(const driver *d, job *j, void *worker, hg_error *err)
             continue;
         if (!d->filter->each || d->filter->each(worker, rec, err) == 0) {
             hg_push(&j->accepted, rec);
-        } else if (d->cli->keep_going) {
-            reject(j, rec, d->cli->command.items[0], err);
+        } else if (d->job->keep_going) {
+            reject(j, rec, d->job->command.items[0], err);
         } else {
             j->records.count = i;
             return hg_reader_blame(d->reader, rec, err);
@@ -118,11 +118,11 @@ static hg_record snapshot(const hg_record *rec)
 }
 
 /* To keep going after a failure, puts the records back as they came and runs each alone. */
-static int step_together(const driver *d, job *j, void *worker, hg_error *err)
+static int step_together(const driver *d, batch_slot *j, void *worker, hg_error *err)
 {
     const hg_filter *filter = d->filter;
     hg_batch batch = {j->accepted.items, j->accepted.count};
-    if (!d->cli->keep_going)
+    if (!d->job->keep_going)
         return filter->batch(worker, &batch, err);
     hg_record *before = hg_arena_alloc(&j->arena, batch.count, sizeof *before);
     for (size_t i = 0; i < batch.count; i++)
@@ -135,13 +135,13 @@ static int step_together(const driver *d, job *j, void *worker, hg_error *err)
         if ((filter->each && filter->each(worker, rec, err) < 0) ||
             filter->batch(worker, &(hg_batch){&rec, 1}, err) < 0) {
             *rec = before[i];
-            reject(j, rec, d->cli->command.items[0], err);
+            reject(j, rec, d->job->command.items[0], err);
         }
     }
     return 0;
 }
 
-static int mark_and_frame(const driver *d, job *j, hg_record *rec, hg_error *err)
+static int mark_and_frame(const driver *d, batch_slot *j, hg_record *rec, hg_error *err)
 {
     if (d->filter->mark_error && hg_record_has(rec, "error"))
         d->filter->mark_error(rec);
@@ -149,14 +149,14 @@ static int mark_and_frame(const driver *d, job *j, hg_record *rec, hg_error *err
 }
 
 /* A record within the limits can pass them with what the stage adds. */
-static int frame_result(const driver *d, job *j, hg_record *rec, hg_error *err)
+static int frame_result(const driver *d, batch_slot *j, hg_record *rec, hg_error *err)
 {
     int rc = mark_and_frame(d, j, rec, err);
-    if (rc == 0 || !d->cli->keep_going)
+    if (rc == 0 || !d->job->keep_going)
         return rc;
     hg_record stub = *rec; /* so that its forks are still written */
     hg_cut_to_frame(&stub);
-    reject(j, &stub, d->cli->command.items[0], err);
+    reject(j, &stub, d->job->command.items[0], err);
     return mark_and_frame(d, j, &stub, err);
 }
 
@@ -164,7 +164,7 @@ static int work_on_batch(void *context, void *slot, size_t thread, hg_error *err
 {
     driver *d = context;
     const hg_filter *filter = d->filter;
-    job *j = slot;
+    batch_slot *j = slot;
     if (!d->workers[thread] && filter->new_worker)
         d->workers[thread] = filter->new_worker(filter->context);
     void *worker = filter->new_worker ? d->workers[thread] : filter->context;
@@ -185,7 +185,7 @@ static int work_on_batch(void *context, void *slot, size_t thread, hg_error *err
 static int give_batch(void *context, void *slot, hg_error *err)
 {
     driver *d = context;
-    const job *j = slot;
+    const batch_slot *j = slot;
     d->rejected += j->rejected;
     hg_progress_add(&d->progress, j->records.count);
     if (hg_writer_put_frames(d->writer, hg_buffer_str(&j->frames), j->written, err) < 0)
@@ -198,9 +198,9 @@ static void stop_reading(void *context)
     hg_reader_cancel(((driver *)context)->reader);
 }
 
-static void release_job(void *slot)
+static void release_slot(void *slot)
 {
-    job *j = slot;
+    batch_slot *j = slot;
     hg_arena_free(&j->arena);
     hg_buffer_free(&j->frames);
     free(j->records.items);
@@ -215,32 +215,33 @@ static int drive(driver *d, hg_error *err)
     hg_header *header = hg_reader_header(d->reader);
     if (filter->start && filter->start(filter->context, header, err) < 0)
         return -1;
-    if (d->cli->only_if && header->redeclared)
+    if (d->job->only_if && header->redeclared)
         return hg_fail(err, "--only-if would mix this stage's \"%s\" with another model's",
                        header->redeclared);
-    if (!(d->writer = hg_writer_open(d->cli, header, false, err)))
+    if (!(d->writer = hg_writer_open(d->job, header, false, err)))
         return -1;
 
-    d->progress = hg_progress_start(d->cli->progress, "records", 0, 0);
-    hg_workers workers = {d,          d->cli->threads, sizeof(job), take_batch, work_on_batch,
-                          give_batch, stop_reading,    release_job};
+    d->progress = hg_progress_start(d->job->progress, "records", 0, 0);
+    hg_workers workers = {
+        d,          d->job->threads, sizeof(batch_slot), take_batch, work_on_batch,
+        give_batch, stop_reading,    release_slot};
     int rc = hg_workers_run(&workers, err);
     hg_progress_finish(&d->progress);
     if (rc < 0 || (filter->finish && filter->finish(filter->context, err) < 0))
         return -1;
-    if (d->cli->only_if && d->progress.done && !d->saw_condition)
-        hg_say("no record has \"%s\", so --only-if passed them all by", d->cli->only_if);
+    if (d->job->only_if && d->progress.done && !d->saw_condition)
+        hg_notice("no record has \"%s\", so --only-if passed them all by", d->job->only_if);
     if (d->rejected)
-        hg_say("%" PRIu64 " of %" PRIu64 " records became error records", d->rejected,
-               d->progress.done);
+        hg_notice("%" PRIu64 " of %" PRIu64 " records became error records", d->rejected,
+                  d->progress.done);
     return hg_writer_finish(d->writer, err);
 }
 
-int hg_filter_run(const hg_filter *filter, const hg_cli *cli, hg_error *err)
+int hg_filter_run(const hg_filter *filter, const hg_job *job, hg_error *err)
 {
-    driver d = {.filter = filter, .cli = cli, .workers = hg_alloc(cli->threads, sizeof(void *))};
+    driver d = {.filter = filter, .job = job, .workers = hg_alloc(job->threads, sizeof(void *))};
     int rc = drive(&d, err);
-    for (size_t i = 0; i < cli->threads; i++)
+    for (size_t i = 0; i < job->threads; i++)
         if (d.workers[i])
             filter->free_worker(d.workers[i]);
     free(d.workers);

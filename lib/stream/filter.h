@@ -36,7 +36,7 @@ typedef struct {
     size_t (*weigh)(const hg_record *rec);
 } hg_filter;
 
-/* From stdin to cli->output. With one thread, steps run in the stream's order. */
-[[nodiscard]] int hg_filter_run(const hg_filter *filter, const hg_cli *cli, hg_error *err);
+/* From stdin to job->output. With one thread, steps run in the stream's order. */
+[[nodiscard]] int hg_filter_run(const hg_filter *filter, const hg_job *job, hg_error *err);
 
 #endif

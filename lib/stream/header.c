@@ -1,5 +1,7 @@
 #include "stream/header.h"
 
+#include "base/version.h"
+
 void hg_header_init(hg_header *header)
 {
     *header = (hg_header){};
@@ -46,15 +48,15 @@ void hg_header_pack(const hg_header *header, hg_buffer *packed)
     hg_record_pack(header->notes, packed);
 }
 
-void hg_header_add_stage(hg_header *header, const hg_cli *cli)
+void hg_header_add_stage(hg_header *header, const hg_job *job)
 {
     hg_buffer stage = {}, word = {};
     hg_pack_map(&stage, 2);
     hg_pack_text(&stage, hg_str_of("command"));
-    hg_pack_array(&stage, cli->command.count);
-    for (size_t i = 0; i < cli->command.count; i++) {
+    hg_pack_array(&stage, job->command.count);
+    for (size_t i = 0; i < job->command.count; i++) {
         word.size = 0;
-        hg_buffer_add_visible(&word, hg_str_of(cli->command.items[i])); /* paths may be any bytes */
+        hg_buffer_add_visible(&word, hg_str_of(job->command.items[i])); /* paths may be any bytes */
         hg_pack_text(&stage, hg_buffer_str(&word));
     }
     hg_pack_text(&stage, hg_str_of("version"));

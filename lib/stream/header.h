@@ -2,7 +2,7 @@
 #ifndef HG_STREAM_HEADER_H
 #define HG_STREAM_HEADER_H
 
-#include "base/cli.h"
+#include "base/job.h"
 #include "stream/record.h"
 
 /* Each member is a record in `arena`, so a header must stay where it was initialised. */
@@ -17,7 +17,7 @@ typedef struct {
 void hg_header_init(hg_header *header);
 [[nodiscard]] int hg_header_parse(hg_header *header, hg_str packed, hg_error *err);
 void hg_header_pack(const hg_header *header, hg_buffer *packed);
-void hg_header_add_stage(hg_header *header, const hg_cli *cli);
+void hg_header_add_stage(hg_header *header, const hg_job *job);
 void hg_header_free(hg_header *header);
 
 /* Says that this stage writes `field` from the text, with the tokenizer or model so identified. */

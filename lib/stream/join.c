@@ -112,8 +112,8 @@ static int add_header(const joiner *j, hg_header *joined, const input *in, hg_er
     if (in != first && same_stages(first->header, in->header))
         return 0;
     if (in != first && j->options->merge)
-        hg_say("%s and %s were made by different commands: see rec-export --provenance",
-               first->path, in->path);
+        hg_notice("%s and %s were made by different commands: see rec-export --provenance",
+                  first->path, in->path);
     for (size_t i = 0; i < in->header->stages.count; i++)
         hg_push(&joined->stages, in->header->stages.items[i]);
     return 0;
@@ -203,31 +203,31 @@ static int merge(joiner *j, hg_error *err)
     return 0;
 }
 
-static int join_streams(joiner *j, hg_header *joined, const hg_cli *cli, hg_error *err)
+static int join_streams(joiner *j, hg_header *joined, const hg_job *job, hg_error *err)
 {
     bool merging = j->options->merge;
     if (merging && j->options->renumber)
         return hg_misuse(err, "give --merge or --renumber, not both");
-    if (open_inputs(j, &cli->operands, err) < 0 || (merging && check_shards(j, err) < 0))
+    if (open_inputs(j, &job->inputs, err) < 0 || (merging && check_shards(j, err) < 0))
         return -1;
     for (size_t i = 0; i < j->count; i++)
         if (add_header(j, joined, &j->inputs[i], err) < 0)
             return -1;
     if (j->count == 1 && !j->options->renumber)
         hg_shard_note(joined, j->inputs->shard);
-    if (!(j->writer = hg_writer_open(cli, joined, j->options->gzip, err)) ||
+    if (!(j->writer = hg_writer_open(job, joined, j->options->gzip, err)) ||
         (merging ? merge(j, err) : concatenate(j, err)) < 0)
         return -1;
     return hg_writer_finish(j->writer, err);
 }
 
-int hg_join(const hg_join_options *options, const hg_cli *cli, hg_error *err)
+int hg_join(const hg_join_options *options, const hg_job *job, hg_error *err)
 {
-    joiner j = {.options = options, .count = HG_MAX(cli->operands.count, 1)};
+    joiner j = {.options = options, .count = HG_MAX(job->inputs.count, 1)};
     j.inputs = hg_alloc(j.count, sizeof *j.inputs);
     hg_header joined;
     hg_header_init(&joined);
-    int rc = join_streams(&j, &joined, cli, err);
+    int rc = join_streams(&j, &joined, job, err);
     hg_writer_free(j.writer);
     hg_header_free(&joined);
     for (size_t i = 0; i < j.count; i++)

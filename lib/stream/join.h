@@ -2,7 +2,7 @@
 #ifndef HG_STREAM_JOIN_H
 #define HG_STREAM_JOIN_H
 
-#include "base/cli.h"
+#include "base/job.h"
 
 typedef struct {
     bool merge;    /* the inputs are all the shards of one run */
@@ -10,8 +10,8 @@ typedef struct {
     bool gzip;
 } hg_join_options;
 
-/* From cli->operands, or stdin, to cli->output. Refuses streams whose fields came from different
+/* From job->inputs, or stdin, to job->output. Refuses streams whose fields came from different
  * models before it writes anything. */
-[[nodiscard]] int hg_join(const hg_join_options *options, const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_join(const hg_join_options *options, const hg_job *job, hg_error *err);
 
 #endif

@@ -33,7 +33,7 @@ typedef struct {
 
 typedef struct {
     const hg_selection *chosen;
-    const hg_cli *cli;
+    const hg_job *job;
     hg_reader *reader;
     HG_VECTOR(hg_writer *) writers; /* of the shards from shard.index on */
     hg_arena arena;
@@ -119,7 +119,7 @@ static bool in_fraction(selector *s, const hg_record *rec)
     uint64_t group = group_of(s, rec);
     hg_seq seq = hg_record_seq(rec);
     hg_random random = {
-        hg_seed_for(s->cli->seed, group ? group : hg_seed_for(seq.row, seq.variant))};
+        hg_seed_for(s->job->seed, group ? group : hg_seed_for(seq.row, seq.variant))};
     return hg_random_unit(&random) < s->chosen->sample;
 }
 
@@ -222,7 +222,7 @@ static int finish_balance(selector *s, hg_error *err)
     for (size_t i = 0; i < s->quotas.count; i++)
         s->quotas.items[i].wanted = rarest;
     if (s->quotas.count == 1)
-        hg_say("nothing to balance: every record has the same \"%s\"", s->chosen->balance);
+        hg_notice("nothing to balance: every record has the same \"%s\"", s->chosen->balance);
     hg_record *rec;
     int got;
     while ((got = hg_spool_next(&s->to_balance, &rec, err)) > 0)
@@ -250,23 +250,23 @@ static int finish_sample(selector *s, hg_error *err)
 static void report_tests(const selector *s)
 {
     if (s->dropped_errors)
-        hg_say("--where dropped %" PRIu64 " error record%s", s->dropped_errors,
-               s->dropped_errors == 1 ? "" : "s");
+        hg_notice("--where dropped %" PRIu64 " error record%s", s->dropped_errors,
+                  s->dropped_errors == 1 ? "" : "s");
     for (size_t i = 0; i < s->tests.count; i++) {
         const hg_condition *condition = &s->tests.items[i].condition;
         const char *maker = hg_field_maker(hg_str_of(condition->field));
         if (s->tests.items[i].met_field || strcmp(condition->field, "error") == 0)
             continue;
         if (maker)
-            hg_say("no record has \"%s\": pipe through %s first", condition->field, maker);
+            hg_notice("no record has \"%s\": pipe through %s first", condition->field, maker);
         else
-            hg_say("no record has \"%s\"", condition->field);
+            hg_notice("no record has \"%s\"", condition->field);
     }
 }
 
 static char *shard_path(const selector *s, size_t index)
 {
-    return hg_format("%s/%zu.hgs", s->cli->output, index);
+    return hg_format("%s/%zu.hgs", s->job->output, index);
 }
 
 /* An earlier run's last shard goes first. If this run then stops, the folder lacks a shard, and
@@ -339,7 +339,7 @@ static int parse_selection(selector *s, hg_error *err)
         return hg_misuse(err, "--sample takes a fraction below 1 or a whole number of records");
     if (chosen->shard && hg_share_parse(&s->shard, chosen->shard, err) < 0)
         return hg_context(err, "--shard");
-    if (chosen->shards && (chosen->shard || !s->cli->output || strcmp(s->cli->output, "-") == 0))
+    if (chosen->shards && (chosen->shard || !s->job->output || strcmp(s->job->output, "-") == 0))
         return hg_misuse(err, "--shards goes with -o FOLDER, and not with --shard");
     if (chosen->shards)
         s->shard.count = chosen->shards;
@@ -360,9 +360,9 @@ static int add_writer(selector *s, hg_header *header, const char *path, hg_error
     uint64_t index = s->shard.index + s->writers.count;
     hg_shard_note(header,
                   (hg_share){outer.index + outer.count * index, outer.count * s->shard.count});
-    hg_cli cli = *s->cli;
-    cli.output = path;
-    hg_writer *writer = hg_writer_open(&cli, header, false, err);
+    hg_job job = *s->job;
+    job.output = path;
+    hg_writer *writer = hg_writer_open(&job, header, false, err);
     if (!writer)
         return -1;
     header->stages.count--; /* the next writer adds this stage again */
@@ -373,9 +373,9 @@ static int add_writer(selector *s, hg_header *header, const char *path, hg_error
 static int open_writers(selector *s, hg_header *header, hg_error *err)
 {
     if (!s->chosen->shards)
-        return add_writer(s, header, s->cli->output, err);
+        return add_writer(s, header, s->job->output, err);
     hg_allow_many_files();
-    int rc = hg_make_folders(s->cli->output, err);
+    int rc = hg_make_folders(s->job->output, err);
     for (size_t i = 0; rc == 0 && i < s->chosen->shards; i++) {
         char *path = shard_path(s, i);
         rc = add_writer(s, header, path, err);
@@ -398,9 +398,9 @@ static int select_stream(selector *s, hg_error *err)
     return open_writers(s, header, err) < 0 ? -1 : select_records(s, err);
 }
 
-int hg_select(const hg_selection *selection, const hg_cli *cli, hg_error *err)
+int hg_select(const hg_selection *selection, const hg_job *job, hg_error *err)
 {
-    selector s = {.chosen = selection, .cli = cli, .random = {cli->seed}, .shard = {0, 1}};
+    selector s = {.chosen = selection, .job = job, .random = {job->seed}, .shard = {0, 1}};
     int rc = select_stream(&s, err);
     for (size_t i = 0; i < s.writers.count; i++)
         hg_writer_free(s.writers.items[i]);

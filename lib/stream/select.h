@@ -2,7 +2,7 @@
 #ifndef HG_STREAM_SELECT_H
 #define HG_STREAM_SELECT_H
 
-#include "base/cli.h"
+#include "base/job.h"
 
 constexpr size_t HG_NO_LIMIT = SIZE_MAX;
 
@@ -14,12 +14,12 @@ typedef struct {
     double sample; /* a fraction, or from 1 on a count; negative for all */
     size_t head;
     const char *shard;
-    size_t shards; /* unless 0, all this many go to files in the folder cli->output */
+    size_t shards; /* unless 0, all this many go to files in the folder job->output */
     const char *fields, *drop;
 } hg_selection;
 
-/* From stdin to cli->output. Balancing and a counted sample need two passes, over a spool; all else
+/* From stdin to job->output. Balancing and a counted sample need two passes, over a spool; all else
  * flushes whenever the input pauses. */
-[[nodiscard]] int hg_select(const hg_selection *selection, const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_select(const hg_selection *selection, const hg_job *job, hg_error *err);
 
 #endif

@@ -44,18 +44,18 @@ static int write_header(hg_writer *writer, const hg_header *header, hg_error *er
     return hg_output_flush(writer->output, err); /* the next stage can start loading its model */
 }
 
-hg_writer *hg_writer_open(const hg_cli *cli, hg_header *header, bool gzip, hg_error *err)
+hg_writer *hg_writer_open(const hg_job *job, hg_header *header, bool gzip, hg_error *err)
 {
-    if (hg_claim_output(cli->output, err) < 0) /* a shard is not the -o that hg_main has seen */
+    if (hg_claim_output(job->output, err) < 0) /* a shard is not the -o that hg_main has seen */
         return nullptr;
-    hg_output *output = hg_output_open(cli->output, err);
+    hg_output *output = hg_output_open(job->output, err);
     if (!output)
         return nullptr;
     hg_writer *writer = hg_alloc(1, sizeof *writer);
     writer->output = output;
     if (gzip)
         hg_output_compress(output);
-    hg_header_add_stage(header, cli);
+    hg_header_add_stage(header, job);
     if (hg_output_is_terminal(output))
         hg_misuse(err, "a record stream is binary: pipe it to rec-export, or use -o FILE");
     else if (write_header(writer, header, err) == 0)

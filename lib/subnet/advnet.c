@@ -1,4 +1,4 @@
-#include "detect/advnet.h"
+#include "subnet/advnet.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* AdvNet: two convolutions of width 3 with ReLU, two dense layers with sigmoids and dropout, and
  * logits for "authentic" and "adversarial". Maps are held as [position][channel], and a
  * convolution's weights as [output][tap][channel]. */
-#ifndef HG_DETECT_ADVNET_H
-#define HG_DETECT_ADVNET_H
+#ifndef HG_SUBNET_ADVNET_H
+#define HG_SUBNET_ADVNET_H
 
 #include "nn/linear.h"
 

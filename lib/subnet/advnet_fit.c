@@ -1,10 +1,10 @@
-#include "detect/advnet_fit.h"
+#include "subnet/advnet_fit.h"
 
 #include <math.h>
 
 #include "base/progress.h"
 #include "base/random.h"
-#include "detect/logistic.h"
+#include "ml/logistic.h"
 #include "nn/optimizer.h"
 
 typedef struct {
@@ -89,10 +89,10 @@ static bool run_epochs(trainer *t, const hg_examples *train, const hg_examples *
 }
 
 int hg_advnet_fit(hg_advnet *net, const hg_examples *train, const hg_examples *valid,
-                  const hg_fit_settings *settings, const hg_cli *cli, hg_fit_result *result,
+                  const hg_fit_settings *settings, const hg_job *job, hg_fit_result *result,
                   hg_error *err)
 {
-    hg_advnet_draw(net, hg_seed_for(cli->seed, 0));
+    hg_advnet_draw(net, hg_seed_for(job->seed, 0));
     if (settings->scale)
         hg_column_scaling(train->vectors.items, train->list.count, net->width,
                           net->mean->matrix.values, net->scale->matrix.values);
@@ -102,14 +102,14 @@ int hg_advnet_fit(hg_advnet *net, const hg_examples *train, const hg_examples *v
                  .settings = settings,
                  .pass = hg_advnet_pass_new(net),
                  .optimizer = hg_optimizer_new(&net->parameters, HG_STANDARD_ADAM),
-                 .random = {hg_seed_for(cli->seed, 1)},
+                 .random = {hg_seed_for(job->seed, 1)},
                  .order = hg_arena_alloc(&arena, train->list.count, sizeof(size_t)),
                  .batch = hg_arena_alloc(&arena, batch_size * net->width, sizeof(float)),
                  .dlogits = hg_arena_alloc(&arena, batch_size * HG_ADVNET_CLASSES, sizeof(float))};
     for (size_t i = 0; i < train->list.count; i++)
         t.order[i] = i;
 
-    hg_progress progress = hg_progress_start(cli->progress, "epochs", 0, settings->epochs);
+    hg_progress progress = hg_progress_start(job->progress, "epochs", 0, settings->epochs);
     bool finite = run_epochs(&t, train, valid, &progress, result);
     hg_progress_finish(&progress);
     hg_optimizer_free(t.optimizer);

@@ -1,10 +1,10 @@
-#include "detect/cutmix.h"
+#include "subnet/cutmix.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 #include "base/random.h"
-#include "detect/examples.h"
+#include "ml/examples.h"
 #include "stream/reader.h"
 #include "stream/writer.h"
 
@@ -106,7 +106,7 @@ static int add_mixed(mixer *m, uint64_t seed, hg_error *err)
     return 0;
 }
 
-static int run(mixer *m, const hg_cli *cli, hg_error *err)
+static int run(mixer *m, const hg_job *job, hg_error *err)
 {
     hg_str list = hg_str_of(m->settings->features);
     if (hg_features_name(&m->features, list, err) < 0)
@@ -115,16 +115,16 @@ static int run(mixer *m, const hg_cli *cli, hg_error *err)
         return -1;
     hg_header *header = hg_reader_header(m->reader);
     hg_record_set_text(header->notes, "cutmix", list);
-    if (!(m->writer = hg_writer_open(cli, header, false, err)) || copy_records(m, err) < 0 ||
-        add_mixed(m, cli->seed, err) < 0)
+    if (!(m->writer = hg_writer_open(job, header, false, err)) || copy_records(m, err) < 0 ||
+        add_mixed(m, job->seed, err) < 0)
         return -1;
     return hg_writer_finish(m->writer, err);
 }
 
-int hg_cutmix_run(const hg_cutmix_settings *settings, const hg_cli *cli, hg_error *err)
+int hg_cutmix_run(const hg_cutmix_settings *settings, const hg_job *job, hg_error *err)
 {
     mixer m = {.settings = settings};
-    int rc = run(&m, cli, err);
+    int rc = run(&m, job, err);
     hg_writer_free(m.writer);
     hg_reader_free(m.reader);
     hg_features_free(&m.features);

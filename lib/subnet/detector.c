@@ -1,24 +1,24 @@
-#include "detect/detector.h"
+#include "subnet/detector.h"
 
 #include <math.h>
 
-#include "detect/feature_recipe.h"
+#include "ml/feature_recipe.h"
 #include "nn/artefact.h"
 
 static const hg_artefact KIND = {"headgate-advnet", 1, "advnet-train"};
 
-int hg_detector_save(const hg_detector *detector, const hg_cli *cli, hg_error *err)
+int hg_detector_save(const hg_detector *detector, const hg_job *job, hg_error *err)
 {
     const hg_features *features = &detector->features;
     hg_str model = hg_str_of("");
     for (size_t i = 0; !model.size && i < features->count; i++)
         model = hg_feature_recipe_model(features->items[i].recipe);
     char *fingerprint = hg_format("%.*s", HG_SHOW(model));
-    json_t *notes = hg_artefact_notes(KIND, cli, fingerprint);
+    json_t *notes = hg_artefact_notes(KIND, job, fingerprint);
     hg_features_note(features, notes);
     json_object_set_new(notes, "threshold", json_sprintf("%.17g", detector->threshold));
 
-    int rc = hg_parameters_save(&detector->net.parameters, nullptr, 0, cli->output, notes, err);
+    int rc = hg_parameters_save(&detector->net.parameters, nullptr, 0, job->output, notes, err);
     json_decref(notes);
     free(fingerprint);
     return rc;

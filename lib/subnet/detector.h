@@ -1,9 +1,9 @@
 /* A trained detector: which fields it reads and how they were made, the network, and the score
  * from which a record is flagged. */
-#ifndef HG_DETECT_DETECTOR_H
-#define HG_DETECT_DETECTOR_H
+#ifndef HG_SUBNET_DETECTOR_H
+#define HG_SUBNET_DETECTOR_H
 
-#include "detect/advnet_fit.h"
+#include "subnet/advnet_fit.h"
 
 /* Start it zeroed. */
 typedef struct {
@@ -21,9 +21,9 @@ typedef struct {
 
 /* Trains on the stream at stdin, and says on stderr how it went. */
 [[nodiscard]] int hg_detector_train(hg_detector *detector, const hg_detector_settings *settings,
-                                    const hg_cli *cli, hg_error *err);
-/* To cli->output. */
-[[nodiscard]] int hg_detector_save(const hg_detector *detector, const hg_cli *cli, hg_error *err);
+                                    const hg_job *job, hg_error *err);
+/* To job->output. */
+[[nodiscard]] int hg_detector_save(const hg_detector *detector, const hg_job *job, hg_error *err);
 [[nodiscard]] int hg_detector_load(hg_detector *detector, const char *path, hg_error *err);
 /* Sets `score` and `flagged`. `pass` is this thread's, on the detector's net. */
 [[nodiscard]] int hg_detector_judge(const hg_detector *detector, hg_advnet_pass *pass,

@@ -1,9 +1,9 @@
-#include "detect/detector.h"
+#include "subnet/detector.h"
 
 #include <inttypes.h>
 
-#include "detect/cutmix.h"
 #include "stream/reader.h"
+#include "subnet/cutmix.h"
 
 /* One source in 8 is the valid split's share of the train and valid splits together. */
 constexpr int SET_ASIDE_ONE_IN = 8;
@@ -54,8 +54,8 @@ static int read_part(part *p, hg_features *features, const char *name, hg_error 
     if (got < 0)
         return -1;
     if (hg_reader_skipped(p->reader))
-        hg_say("left out %" PRIu64 " error records of the %s stream", hg_reader_skipped(p->reader),
-               name);
+        hg_notice("left out %" PRIu64 " error records of the %s stream",
+                  hg_reader_skipped(p->reader), name);
     if (!p->examples.list.count)
         return hg_fail(err, "the %s stream has no records", name);
     if (!has_both_classes(&p->examples))
@@ -87,7 +87,7 @@ static void set_aside(hg_examples *train, hg_examples *valid, size_t width)
         hg_examples_free(train);
         *train = kept;
     } else {
-        hg_say("too few sources to set some aside, so training will not stop early");
+        hg_notice("too few sources to set some aside, so training will not stop early");
         hg_examples_free(&kept);
         hg_examples_free(valid);
     }
@@ -102,9 +102,10 @@ static void warn_of_overlap(const hg_examples *train, const hg_examples *valid)
     for (size_t i = 0; i < valid->list.count; i++)
         shared += hg_dictionary_find(&seen, valid->list.items[i].sources) >= 0;
     if (shared)
-        hg_say("warning: %zu validation records share a source with training records: divide them "
-               "with rec-select --split",
-               shared);
+        hg_notice(
+            "warning: %zu validation records share a source with training records: divide them "
+            "with rec-select --split",
+            shared);
     hg_dictionary_free(&seen);
 }
 
@@ -144,14 +145,14 @@ static void report(const hg_detector *detector, const hg_examples *valid, hg_fit
         flagged[attack] += score >= detector->threshold;
     }
     hg_advnet_pass_free(pass);
-    hg_say("kept epoch %zu of %zu: validation loss %.4f; flags %.0f of %.0f attacks and %.0f of "
-           "%.0f originals",
-           result.best_epoch, result.epochs, result.loss, flagged[1], totals[1], flagged[0],
-           totals[0]);
+    hg_notice("kept epoch %zu of %zu: validation loss %.4f; flags %.0f of %.0f attacks and %.0f of "
+              "%.0f originals",
+              result.best_epoch, result.epochs, result.loss, flagged[1], totals[1], flagged[0],
+              totals[0]);
 }
 
 int hg_detector_train(hg_detector *detector, const hg_detector_settings *settings,
-                      const hg_cli *cli, hg_error *err)
+                      const hg_job *job, hg_error *err)
 {
     part train = {}, valid = {};
     hg_fit_result result;
@@ -159,7 +160,7 @@ int hg_detector_train(hg_detector *detector, const hg_detector_settings *setting
     int rc = gather(&detector->features, settings, &train, &valid, err);
     if (rc == 0) {
         hg_advnet_shape(&detector->net, detector->features.width);
-        rc = hg_advnet_fit(&detector->net, &train.examples, &valid.examples, &settings->fit, cli,
+        rc = hg_advnet_fit(&detector->net, &train.examples, &valid.examples, &settings->fit, job,
                            &result, err);
     }
     if (rc == 0 && valid.examples.list.count)

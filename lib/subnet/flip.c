@@ -1,8 +1,8 @@
-#include "detect/flip.h"
+#include "subnet/flip.h"
 
 #include <math.h>
 
-#include "detect/feature_recipe.h"
+#include "ml/feature_recipe.h"
 #include "nn/loss.h"
 
 static bool parse_layer(hg_str text, size_t count, size_t *layer)

@@ -1,8 +1,8 @@
 /* The mutated subnetwork: an input's mask with some layers inverted. */
-#ifndef HG_DETECT_FLIP_H
-#define HG_DETECT_FLIP_H
+#ifndef HG_SUBNET_FLIP_H
+#define HG_SUBNET_FLIP_H
 
-#include "detect/gates.h"
+#include "subnet/gates.h"
 
 /* Start it zeroed. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "detect/gates.h"
+#include "subnet/gates.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* Optimises one gate an attention head, for each input on its own, with the model frozen. */
-#ifndef HG_DETECT_GATES_H
-#define HG_DETECT_GATES_H
+#ifndef HG_SUBNET_GATES_H
+#define HG_SUBNET_GATES_H
 
-#include "bert/stage.h"
-#include "detect/minimise.h"
+#include "ml/minimise.h"
+#include "model/stage.h"
 
 #define HG_GATING_NAMES "output|score"
 

@@ -1,8 +1,8 @@
-#include "detect/layerwise.h"
+#include "subnet/layerwise.h"
 
 #include <math.h>
 
-#include "detect/model_notes.h"
+#include "model/trained_on.h"
 
 static const hg_artefact KIND = {"headgate-layer-heads", 1, "lw-train"};
 
@@ -16,12 +16,12 @@ int hg_layer_heads_shape(hg_layer_heads *heads, const hg_model *model, hg_error 
     return 0;
 }
 
-int hg_layer_heads_save(const hg_layer_heads *heads, const hg_model *model, const hg_cli *cli,
+int hg_layer_heads_save(const hg_layer_heads *heads, const hg_model *model, const hg_job *job,
                         hg_error *err)
 {
-    json_t *notes = hg_model_notes(KIND, cli, model, err);
+    json_t *notes = hg_model_notes(KIND, job, model, err);
     int rc =
-        notes ? hg_parameters_save(&heads->parameters, nullptr, 0, cli->output, notes, err) : -1;
+        notes ? hg_parameters_save(&heads->parameters, nullptr, 0, job->output, notes, err) : -1;
     json_decref(notes);
     return rc;
 }

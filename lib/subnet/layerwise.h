@@ -1,9 +1,9 @@
 /* Layer-wise heads: a linear classifier on the first token of each layer but the last. */
-#ifndef HG_DETECT_LAYERWISE_H
-#define HG_DETECT_LAYERWISE_H
+#ifndef HG_SUBNET_LAYERWISE_H
+#define HG_SUBNET_LAYERWISE_H
 
-#include "detect/flip.h"
 #include "nn/linear.h"
+#include "subnet/flip.h"
 
 /* Start it zeroed. */
 typedef struct {
@@ -14,10 +14,10 @@ typedef struct {
 /* Fits the heads to the model's own predictions on the stream at stdin. Unless `agreement` is
  * nullptr, adds to it how often each head then gives that prediction. */
 [[nodiscard]] int hg_layer_heads_train(hg_layer_heads *heads, const hg_model *model, double penalty,
-                                       const hg_cli *cli, hg_buffer *agreement, hg_error *err);
-/* To cli->output. */
+                                       const hg_job *job, hg_buffer *agreement, hg_error *err);
+/* To job->output. */
 [[nodiscard]] int hg_layer_heads_save(const hg_layer_heads *heads, const hg_model *model,
-                                      const hg_cli *cli, hg_error *err);
+                                      const hg_job *job, hg_error *err);
 /* Refuses another model's heads. */
 [[nodiscard]] int hg_layer_heads_load(hg_layer_heads *heads, const hg_model *model,
                                       const char *path, hg_error *err);

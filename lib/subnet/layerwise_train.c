@@ -1,7 +1,7 @@
-#include "detect/layerwise.h"
+#include "subnet/layerwise.h"
 
 #include "base/progress.h"
-#include "detect/logistic.h"
+#include "ml/logistic.h"
 #include "nn/loss.h"
 #include "stream/reader.h"
 
@@ -64,21 +64,21 @@ static HG_TASK(encode)
     }
 }
 
-static int encode_all(training *t, hg_team *team, const hg_cli *cli, hg_error *err)
+static int encode_all(training *t, hg_team *team, const hg_job *job, hg_error *err)
 {
     size_t count = t->sequences.count, size = t->heads->layers.count * t->model->shape.width;
     t->states = hg_alloc_aligned(count * size, sizeof *t->states);
     t->targets = hg_arena_alloc(&t->arena, count, sizeof *t->targets);
-    t->sessions = hg_alloc(cli->threads, sizeof(hg_session *));
-    hg_progress progress = hg_progress_start(cli->progress, "records", 0, count);
+    t->sessions = hg_alloc(job->threads, sizeof(hg_session *));
+    hg_progress progress = hg_progress_start(job->progress, "records", 0, count);
     while (t->done < count) {
-        size_t round = HG_MIN(count - t->done, ROUND * cli->threads);
+        size_t round = HG_MIN(count - t->done, ROUND * job->threads);
         hg_team_run(team, round, 8, encode, t);
         hg_progress_add(&progress, round);
         t->done += round;
     }
     hg_progress_finish(&progress);
-    for (size_t i = 0; i < cli->threads; i++)
+    for (size_t i = 0; i < job->threads; i++)
         hg_session_free(t->sessions[i]);
     free((void *)t->sessions);
 
@@ -112,14 +112,14 @@ static void fit_all(training *t, hg_team *team, hg_buffer *agreement)
 }
 
 int hg_layer_heads_train(hg_layer_heads *heads, const hg_model *model, double penalty,
-                         const hg_cli *cli, hg_buffer *agreement, hg_error *err)
+                         const hg_job *job, hg_buffer *agreement, hg_error *err)
 {
     if (hg_layer_heads_shape(heads, model, err) < 0)
         return -1;
     training t = {.model = model, .heads = heads, .penalty = penalty};
     hg_reader *reader = hg_reader_open(nullptr, err);
-    hg_team *team = hg_team_new(cli->threads);
-    int rc = !reader || read_sequences(&t, reader, err) < 0 ? -1 : encode_all(&t, team, cli, err);
+    hg_team *team = hg_team_new(job->threads);
+    int rc = !reader || read_sequences(&t, reader, err) < 0 ? -1 : encode_all(&t, team, job, err);
     if (rc == 0)
         fit_all(&t, team, agreement);
     hg_team_free(team);

@@ -1,8 +1,8 @@
-#include "detect/subnetwork.h"
+#include "subnet/subnetwork.h"
 
 #include <math.h>
 
-#include "detect/feature_recipe.h"
+#include "ml/feature_recipe.h"
 #include "nn/loss.h"
 
 constexpr double BETA_STEP = 0.2;

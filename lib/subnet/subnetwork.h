@@ -1,9 +1,9 @@
 /* An input's attention subnetwork: the heads whose gates rose fastest, and enough of them to give
  * the whole model's answer. */
-#ifndef HG_DETECT_SUBNETWORK_H
-#define HG_DETECT_SUBNETWORK_H
+#ifndef HG_SUBNET_SUBNETWORK_H
+#define HG_SUBNET_SUBNETWORK_H
 
-#include "detect/gates.h"
+#include "subnet/gates.h"
 
 /* What is compared with β times its largest value: the gate g, or p - 0.5. */
 typedef enum : int { HG_BY_GATE, HG_BY_DISPLACEMENT } hg_threshold;

@@ -158,8 +158,8 @@ static int has_header(table *t, hg_rows *rows, hg_error *err)
         return -1;
     bool header = sounds_like_header(t) || hg_heads_numbers(sample, last, t->dialect);
     if (header)
-        hg_say("%s: taking line %" PRIu64 " for a header: --no-header says that it is data",
-               hg_input_name(rows->input), rows->line);
+        hg_notice("%s: taking line %" PRIu64 " for a header: --no-header says that it is data",
+                  hg_input_name(rows->input), rows->line);
     return read_first_row(t, rows, err) < 0 ? -1 : header;
 }
 
@@ -210,8 +210,8 @@ static int find_header(table *t, hg_rows *rows, hg_error *err)
             return -1;
         if (got && !hg_row_is_blank(&rows->row, 0) && !is_data(t)) {
             if (titles)
-                hg_say("%s: the table starts at line %" PRIu64 "; what is above it is left out",
-                       hg_input_name(rows->input), rows->line);
+                hg_notice("%s: the table starts at line %" PRIu64 "; what is above it is left out",
+                          hg_input_name(rows->input), rows->line);
             return settle_header(t, rows, err);
         }
         if (latest.message[0] && !plausible) {
@@ -236,10 +236,11 @@ static int settle_quotes(table *t, hg_rows *rows, hg_error *err)
         return -1;
     hg_quote_verdict verdict = hg_judge_quotes(sample, last, t->needed);
     if (verdict.doubtful)
-        hg_say("%s: line %" PRIu64 ": quotes from here on may be text or a spreadsheet's quoting; "
-               "reading them as --quotes %s",
-               hg_input_name(rows->input), rows->line,
-               verdict.quoting ? "csv (or use --quotes text)" : "text (or use --quotes csv)");
+        hg_notice("%s: line %" PRIu64
+                  ": quotes from here on may be text or a spreadsheet's quoting; "
+                  "reading them as --quotes %s",
+                  hg_input_name(rows->input), rows->line,
+                  verdict.quoting ? "csv (or use --quotes text)" : "text (or use --quotes csv)");
     t->dialect.quoting = verdict.quoting;
     t->quotes_settled = true;
     return 0;

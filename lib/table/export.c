@@ -241,19 +241,19 @@ static void report_omissions(const exporter *ex)
     for (size_t i = 0; ex->options->fields && ex->records && i < ex->columns.keys.count; i++) {
         hg_str name = ex->columns.keys.items[i];
         if (!ex->seen[i] && !hg_str_is(name, "error") && !is_second_side(ex, name))
-            hg_say("no record has the field \"%s\"", name.data);
+            hg_notice("no record has the field \"%s\"", name.data);
     }
     if (ex->hidden_errors)
-        hg_say("%" PRIu64 " of %" PRIu64 " records are error records: add \"error\" to --fields",
-               ex->hidden_errors, ex->records);
+        hg_notice("%" PRIu64 " of %" PRIu64 " records are error records: add \"error\" to --fields",
+                  ex->hidden_errors, ex->records);
     if (ex->shielded && hg_dictionary_find(&ex->columns, hg_str_of("seq")) < 0)
-        hg_say("an apostrophe shields %" PRIu64
-               " cell%s from spreadsheets: rec-import --restore removes it",
-               ex->shielded, ex->shielded == 1 ? "" : "s");
+        hg_notice("an apostrophe shields %" PRIu64
+                  " cell%s from spreadsheets: rec-import --restore removes it",
+                  ex->shielded, ex->shielded == 1 ? "" : "s");
     if (ex->flattened)
-        hg_say("line breaks or tabs became spaces in %" PRIu64
-               " texts: the other formats keep them",
-               ex->flattened);
+        hg_notice("line breaks or tabs became spaces in %" PRIu64
+                  " texts: the other formats keep them",
+                  ex->flattened);
 }
 
 static int next_record(exporter *ex, hg_record **rec, hg_error *err)
@@ -301,27 +301,26 @@ static int write_provenance(exporter *ex, hg_error *err)
     return got;
 }
 
-static int export_stream(exporter *ex, const hg_cli *cli, hg_error *err)
+static int export_stream(exporter *ex, const hg_job *job, hg_error *err)
 {
-    if (cli->operands.count > 1)
+    if (job->inputs.count > 1)
         return hg_misuse(err, "one stream is read: join several with rec-cat");
-    if (!(ex->reader =
-              hg_reader_open(cli->operands.count ? cli->operands.items[0] : nullptr, err)) ||
-        !(ex->output = hg_output_open(cli->output, err)))
+    if (!(ex->reader = hg_reader_open(job->inputs.count ? job->inputs.items[0] : nullptr, err)) ||
+        !(ex->output = hg_output_open(job->output, err)))
         return -1;
     ex->terminal = hg_output_is_terminal(ex->output);
     if ((ex->options->provenance ? write_provenance(ex, err) : write_records(ex, err)) == 0)
         return hg_output_commit(ex->output, err);
     hg_error second; /* the records before a fault are good, and show how far the run came */
     if (hg_output_flush(ex->output, &second) < 0)
-        hg_say("%s", second.message);
+        hg_notice("%s", second.message);
     return -1;
 }
 
-int hg_export(const hg_export_options *options, const hg_cli *cli, hg_error *err)
+int hg_export(const hg_export_options *options, const hg_job *job, hg_error *err)
 {
     exporter ex = {.options = options};
-    int rc = export_stream(&ex, cli, err);
+    int rc = export_stream(&ex, job, err);
     hg_reader_free(ex.reader);
     hg_output_free(ex.output);
     hg_dictionary_free(&ex.columns);

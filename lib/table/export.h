@@ -2,7 +2,7 @@
 #ifndef HG_TABLE_EXPORT_H
 #define HG_TABLE_EXPORT_H
 
-#include "base/cli.h"
+#include "base/job.h"
 
 #define HG_EXPORT_FORMATS "jsonl|tsv|csv|text"
 
@@ -20,8 +20,8 @@ typedef struct {
     bool provenance;    /* write the stream's header in place of its records */
 } hg_export_options;
 
-/* From the one operand, or stdin, to cli->output. Flushes whenever the input pauses, except that a
+/* From the one input, or stdin, to job->output. Flushes whenever the input pauses, except that a
  * table of all fields must see every record before it knows its columns. */
-[[nodiscard]] int hg_export(const hg_export_options *options, const hg_cli *cli, hg_error *err);
+[[nodiscard]] int hg_export(const hg_export_options *options, const hg_job *job, hg_error *err);
 
 #endif

@@ -10,7 +10,7 @@ constexpr int MAX_QUOTED_ROW = 1 << 16;
 
 typedef struct {
     hg_import_options options;
-    const hg_cli *cli;
+    const hg_job *job;
     hg_writer *writer;
     hg_mapping mapping;
     hg_arena arena;
@@ -42,7 +42,7 @@ static int frame_error_record(importer *im, const hg_rows *rows, void *state, ui
     if (im->mapping.format->salvage_id)
         im->mapping.format->salvage_id(state, rows, rec);
     hg_record_set_seq(rec, (hg_seq){number, 0});
-    hg_context(err, "%s", im->cli->command.items[0]);
+    hg_context(err, "%s", im->job->command.items[0]);
     set_visible(rec, "error", hg_str_of(err->message));
     set_visible(rec, "input", (hg_str){rows->raw.data, HG_MIN(rows->raw.size, MAX_QUOTED_ROW)});
     im->rejected++;
@@ -106,7 +106,7 @@ static int import_file(importer *im, const char *path, hg_error *err)
 
 static int import_files(importer *im, hg_error *err)
 {
-    const hg_strings *paths = &im->cli->operands;
+    const hg_strings *paths = &im->job->inputs;
     for (size_t i = 0; i < HG_MAX(paths->count, 1); i++)
         if (import_file(im, paths->count ? paths->items[i] : nullptr, err) < 0)
             return -1;
@@ -116,8 +116,8 @@ static int import_files(importer *im, hg_error *err)
             return hg_fail(err, "--%s: no row has a column \"%s\"", hg_role_names[role],
                            im->options.columns.of[role]);
     if (im->rejected)
-        hg_say("%" PRIu64 " of %" PRIu64 " rows became error records", im->rejected,
-               im->progress.done);
+        hg_notice("%" PRIu64 " of %" PRIu64 " rows became error records", im->rejected,
+                  im->progress.done);
     return hg_writer_finish(im->writer, err);
 }
 
@@ -134,15 +134,15 @@ static int check_options(hg_import_options *options, hg_error *err)
     return 0;
 }
 
-int hg_import(const hg_import_options *options, const hg_cli *cli, hg_error *err)
+int hg_import(const hg_import_options *options, const hg_job *job, hg_error *err)
 {
-    importer im = {.options = *options, .cli = cli, .mapping.options = &im.options};
+    importer im = {.options = *options, .job = job, .mapping.options = &im.options};
     if (check_options(&im.options, err) < 0)
         return -1;
     hg_header header;
     hg_header_init(&header);
-    im.writer = hg_writer_open(cli, &header, false, err);
-    im.progress = hg_progress_start(cli->progress, "rows", 0, 0);
+    im.writer = hg_writer_open(job, &header, false, err);
+    im.progress = hg_progress_start(job->progress, "rows", 0, 0);
     int rc = im.writer ? import_files(&im, err) : -1;
     hg_progress_finish(&im.progress);
     hg_writer_free(im.writer);

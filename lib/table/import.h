@@ -2,7 +2,7 @@
 #ifndef HG_TABLE_IMPORT_H
 #define HG_TABLE_IMPORT_H
 
-#include "base/cli.h"
+#include "base/job.h"
 #include "table/columns.h"
 
 /* "auto", then the table in format.c, in its order. */
@@ -22,7 +22,7 @@ typedef struct {
     bool restore;    /* columns named like the pipeline's fields are those fields */
 } hg_import_options;
 
-/* From cli->operands, or stdin, to cli->output. Flushes whenever the input pauses. */
-[[nodiscard]] int hg_import(const hg_import_options *options, const hg_cli *cli, hg_error *err);
+/* From job->inputs, or stdin, to job->output. Flushes whenever the input pauses. */
+[[nodiscard]] int hg_import(const hg_import_options *options, const hg_job *job, hg_error *err);
 
 #endif

@@ -117,14 +117,14 @@ static void keep_column(hg_mapping *m, size_t place)
     hg_str kept = fresh_name(m, taken ? ASIDE : "", name, place);
     hg_push(&m->kept, (struct hg_kept_column){place, kept, typed});
     if (taken && is_news(m, name))
-        hg_say("the column \"%s\" is kept as \"%s\", since its name has a meaning here", name.data,
-               kept.data);
+        hg_notice("the column \"%s\" is kept as \"%s\", since its name has a meaning here",
+                  name.data, kept.data);
     if (taken || m->restoring || !hg_field_maker(name))
         return;
     kept = fresh_name(m, ASIDE, name, place);
     hg_push(&m->kept, (struct hg_kept_column){place, kept, false});
     if (is_news(m, name))
-        hg_say(
+        hg_notice(
             "later stages will take the column \"%s\" for the field that %s writes, so a copy is "
             "kept as \"%s\" (--restore says that it is that field)",
             name.data, hg_field_maker(name), kept.data);

@@ -3,7 +3,7 @@
 
 #include "table/format.h"
 #include "table/source.h"
-#include "text/words.h"
+#include "words/words.h"
 
 static const struct {
     const char *result, *status;

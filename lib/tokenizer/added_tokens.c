@@ -1,6 +1,6 @@
-#include "text/added_tokens.h"
+#include "tokenizer/added_tokens.h"
 
-#include "text/token_characters.h"
+#include "tokenizer/token_characters.h"
 
 void hg_added_tokens_add(hg_added_tokens *added, hg_str pattern, hg_added_token token)
 {

@@ -1,9 +1,9 @@
 /* Tokens such as [SEP] that are found whole in a text before the rest is split. */
-#ifndef HG_TEXT_ADDED_TOKENS_H
-#define HG_TEXT_ADDED_TOKENS_H
+#ifndef HG_TOKENIZER_ADDED_TOKENS_H
+#define HG_TOKENIZER_ADDED_TOKENS_H
 
 #include "base/dictionary.h"
-#include "text/pieces.h"
+#include "tokenizer/pieces.h"
 
 typedef struct {
     int32_t id;

@@ -1,6 +1,6 @@
-#include "text/bert_normalizer.h"
+#include "tokenizer/bert_normalizer.h"
 
-#include "text/token_characters.h"
+#include "tokenizer/token_characters.h"
 
 constexpr int MAX_DECOMPOSITION = 4;
 constexpr int MAX_CHAR_BYTES = 4;

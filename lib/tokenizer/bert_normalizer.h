@@ -1,6 +1,6 @@
 /* BERT's text normalisation, keeping track of where each byte came from. */
-#ifndef HG_TEXT_BERT_NORMALIZER_H
-#define HG_TEXT_BERT_NORMALIZER_H
+#ifndef HG_TOKENIZER_BERT_NORMALIZER_H
+#define HG_TOKENIZER_BERT_NORMALIZER_H
 
 #include "base/buffer.h"
 

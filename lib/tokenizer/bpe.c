@@ -1,8 +1,8 @@
-#include "text/bpe.h"
+#include "tokenizer/bpe.h"
 
 #include "base/ascii.h"
-#include "text/json_scan.h"
-#include "text/token_characters.h"
+#include "tokenizer/json_scan.h"
+#include "tokenizer/token_characters.h"
 
 constexpr uint32_t NONE = UINT32_MAX;
 

@@ -1,11 +1,11 @@
 /* Byte-level byte-pair encoding, as in GPT-2 and RoBERTa. Its vocabulary spells each byte as a
  * printable character. */
-#ifndef HG_TEXT_BPE_H
-#define HG_TEXT_BPE_H
+#ifndef HG_TOKENIZER_BPE_H
+#define HG_TOKENIZER_BPE_H
 
 #include "base/buffer.h"
-#include "text/token_table.h"
-#include "text/word_cache.h"
+#include "tokenizer/token_table.h"
+#include "tokenizer/word_cache.h"
 
 constexpr int HG_BPE_SPACE = 0x120; /* the character that spells a space */
 constexpr int HG_BPE_MARK_BITS = 19;

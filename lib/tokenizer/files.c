@@ -1,11 +1,11 @@
-#include "text/tokenizer_files.h"
+#include "tokenizer/files.h"
 
 #include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/utf8.h"
-#include "text/json_scan.h"
-#include "text/tokenizer.h"
+#include "tokenizer/json_scan.h"
+#include "tokenizer/tokenizer.h"
 
 constexpr int MAX_FILE_SIZE = 256 << 20;
 

@@ -1,6 +1,6 @@
 /* The tokenizer files of a model folder, read but not yet understood. */
-#ifndef HG_TEXT_TOKENIZER_FILES_H
-#define HG_TEXT_TOKENIZER_FILES_H
+#ifndef HG_TOKENIZER_FILES_H
+#define HG_TOKENIZER_FILES_H
 
 #include "base/json.h"
 

@@ -1,4 +1,4 @@
-#include "text/json_scan.h"
+#include "tokenizer/json_scan.h"
 
 #include "base/json.h"
 

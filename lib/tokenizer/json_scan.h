@@ -1,7 +1,7 @@
 /* Reads the long flat lists in tokenizer files in place. Building a tree of them would take most of
  * a short run's time. Each function skips white space, and moves the cursor past what it reads. */
-#ifndef HG_TEXT_JSON_SCAN_H
-#define HG_TEXT_JSON_SCAN_H
+#ifndef HG_TOKENIZER_JSON_SCAN_H
+#define HG_TOKENIZER_JSON_SCAN_H
 
 #include "base/buffer.h"
 

@@ -2,8 +2,8 @@
  * follow. Only the generic class takes its settings from tokenizer.json. */
 #include <stdatomic.h>
 
-#include "text/tokenizer_files.h"
-#include "text/tokenizer_private.h"
+#include "tokenizer/files.h"
+#include "tokenizer/private.h"
 
 constexpr int DEFAULT_LIMIT = 512;
 constexpr int LEAST_LIMIT = 4;

@@ -1,6 +1,6 @@
 /* What the tokenizer's stages hand to each other. */
-#ifndef HG_TEXT_PIECES_H
-#define HG_TEXT_PIECES_H
+#ifndef HG_TOKENIZER_PIECES_H
+#define HG_TOKENIZER_PIECES_H
 
 #include "base/str.h"
 

@@ -1,12 +1,12 @@
 /* A tokenizer's insides, shared by the code that loads it and the code that runs it. */
-#ifndef HG_TEXT_TOKENIZER_PRIVATE_H
-#define HG_TEXT_TOKENIZER_PRIVATE_H
+#ifndef HG_TOKENIZER_PRIVATE_H
+#define HG_TOKENIZER_PRIVATE_H
 
-#include "text/added_tokens.h"
-#include "text/bert_normalizer.h"
-#include "text/bpe.h"
-#include "text/tokenizer.h"
-#include "text/wordpiece.h"
+#include "tokenizer/added_tokens.h"
+#include "tokenizer/bert_normalizer.h"
+#include "tokenizer/bpe.h"
+#include "tokenizer/tokenizer.h"
+#include "tokenizer/wordpiece.h"
 
 typedef enum { HG_CLS, HG_SEP, HG_UNKNOWN, HG_PAD, HG_MASK, HG_TOKEN_ROLES } hg_token_role;
 

@@ -1,4 +1,4 @@
-#include "text/token_characters.h"
+#include "tokenizer/token_characters.h"
 
 /* Runs of like characters, each a little-endian word: the first code point, then a byte of flags.
  * tests/oracle/token_characters.py writes them. */

@@ -1,7 +1,7 @@
 /* Characters as the reference tokenizer classes them. Its parts know different versions of Unicode,
  * some older than the system's and some newer, so the classes are recorded from it. */
-#ifndef HG_TEXT_TOKEN_CHARACTERS_H
-#define HG_TEXT_TOKEN_CHARACTERS_H
+#ifndef HG_TOKENIZER_TOKEN_CHARACTERS_H
+#define HG_TOKENIZER_TOKEN_CHARACTERS_H
 
 #include "base/utf8.h"
 

@@ -1,6 +1,6 @@
-#include "text/token_table.h"
+#include "tokenizer/token_table.h"
 
-#include "text/json_scan.h"
+#include "tokenizer/json_scan.h"
 
 int hg_token_table_add(hg_token_table *table, hg_str token, int64_t id, hg_error *err)
 {

@@ -1,6 +1,6 @@
 /* A tokenizer's vocabulary: each token's id, and each id's token. Start it zeroed. */
-#ifndef HG_TEXT_TOKEN_TABLE_H
-#define HG_TEXT_TOKEN_TABLE_H
+#ifndef HG_TOKENIZER_TOKEN_TABLE_H
+#define HG_TOKENIZER_TOKEN_TABLE_H
 
 #include "base/dictionary.h"
 #include "base/error.h"

@@ -1,7 +1,7 @@
 /* From texts to ids: added tokens, the model's own pieces, truncation, and the tokens around. */
-#include "text/tokenizer_private.h"
+#include "tokenizer/private.h"
 
-#include "text/token_characters.h"
+#include "tokenizer/token_characters.h"
 
 struct hg_token_scratch {
     hg_word_cache *cache;

@@ -1,6 +1,6 @@
 /* A Hugging Face folder's tokenizer, giving the reference implementation's ids. */
-#ifndef HG_TEXT_TOKENIZER_H
-#define HG_TEXT_TOKENIZER_H
+#ifndef HG_TOKENIZER_TOKENIZER_H
+#define HG_TOKENIZER_TOKENIZER_H
 
 #include "base/buffer.h"
 #include "base/fingerprint.h"

@@ -1,11 +1,11 @@
 /* Remembers the pieces of short words. Finding one takes a single cache line, where a vocabulary
  * takes three for each piece that it tries. One thread's; start it zeroed. */
-#ifndef HG_TEXT_WORD_CACHE_H
-#define HG_TEXT_WORD_CACHE_H
+#ifndef HG_TOKENIZER_WORD_CACHE_H
+#define HG_TOKENIZER_WORD_CACHE_H
 
 #include <endian.h>
 
-#include "text/pieces.h"
+#include "tokenizer/pieces.h"
 
 constexpr int HG_WORD_CACHE_BITS = 15;
 constexpr int HG_CACHED_WORD_BYTES = 15;

@@ -1,6 +1,6 @@
-#include "text/wordpiece.h"
+#include "tokenizer/wordpiece.h"
 
-#include "text/token_characters.h"
+#include "tokenizer/token_characters.h"
 
 constexpr int MARK_SIZE = sizeof HG_CONTINUATION - 1;
 

@@ -1,9 +1,9 @@
 /* Splits normalised text into words, and those into the longest pieces in the vocabulary. */
-#ifndef HG_TEXT_WORDPIECE_H
-#define HG_TEXT_WORDPIECE_H
+#ifndef HG_TOKENIZER_WORDPIECE_H
+#define HG_TOKENIZER_WORDPIECE_H
 
-#include "text/token_table.h"
-#include "text/word_cache.h"
+#include "tokenizer/token_table.h"
+#include "tokenizer/word_cache.h"
 
 /* Marks every piece of a word but the first. */
 #define HG_CONTINUATION "##"

@@ -1,9 +1,9 @@
 #include "train/dataset.h"
 
-#include "bert/answer_network.h"
-#include "bert/stage.h"
+#include "encoder/answer_network.h"
+#include "model/stage.h"
 #include "stream/reader.h"
-#include "text/words.h"
+#include "words/words.h"
 
 typedef struct {
     hg_dataset *dataset;
@@ -168,8 +168,8 @@ static void gather_groups(loader *l)
         }
     }
     if (useless)
-        hg_say("%s: left out %zu of %zu groups, whose candidates are all relevant or all not",
-               dataset->name, useless, l->groups.keys.count);
+        hg_notice("%s: left out %zu of %zu groups, whose candidates are all relevant or all not",
+                  dataset->name, useless, l->groups.keys.count);
     free(dataset->examples.items);
     dataset->examples.items = gathered;
     dataset->examples.count = dataset->examples.capacity = kept;
@@ -189,7 +189,8 @@ static int read_all(loader *l, hg_reader *reader, hg_error *err)
     if (got < 0)
         return -1;
     if (hg_reader_skipped(reader))
-        hg_say("%s: left out %" PRIu64 " error records", dataset->name, hg_reader_skipped(reader));
+        hg_notice("%s: left out %" PRIu64 " error records", dataset->name,
+                  hg_reader_skipped(reader));
     if (dataset->kind == HG_RANKING)
         gather_groups(l);
     hg_push(&dataset->starts, 0);

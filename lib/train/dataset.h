@@ -2,7 +2,7 @@
 #ifndef HG_TRAIN_DATASET_H
 #define HG_TRAIN_DATASET_H
 
-#include "bert/model.h"
+#include "model/model.h"
 
 constexpr int HG_NO_TARGET = -1;
 constexpr int HG_MAX_LABELS = 4096;

@@ -2,7 +2,7 @@
 #ifndef HG_TRAIN_LEARNER_H
 #define HG_TRAIN_LEARNER_H
 
-#include "bert/session.h"
+#include "model/session.h"
 #include "train/objective.h"
 
 /* Zhu et al. 2020: each batch is also attacked, by shifting its word embeddings uphill. */

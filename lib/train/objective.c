@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/random.h"
-#include "bert/session.h"
+#include "model/session.h"
 #include "nn/loss.h"
 
 hg_example hg_mask_words(hg_example example, const hg_tokenizer *tokenizer, size_t vocabulary,

@@ -2,7 +2,7 @@
 #ifndef HG_TRAIN_OBJECTIVE_H
 #define HG_TRAIN_OBJECTIVE_H
 
-#include "text/tokenizer.h"
+#include "tokenizer/tokenizer.h"
 #include "train/dataset.h"
 
 /* Start it zeroed. A term is what has a loss of its own: a text, token or query. */

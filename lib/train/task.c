@@ -139,9 +139,9 @@ int hg_training_task_open(hg_training_task *task, const hg_task_request *request
     if (!from && spec.kind == HG_MASKED_WORDS &&
         hg_checkpoint_find(&model->checkpoint, model->config.family->word_bias))
         from = "";
-    hg_say("%s%s%zu examples for %s, with %s", spec.name, *spec.name ? ": " : "",
-           task->train.examples.count, hg_task_kind_name(spec.kind),
-           from ? "the model's own head" : "a new head");
+    hg_notice("%s%s%zu examples for %s, with %s", spec.name, *spec.name ? ": " : "",
+              task->train.examples.count, hg_task_kind_name(spec.kind),
+              from ? "the model's own head" : "a new head");
     return add_head(task, spec, from, model, seed, err);
 }
 

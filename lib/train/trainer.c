@@ -2,10 +2,11 @@
 
 #include <math.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/progress.h"
 #include "base/random.h"
-#include "bert/save.h"
+#include "model/save.h"
 #include "train/resume.h"
 #include "train/schedule.h"
 
@@ -13,7 +14,7 @@ enum { FOR_HEADS, FOR_ORDER, FOR_STEPS }; /* uses of the seed */
 
 typedef struct {
     const hg_training *settings;
-    const hg_cli *cli;
+    const hg_job *job;
     hg_model *model;
     hg_training_task *tasks;
     size_t task_count;
@@ -34,7 +35,7 @@ static int open_tasks(trainer *t, const hg_task_request *requests, hg_error *err
     bool masks = false;
     for (size_t i = 0; i < t->task_count; i++) {
         if (hg_training_task_open(&t->tasks[i], &requests[i], t->model,
-                                  hg_seed_for(t->cli->seed, FOR_HEADS), err) < 0)
+                                  hg_seed_for(t->job->seed, FOR_HEADS), err) < 0)
             return -1;
         masks |= t->tasks[i].head->task.kind == HG_MASKED_WORDS;
     }
@@ -53,7 +54,7 @@ static hg_fingerprint identify_run(const trainer *t)
     const hg_config *config = &t->model->config;
     hg_buffer text = {};
     hg_buffer_printf(&text, "%s %d %zu %zu %zu %d %d %a %a %a %a %a %a %a %d %zu %a %a %a",
-                     t->model->fingerprint.hex, t->model->precision, t->cli->seed, s->epochs,
+                     t->model->fingerprint.hex, t->model->precision, t->job->seed, s->epochs,
                      s->batch_size, s->shuffle, s->adam.rule, s->adam.decay, s->adam.clip, s->rate,
                      s->warmup, config->dropout, config->attention_dropout, s->mask_rate,
                      s->freelb.enabled, s->freelb.steps, s->freelb.rate, s->freelb.start,
@@ -76,17 +77,17 @@ static int prepare(trainer *t, const hg_task_request *requests, hg_error *err)
     hg_model_request request = settings->model;
     request.purpose = HG_AS_TRAINEE;
     if (!(t->model = hg_model_load(&request, err)) ||
-        hg_model_check_destination(t->model, t->cli->output, err) < 0 ||
+        hg_model_check_destination(t->model, t->job->output, err) < 0 ||
         open_tasks(t, requests, err) < 0)
         return -1;
     t->schedule = (hg_schedule){.tasks = t->tasks,
                                 .task_count = t->task_count,
                                 .batch_size = settings->batch_size,
                                 .shuffle = settings->shuffle,
-                                .seed = hg_seed_for(t->cli->seed, FOR_ORDER)};
+                                .seed = hg_seed_for(t->job->seed, FOR_ORDER)};
     hg_schedule_start(&t->schedule);
     t->optimizer = hg_optimizer_new(&t->model->parameters, settings->adam);
-    if (hg_resumable_open(&t->state, t->cli->output, identify_run(t), t->optimizer,
+    if (hg_resumable_open(&t->state, t->job->output, identify_run(t), t->optimizer,
                           settings->epochs * t->schedule.steps.count, err) < 0)
         return -1;
     t->learner = (hg_learner){.session = hg_session_new(t->model),
@@ -94,7 +95,7 @@ static int prepare(trainer *t, const hg_task_request *requests, hg_error *err)
                               .mask_rate = settings->mask_rate,
                               .freelb = settings->freelb};
     hg_compute *compute = hg_session_compute(t->learner.session);
-    hg_compute_use_threads(compute, t->cli->threads);
+    hg_compute_use_threads(compute, t->job->threads);
     hg_parameters_pack(&t->model->parameters, compute, true);
     return 0;
 }
@@ -128,7 +129,7 @@ static int take_step(trainer *t, size_t step, hg_error *err)
     const hg_training *settings = t->settings;
     hg_step_plan plan = hg_schedule_step(&t->schedule, step);
     const hg_training_task *task = &t->tasks[plan.task];
-    uint64_t seed = hg_seed_for(hg_seed_for(t->cli->seed, FOR_STEPS), step);
+    uint64_t seed = hg_seed_for(hg_seed_for(t->job->seed, FOR_STEPS), step);
     hg_learner_begin_batch(&t->learner);
     for (size_t i = 0; i < plan.count; i++)
         hg_learner_add_item(&t->learner, task->head, &task->train, plan.items[i], seed);
@@ -178,7 +179,7 @@ static int end_epoch(trainer *t, size_t epoch, hg_error *err)
         trained += t->state.losses[step] / (double)length;
     hg_buffer report = {};
     bool validated = validate(t, &score, &loss, &report);
-    hg_say("epoch %zu: training loss %.4f%.*s", epoch, trained, HG_SHOW(hg_buffer_str(&report)));
+    hg_notice("epoch %zu: training loss %.4f%.*s", epoch, trained, HG_SHOW(hg_buffer_str(&report)));
     hg_buffer_free(&report);
     if (!isfinite(loss))
         return diverged(t, "the validation loss", err);
@@ -196,9 +197,9 @@ static int run_steps(trainer *t, hg_error *err)
 {
     size_t first = (size_t)t->state.standing.steps, length = t->schedule.steps.count;
     if (first)
-        hg_say("resuming at step %zu of %zu", first + 1, t->state.total_steps);
+        hg_notice("resuming at step %zu of %zu", first + 1, t->state.total_steps);
     hg_progress progress =
-        hg_progress_start(t->cli->progress, "steps", first, t->state.total_steps);
+        hg_progress_start(t->job->progress, "steps", first, t->state.total_steps);
     t->last_saved = hg_now();
     for (size_t step = first; step < t->state.total_steps; step++) {
         if (take_step(t, step, err) < 0 ||
@@ -209,7 +210,7 @@ static int run_steps(trainer *t, hg_error *err)
     hg_progress_finish(&progress);
     size_t best = (size_t)t->state.standing.best_epoch;
     if (best)
-        hg_say("keeping epoch %zu", best);
+        hg_notice("keeping epoch %zu", best);
     return best && best < t->settings->epochs ? hg_resumable_load_best(&t->state, err) : 0;
 }
 
@@ -224,16 +225,16 @@ static int publish(trainer *t, hg_error *err)
         hg_buffer_printf(&table, "%zu\t%s\t%.7g\n", step + 1,
                          t->tasks[hg_schedule_step(&t->schedule, step).task].head->task.name,
                          t->state.losses[step]);
-    int rc = hg_model_save(t->model, heads, t->task_count, hg_buffer_str(&table), t->cli, err);
+    int rc = hg_model_save(t->model, heads, t->task_count, hg_buffer_str(&table), t->job, err);
     hg_buffer_free(&table);
     return rc;
 }
 
 int hg_train(const hg_training *settings, const hg_task_request *requests, size_t count,
-             const hg_cli *cli, hg_error *err)
+             const hg_job *job, hg_error *err)
 {
     trainer t = {.settings = settings,
-                 .cli = cli,
+                 .job = job,
                  .tasks = hg_alloc(count, sizeof *t.tasks),
                  .task_count = count};
     bool finished =

@@ -18,9 +18,9 @@ typedef struct {
     double checkpoint_seconds;
 } hg_training;
 
-/* Takes the output folder, seed, threads and progress from `cli`. With int16, the weights are the
+/* Takes the output folder, seed, threads and progress from `job`. With int16, the weights are the
  * same for any thread count, and however often the run is killed and resumed. */
 [[nodiscard]] int hg_train(const hg_training *settings, const hg_task_request *requests,
-                           size_t count, const hg_cli *cli, hg_error *err);
+                           size_t count, const hg_job *job, hg_error *err);
 
 #endif

@@ -1,4 +1,4 @@
-#include "scrnn/corpus.h"
+#include "words/corpus.h"
 
 #include "stream/reader.h"
 

@@ -1,6 +1,6 @@
 /* Training text in memory, at four bytes a word. */
-#ifndef HG_SCRNN_CORPUS_H
-#define HG_SCRNN_CORPUS_H
+#ifndef HG_WORDS_CORPUS_H
+#define HG_WORDS_CORPUS_H
 
 #include "base/dictionary.h"
 #include "base/options.h"

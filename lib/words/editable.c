@@ -1,6 +1,6 @@
-#include "text/editable.h"
+#include "words/editable.h"
 
-#include "text/escapes.h"
+#include "words/escapes.h"
 
 static const char contraction_pieces[] = "ll re ve em til cos cuz tis twas bout cause";
 static const char abbreviations[] = "mr mrs ms dr prof st jr sr vs etc inc corp co ltd bros ph sen "

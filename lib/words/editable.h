@@ -1,8 +1,8 @@
 /* Which words of a text may be changed, by an attack or by a corrector. */
-#ifndef HG_TEXT_EDITABLE_H
-#define HG_TEXT_EDITABLE_H
+#ifndef HG_WORDS_EDITABLE_H
+#define HG_WORDS_EDITABLE_H
 
-#include "text/words.h"
+#include "words/words.h"
 
 typedef enum : uint8_t {
     HG_EDITABLE,

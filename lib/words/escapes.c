@@ -1,6 +1,6 @@
-#include "text/escapes.h"
+#include "words/escapes.h"
 
-#include "text/words.h"
+#include "words/words.h"
 
 constexpr int32_t SOME_LETTER = 0xe9;
 constexpr int32_t SOME_SIGN = 0xfffd;

@@ -1,6 +1,6 @@
 /* Characters that a text spells out, as web pages and programs do: &#39; &eacute; \n \u00e9 */
-#ifndef HG_TEXT_ESCAPES_H
-#define HG_TEXT_ESCAPES_H
+#ifndef HG_WORDS_ESCAPES_H
+#define HG_WORDS_ESCAPES_H
 
 #include "base/utf8.h"
 

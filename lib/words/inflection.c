@@ -1,6 +1,6 @@
-#include "text/inflection.h"
+#include "words/inflection.h"
 
-#include "text/words.h"
+#include "words/words.h"
 
 static const struct {
     const char *ending, *base_ending;

@@ -1,6 +1,6 @@
 /* The regular endings of English words. WordNet knows the exceptions. Words are in lower case. */
-#ifndef HG_TEXT_INFLECTION_H
-#define HG_TEXT_INFLECTION_H
+#ifndef HG_WORDS_INFLECTION_H
+#define HG_WORDS_INFLECTION_H
 
 #include "base/str.h"
 

@@ -1,7 +1,7 @@
-#include "text/stop_words.h"
+#include "words/stop_words.h"
 
 #include "base/utf8.h"
-#include "text/word_lists.h"
+#include "words/word_lists.h"
 
 /* A small letter can take a byte more than its capital. */
 constexpr int FOLDED_SIZE = 2 * HG_LONGEST_WORD;

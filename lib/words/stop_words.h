@@ -1,6 +1,6 @@
 /* Function words: those that hold a sentence together and carry little of its subject. */
-#ifndef HG_TEXT_STOP_WORDS_H
-#define HG_TEXT_STOP_WORDS_H
+#ifndef HG_WORDS_STOP_WORDS_H
+#define HG_WORDS_STOP_WORDS_H
 
 #include "base/dictionary.h"
 #include "base/error.h"

@@ -1,4 +1,4 @@
-#include "text/typing.h"
+#include "words/typing.h"
 
 /* For a to z: without diagonals, and with. */
 static const char *const keys[26][2] = {

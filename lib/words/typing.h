@@ -1,6 +1,6 @@
 /* How one character gets taken for another: by the finger, or by the eye. */
-#ifndef HG_TEXT_TYPING_H
-#define HG_TEXT_TYPING_H
+#ifndef HG_WORDS_TYPING_H
+#define HG_WORDS_TYPING_H
 
 #include <stdint.h>
 

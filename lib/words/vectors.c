@@ -1,9 +1,9 @@
-#include "text/vectors.h"
+#include "words/vectors.h"
 
 #include <float.h>
 #include <math.h>
 
-#include "text/word_lists.h"
+#include "words/word_lists.h"
 
 constexpr int LANES = 16;
 constexpr int WIDEST = 8192;

@@ -1,6 +1,6 @@
 /* Word vectors, and each word's nearest neighbours by cosine. Words are kept in lower case. */
-#ifndef HG_TEXT_VECTORS_H
-#define HG_TEXT_VECTORS_H
+#ifndef HG_WORDS_VECTORS_H
+#define HG_WORDS_VECTORS_H
 
 #include "base/dictionary.h"
 #include "base/error.h"

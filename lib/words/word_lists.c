@@ -1,4 +1,4 @@
-#include "text/word_lists.h"
+#include "words/word_lists.h"
 
 #include "base/input.h"
 #include "base/json.h"

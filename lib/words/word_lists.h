@@ -1,9 +1,9 @@
 /* Users' files of words: plain lists, neighbour lists and misspellings. Each may be gzipped. */
-#ifndef HG_TEXT_WORD_LISTS_H
-#define HG_TEXT_WORD_LISTS_H
+#ifndef HG_WORDS_WORD_LISTS_H
+#define HG_WORDS_WORD_LISTS_H
 
 #include "base/dictionary.h"
-#include "text/words.h"
+#include "words/words.h"
 
 /* Calls `take` with each line that is not blank, trimmed and known to be UTF-8. Errors get the
  * path and the line's number. A file with no such line is one. */

@@ -1,7 +1,7 @@
-#include "text/wordnet.h"
+#include "words/wordnet.h"
 
 #include "base/file.h"
-#include "text/words.h"
+#include "words/words.h"
 
 static const char *const part_names[HG_PARTS] = {"noun", "verb", "adj", "adv"};
 

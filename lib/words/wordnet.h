@@ -1,10 +1,10 @@
 /* WordNet's single words, read straight from its files. Words go in and come out in lower case. */
-#ifndef HG_TEXT_WORDNET_H
-#define HG_TEXT_WORDNET_H
+#ifndef HG_WORDS_WORDNET_H
+#define HG_WORDS_WORDNET_H
 
 #include "base/dictionary.h"
 #include "base/error.h"
-#include "text/inflection.h"
+#include "words/inflection.h"
 
 typedef struct hg_wordnet hg_wordnet;
 

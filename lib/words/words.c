@@ -1,7 +1,7 @@
-#include "text/words.h"
+#include "words/words.h"
 
 #include "base/utf8.h"
-#include "text/typing.h"
+#include "words/typing.h"
 
 typedef enum { OUTSIDE, JOINER, ACCENT, DIGIT, LETTER } role;
 
@@ -189,4 +189,11 @@ hg_str hg_word_in_case(hg_arena *arena, hg_str word, hg_letter_case wanted)
         size += (size_t)utf8proc_encode_char(code, bytes + size);
     }
     return (hg_str){(const char *)bytes, size};
+}
+
+void hg_spell(hg_str word, hg_spelling *spelling)
+{
+    spelling->count = 0;
+    for (size_t at = 0; word.size <= HG_LONGEST_WORD && at < word.size;)
+        spelling->codes[spelling->count++] = hg_utf8_next(word, &at);
 }

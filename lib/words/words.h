@@ -1,6 +1,6 @@
 /* Words as a reader sees them, whatever a tokenizer makes of them. All text is valid UTF-8. */
-#ifndef HG_TEXT_WORDS_H
-#define HG_TEXT_WORDS_H
+#ifndef HG_WORDS_WORDS_H
+#define HG_WORDS_WORDS_H
 
 #include "base/buffer.h"
 
@@ -66,5 +66,14 @@ typedef enum { HG_LOWER_CASE, HG_TITLE_CASE, HG_UPPER_CASE } hg_letter_case;
 /* A single capital is title case. */
 hg_letter_case hg_case_of(hg_str word);
 hg_str hg_word_in_case(hg_arena *arena, hg_str word, hg_letter_case wanted);
+
+/* A word's code points, with room for one more. */
+typedef struct {
+    int32_t codes[HG_LONGEST_WORD + 1];
+    size_t count;
+} hg_spelling;
+
+/* A word of over HG_LONGEST_WORD bytes has no characters. */
+void hg_spell(hg_str word, hg_spelling *spelling);
 
 #endif

@@ -83,11 +83,11 @@ bool fuzz_split(hg_str *rest, const char *separator, hg_str *part)
     return true;
 }
 
-hg_cli fuzz_cli(const char **input, const char *output)
+hg_job fuzz_job(const char **input, const char *output)
 {
     static const char *name = "fuzz";
-    return (hg_cli){
-        .output = output, .threads = 1, .operands = {input, 1, 1}, .command = {&name, 1, 1}};
+    return (hg_job){
+        .output = output, .threads = 1, .inputs = {input, 1, 1}, .command = {&name, 1, 1}};
 }
 
 /* ASan cannot see a read past a mapped file or an arena's allocation. The linker's --wrap sends the

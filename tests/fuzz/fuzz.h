@@ -3,7 +3,7 @@
 #ifndef FUZZ_H
 #define FUZZ_H
 
-#include "base/cli.h"
+#include "base/job.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -24,6 +24,6 @@ void fuzz_clear();
 /* As hg_str_split, with a separator of several bytes. */
 bool fuzz_split(hg_str *rest, const char *separator, hg_str *part);
 /* The command line of a program that reads *input and writes `output`. */
-hg_cli fuzz_cli(const char **input, const char *output);
+hg_job fuzz_job(const char **input, const char *output);
 
 #endif

@@ -6,6 +6,11 @@
 
 constexpr int MOST_EDITS = 20; /* more is only slower */
 
+static bool never_given(const void *)
+{
+    return false;
+}
+
 static void edit(const hg_recipe *recipe)
 {
     hg_resources resources = {};
@@ -38,9 +43,8 @@ static void read_attack(const char *path, bool has_victim)
     hg_option options[HG_RECIPE_OPTIONS];
     hg_recipe_options(&overrides, options);
     hg_recipes recipes = {};
-    hg_cli cli = {};
     hg_error err;
-    if (hg_recipes_choose(&recipes, path, &overrides, &cli, has_victim, &err) == 0) {
+    if (hg_recipes_choose(&recipes, path, &overrides, never_given, has_victim, &err) == 0) {
         const hg_recipe *recipe = recipes.list.items;
         EXPECT(recipes.list.count == 1 && recipe->transform_count > 0);
         if (!has_victim && !(recipe->needs & ~HG_NEEDS_TWO_WORDS) && recipe->edits <= MOST_EDITS)

@@ -76,10 +76,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *name = one_of(names, HG_COUNT(names), next_setting(&line, &arena));
     hg_import_options options = options_from(line, &arena);
     const char *path = fuzz_write(name ? name : "a", file);
-    hg_cli cli = fuzz_cli(&path, fuzz_path("stream"));
+    hg_job job = fuzz_job(&path, fuzz_path("stream"));
     hg_error err = {};
-    if (hg_import(&options, &cli, &err) == 0)
-        check_stream(cli.output);
+    if (hg_import(&options, &job, &err) == 0)
+        check_stream(job.output);
     else
         EXPECT(err.message[0]);
     hg_arena_free(&arena);

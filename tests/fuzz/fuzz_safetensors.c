@@ -9,13 +9,13 @@
 #include "fuzz.h"
 
 #include "base/input.h"
-#include "bert/session.h"
-#include "detect/detector.h"
-#include "detect/layerwise.h"
+#include "correct/corrector.h"
 #include "guard/guard.h"
+#include "model/session.h"
 #include "nn/artefact.h"
-#include "scrnn/corrector.h"
-#include "scrnn/speller.h"
+#include "spell/speller.h"
+#include "subnet/detector.h"
+#include "subnet/layerwise.h"
 
 #define OLD "tests/data/format-1/"
 #define MODEL "tests/data/models/bert"

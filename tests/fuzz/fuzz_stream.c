@@ -128,17 +128,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int64_t count = read_stream(path);
     hg_error err;
 
-    hg_cli cli = fuzz_cli(&path, "/dev/null");
+    hg_job job = fuzz_job(&path, "/dev/null");
     hg_export_options export = {.format = size % 4, .header = true, .provenance = size % 7 == 0};
-    EXPECT(hg_export(&export, &cli, &err) < 0 || count >= 0);
+    EXPECT(hg_export(&export, &job, &err) < 0 || count >= 0);
 
     if (count > 0)
         evaluate(path);
 
-    cli.output = fuzz_path("joined");
+    job.output = fuzz_path("joined");
     hg_join_options join = {.merge = size % 3 == 1, .renumber = size % 3 == 2};
-    if (count >= 0 && hg_join(&join, &cli, &err) == 0)
-        EXPECT(read_stream(cli.output) == count);
+    if (count >= 0 && hg_join(&join, &job, &err) == 0)
+        EXPECT(read_stream(job.output) == count);
     fuzz_clear();
     return 0;
 }

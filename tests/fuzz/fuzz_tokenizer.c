@@ -1,7 +1,7 @@
 /* Tokenizer files. An input is a text, or a pair with a tab between, then a bundle of files. */
 #include "fuzz.h"
 
-#include "text/tokenizer.h"
+#include "tokenizer/tokenizer.h"
 
 static bool is_boundary(hg_str text, int32_t at)
 {

@@ -1,7 +1,7 @@
 /* WordNet. An input is words to look up, then a bundle of files. Those it lacks are empty. */
 #include "fuzz.h"
 
-#include "text/wordnet.h"
+#include "words/wordnet.h"
 
 constexpr int MOST_WORDS = 16;
 

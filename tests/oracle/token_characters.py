@@ -1,4 +1,4 @@
-"""Writes lib/text/token_characters.bin: how the reference tokenizer classes each code point.
+"""Writes lib/tokenizer/token_characters.bin: how the reference tokenizer classes each code point.
 
 The reference carries Unicode tables of several ages, so no system library agrees with it.
 """
@@ -47,7 +47,7 @@ def main():
         if flags != last:
             entries.append((point << 8 | flags).to_bytes(4, "little"))
         last = flags
-    path = Path(__file__).resolve().parents[2] / "lib/text/token_characters.bin"
+    path = Path(__file__).resolve().parents[2] / "lib/tokenizer/token_characters.bin"
     path.write_bytes(b"".join(entries))
 
 

@@ -7,9 +7,9 @@
 #include <cmocka.h>
 
 #include "attack/draft.h"
-#include "attack/text_model.h"
 #include "attack/victim.h"
 #include "base/random.h"
+#include "model/text_model.h"
 
 static void assert_text(const hg_draft *draft, const hg_change *change, const char *expected)
 {

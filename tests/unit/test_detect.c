@@ -8,10 +8,10 @@
 #include <cmocka.h>
 
 #include "base/random.h"
-#include "detect/advnet.h"
-#include "detect/logistic.h"
-#include "detect/subnetwork.h"
+#include "ml/logistic.h"
 #include "nn/loss.h"
+#include "subnet/advnet.h"
+#include "subnet/subnetwork.h"
 
 static const double CLASS_WEIGHTS[] = {0.7, 1.9};
 static hg_tensor_file *golden;

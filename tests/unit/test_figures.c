@@ -1,10 +1,10 @@
 /* t-SNE against scikit-learn, and Grad-CAM against autograd: see tests/oracle/figures.py. */
 #include <math.h>
 
-#include "detect/advnet.h"
 #include "nn/tensors.h"
 #include "numbers.h"
 #include "report/tsne.h"
+#include "subnet/advnet.h"
 
 constexpr int COUNT = 90;
 constexpr int WIDTH = 24;

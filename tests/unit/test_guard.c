@@ -8,10 +8,10 @@
 #include <math.h>
 
 #include "base/random.h"
-#include "guard/calibration.h"
-#include "guard/density.h"
 #include "guard/profile.h"
-#include "guard/scorer.h"
+#include "ml/calibration.h"
+#include "ml/density.h"
+#include "ml/forest.h"
 
 static hg_calibration calibrate_uniform(hg_random *random, size_t count, double rate)
 {

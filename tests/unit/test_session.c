@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 #include "base/json.h"
-#include "bert/session.h"
+#include "model/session.h"
 
 static const char *const gating_names[] = {[HG_GATE_OUTPUTS] = "outputs",
                                            [HG_GATE_SCORES] = "scores"};

@@ -8,7 +8,7 @@
 
 #include "base/random.h"
 #include "eval/alignment.h"
-#include "scrnn/speller.h"
+#include "spell/speller.h"
 
 constexpr int LETTERS = 4;
 constexpr int WORDS = 60;

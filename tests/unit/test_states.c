@@ -1,5 +1,5 @@
 /* RoBERTa's hidden states against transformers'. Takes MODEL GOLDEN to check a real model. */
-#include "bert/session.h"
+#include "model/session.h"
 #include "numbers.h"
 
 static const char *model_name = "tests/data/training/roberta-masked-words";

@@ -6,7 +6,7 @@
 #include <cmocka.h>
 
 #include "base/random.h"
-#include "text/tokenizer.h"
+#include "tokenizer/tokenizer.h"
 
 static hg_tokenizer *load(const char *name)
 {
