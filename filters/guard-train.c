@@ -2,13 +2,13 @@
 #include "cli/model_options.h"
 #include "guard/guard.h"
 
-static hg_guard_settings settings = {.kit.model.precision = HG_BEST_PRECISION,
+static hg_guard_settings settings = {.models.model.precision = HG_BEST_PRECISION,
                                      .plan = HG_DEFAULT_STAGES,
                                      .doubt = "0.25,0.02",
                                      .rate = 0.01};
 
 static const hg_option options[] = {
-    HG_KIT_OPTIONS(&settings.kit),
+    HG_GUARD_MODEL_OPTIONS(&settings.models),
     HG_STRING("stages", &settings.plan, "A,B/C", "the signals that each stage adds"),
     HG_STRING("doubt", &settings.doubt, "X,Y", "the share of clean text that each stage passes on"),
     HG_STRING("calibrate", &settings.calibrate, "FILE", "a stream of other clean texts"),

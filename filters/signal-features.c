@@ -3,14 +3,14 @@
 #include "guard/signal_filter.h"
 #include "guard/signals.h"
 
-static hg_kit_request request = {.model.precision = HG_BEST_PRECISION, .percentile = 90};
+static hg_guard_models_request request = {.model.precision = HG_BEST_PRECISION, .percentile = 90};
 static const char *names = "guard";
 static hg_signals signals;
-static hg_kit kit;
+static hg_guard_models models;
 
 static const hg_option options[] = {
     HG_STRING("signals", &names, "A,B", "the fields to add; \"guard\" is the default detector's"),
-    HG_KIT_OPTIONS(&request),
+    HG_GUARD_MODEL_OPTIONS(&request),
     HG_REAL("percentile", &request.percentile, 0, 100, "fgws: words less frequent are replaced"),
     HG_STRING("vectors", &request.vectors, "FILE",
               "fgws, nws: GloVe or word2vec text (default: the model's embeddings)"),
@@ -22,12 +22,12 @@ static const hg_option options[] = {
 static int start(void *context, hg_header *header, hg_error *err)
 {
     (void)context, (void)err;
-    hg_kit_meet(&kit, header);
-    hg_signals_declare(&signals, &kit, header);
+    hg_guard_models_meet(&models, header);
+    hg_signals_declare(&signals, &models, header);
     return 0;
 }
 
-static int step(void *, hg_examiner *x, hg_exhibits all, hg_error *err)
+static int step(void *, hg_extractor *x, hg_guard_texts all, hg_error *err)
 {
     for (size_t i = 0; i < signals.count; i++)
         if (hg_signal_measure(signals.items[i], x, all, err) < 0)
@@ -40,11 +40,11 @@ static int run(const hg_job *job, hg_error *err)
     request.seed = job->seed;
     if (hg_signals_add(&signals, hg_str_of(names), err) < 0)
         return -1;
-    int rc = hg_kit_open(&kit, &request, signals.uses, err);
+    int rc = hg_guard_models_open(&models, &request, signals.uses, err);
     if (rc == 0)
-        rc = hg_exhibit_filter_run(&(hg_exhibit_filter){&kit, .start = start, .step = step}, job,
-                                   err);
-    hg_kit_free(&kit);
+        rc = hg_signal_filter_run(&(hg_signal_filter){&models, .start = start, .step = step}, job,
+                                  err);
+    hg_guard_models_free(&models);
     return rc;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     hg_victim *inner;
     hg_guard *guard;
     bool is_copy;
-    hg_examiner *examiner;
+    hg_extractor *extractor;
 } guarded;
 
 /* The guard costs far more than the model, so it sees only the queries that fool the model. */
@@ -22,10 +22,10 @@ static int ask(hg_victim *victim, const hg_query *queries, size_t count, hg_aren
     if (g->inner->ask(g->inner, queries, count, arena, answers, err) < 0)
         return -1;
     victim->labels = g->inner->labels;
-    hg_examiner *x = g->examiner;
-    hg_examiner_reset(x);
-    hg_exhibits fooling = {hg_examiner_array(x, count, hg_exhibit *), 0};
-    size_t *places = hg_examiner_array(x, count, size_t);
+    hg_extractor *x = g->extractor;
+    hg_extractor_reset(x);
+    hg_guard_texts fooling = {hg_extractor_array(x, count, hg_guard_text *), 0};
+    size_t *places = hg_extractor_array(x, count, size_t);
     for (size_t i = 0; victim->true_class && i < count; i++) {
         if (hg_top_class(answers[i].logits, victim->labels.count) == *victim->true_class)
             continue;
@@ -33,7 +33,7 @@ static int ask(hg_victim *victim, const hg_query *queries, size_t count, hg_aren
         if (!(fooling.items[fooling.count++] = hg_exhibit_of(x, queries[i].texts, err)))
             return -1;
     }
-    double *scores = hg_examiner_array(x, fooling.count, double);
+    double *scores = hg_extractor_array(x, fooling.count, double);
     if (hg_guard_score(g->guard, x, fooling, 0, scores, err) < 0)
         return -1;
     for (size_t i = 0; i < fooling.count; i++)
@@ -60,14 +60,14 @@ static hg_victim *copy(const hg_victim *victim)
     *g = *(const guarded *)victim;
     g->is_copy = true;
     g->inner = g->inner->copy(g->inner);
-    g->examiner = hg_examiner_new(&g->guard->kit);
+    g->extractor = hg_extractor_new(&g->guard->models);
     return &g->victim;
 }
 
 static void release(hg_victim *victim)
 {
     guarded *g = (guarded *)victim;
-    hg_examiner_free(g->examiner);
+    hg_extractor_free(g->extractor);
     g->inner->free(g->inner);
     if (!g->is_copy) {
         hg_guard_free(g->guard);
@@ -89,10 +89,10 @@ hg_victim *hg_guarded_victim_open(hg_victim *inner, const char *path, const hg_m
                     .free = release},
                    .inner = inner,
                    .guard = hg_alloc(1, sizeof *g->guard)};
-    if (hg_guard_load(g->guard, path, &(hg_kit_request){.model = *model}, err) < 0) {
+    if (hg_guard_load(g->guard, path, &(hg_guard_models_request){.model = *model}, err) < 0) {
         release(&g->victim);
         return nullptr;
     }
-    g->examiner = hg_examiner_new(&g->guard->kit);
+    g->extractor = hg_extractor_new(&g->guard->models);
     return &g->victim;
 }

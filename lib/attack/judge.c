@@ -36,7 +36,7 @@ static double score_of(const hg_judge *judge, const float *logits, size_t classe
 {
     if (judge->min_confidence <= 0)
         return log_odds_against(logits, classes, judge->true_class);
-    return -log_odds_against(logits, classes, hg_rival_class(logits, classes, judge->true_class));
+    return -log_odds_against(logits, classes, hg_runner_up(logits, classes, judge->true_class));
 }
 
 static hg_verdict verdict_on(const hg_judge *judge, size_t memo)

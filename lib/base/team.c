@@ -23,7 +23,7 @@ struct hg_team {
     pthread_cond_t round_begun, member_left;
     atomic_size_t numbered, round, inside;
     bool open, disbanded; /* a member that wakes after the round has closed stays out of it */
-    hg_task *task;
+    hg_loop_body *task;
     void *context;
     size_t grain;
     stretch *stretches;
@@ -104,7 +104,7 @@ size_t hg_team_size(const hg_team *team)
     return team ? team->size : 1;
 }
 
-void hg_team_run(hg_team *team, size_t count, size_t grain, hg_task *task, void *context)
+void hg_team_run(hg_team *team, size_t count, size_t grain, hg_loop_body *task, void *context)
 {
     if (!team || count <= grain) {
         if (count)

@@ -18,7 +18,7 @@
               "arithmetic of matrix products (default: int16 where the CPU has AVX2)")
 
 /* The options of every program that measures a guard's signals. */
-#define HG_KIT_OPTIONS(request)                                                                    \
+#define HG_GUARD_MODEL_OPTIONS(request)                                                            \
     HG_MODEL_OPTION(&(request)->model, .required = true), HG_TASK_OPTION(&(request)->model),       \
         HG_PRECISION_OPTION(&(request)->model.precision),                                          \
         HG_STRING("profile", &(request)->profile, "FILE", "what signal-train wrote"),              \

@@ -6,8 +6,8 @@
 typedef struct {
     hg_compute *compute;
     const hg_attention *attention;
-    float *mixed;                            /* forward */
-    const float *dmixed;                     /* backward */
+    float *head_outputs;                     /* forward */
+    const float *dhead_outputs;              /* backward */
     const hg_attention_gradients *gradients; /* backward */
 } attending;
 
@@ -47,7 +47,7 @@ static hg_head_job job_for(const attending *a, head_place at, size_t item, size_
     };
 }
 
-static HG_TASK(attend_some)
+static HG_LOOP_BODY(attend_some)
 {
     const attending *a = context;
     const hg_attention *attention = a->attention;
@@ -55,32 +55,33 @@ static HG_TASK(attend_some)
         head_place at = place_of(&attention->batch, item);
         hg_head_job job = job_for(a, at, item, member);
         if (!attention->needed || attention->needed[at.gate_at] != 0)
-            a->compute->kernels->attend(&job, a->mixed + at.query_at);
+            a->compute->kernels->attend(&job, a->head_outputs + at.query_at);
         else
             for (size_t row = 0; row < at.queries; row++)
-                memset(a->mixed + at.query_at + row * job.stride, 0, at.size * sizeof(float));
+                memset(a->head_outputs + at.query_at + row * job.stride, 0,
+                       at.size * sizeof(float));
     }
 }
 
-static void over_heads(hg_compute *compute, hg_ragged batch, hg_task *task, void *context)
+static void over_heads(hg_compute *compute, hg_ragged batch, hg_loop_body *task, void *context)
 {
     hg_team_run(hg_compute_team(compute), batch.sequences * batch.heads, 2, task, context);
 }
 
-void hg_attend(hg_compute *compute, const hg_attention *attention, float *mixed)
+void hg_attend(hg_compute *compute, const hg_attention *attention, float *head_outputs)
 {
     over_heads(compute, attention->batch, attend_some,
-               &(attending){compute, attention, mixed, nullptr, nullptr});
+               &(attending){compute, attention, head_outputs, nullptr, nullptr});
 }
 
-static HG_TASK(attend_some_back)
+static HG_LOOP_BODY(attend_some_back)
 {
     const attending *a = context;
     const hg_attention_gradients *d = a->gradients;
     for (size_t item = begin; item < end; item++) {
         head_place at = place_of(&a->attention->batch, item);
         hg_head_job job = job_for(a, at, item, member);
-        float dgate = a->compute->kernels->attend_back(&job, a->dmixed + at.query_at,
+        float dgate = a->compute->kernels->attend_back(&job, a->dhead_outputs + at.query_at,
                                                        d->queries + at.query_at,
                                                        d->keys + at.key_at, d->values + at.key_at);
         if (d->score_gates)
@@ -88,22 +89,22 @@ static HG_TASK(attend_some_back)
     }
 }
 
-void hg_attend_back(hg_compute *compute, const hg_attention *attention, const float *dmixed,
+void hg_attend_back(hg_compute *compute, const hg_attention *attention, const float *dhead_outputs,
                     const hg_attention_gradients *gradients)
 {
     over_heads(compute, attention->batch, attend_some_back,
-               &(attending){compute, attention, nullptr, dmixed, gradients});
+               &(attending){compute, attention, nullptr, dhead_outputs, gradients});
 }
 
 /* y = x · gate, and dgates = x · mixed if asked: the forward and the backward pass alike. */
 typedef struct {
     const hg_kernels *kernels;
     hg_ragged batch;
-    const float *gates, *x, *mixed;
+    const float *gates, *x, *head_outputs;
     float *y, *dgates;
 } gating;
 
-static HG_TASK(gate_some)
+static HG_LOOP_BODY(gate_some)
 {
     const gating *g = context;
     for (size_t item = begin; item < end; item++) {
@@ -111,7 +112,7 @@ static HG_TASK(gate_some)
         float dgate = 0;
         for (size_t row = 0, i = at.query_at; row < at.queries; row++, i += g->batch.width) {
             if (g->dgates)
-                dgate += g->kernels->dot(g->x + i, g->mixed + i, at.size);
+                dgate += g->kernels->dot(g->x + i, g->head_outputs + i, at.size);
             g->kernels->scale_add(g->x + i, g->gates[at.gate_at], nullptr, g->y + i, at.size);
         }
         if (g->dgates)
@@ -119,16 +120,16 @@ static HG_TASK(gate_some)
     }
 }
 
-void hg_gate_heads(hg_compute *compute, hg_ragged batch, const float *gates, const float *mixed,
-                   float *gated)
+void hg_gate_heads(hg_compute *compute, hg_ragged batch, const float *gates,
+                   const float *head_outputs, float *gated)
 {
     over_heads(compute, batch, gate_some,
-               &(gating){compute->kernels, batch, gates, mixed, nullptr, gated, nullptr});
+               &(gating){compute->kernels, batch, gates, head_outputs, nullptr, gated, nullptr});
 }
 
 void hg_gate_heads_back(hg_compute *compute, hg_ragged batch, const float *gates,
-                        const float *mixed, float *dgated, float *dgates)
+                        const float *head_outputs, float *dgated, float *dgates)
 {
     over_heads(compute, batch, gate_some,
-               &(gating){compute->kernels, batch, gates, dgated, mixed, dgated, dgates});
+               &(gating){compute->kernels, batch, gates, dgated, head_outputs, dgated, dgates});
 }

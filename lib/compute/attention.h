@@ -24,16 +24,16 @@ typedef struct {
     float *score_gates; /* may be nullptr */
 } hg_attention_gradients;
 
-void hg_attend(hg_compute *compute, const hg_attention *attention, float *mixed);
+void hg_attend(hg_compute *compute, const hg_attention *attention, float *head_outputs);
 /* Sets the gradients. It computes the probabilities again, which spares keeping length² of them. */
-void hg_attend_back(hg_compute *compute, const hg_attention *attention, const float *dmixed,
+void hg_attend_back(hg_compute *compute, const hg_attention *attention, const float *dhead_outputs,
                     const hg_attention_gradients *gradients);
 
 /* gated = mixed · gate, head by head, over the query rows. */
-void hg_gate_heads(hg_compute *compute, hg_ragged batch, const float *gates, const float *mixed,
-                   float *gated);
+void hg_gate_heads(hg_compute *compute, hg_ragged batch, const float *gates,
+                   const float *head_outputs, float *gated);
 /* Sets dgates, unless nullptr, and turns dgated into dmixed. */
 void hg_gate_heads_back(hg_compute *compute, hg_ragged batch, const float *gates,
-                        const float *mixed, float *dgated, float *dgates);
+                        const float *head_outputs, float *dgated, float *dgates);
 
 #endif

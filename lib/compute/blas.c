@@ -52,7 +52,7 @@ typedef struct {
     size_t share;
 } sharing;
 
-static HG_TASK(multiply_shares)
+static HG_LOOP_BODY(multiply_shares)
 {
     const sharing *s = context;
     for (; begin < end; begin += s->share)

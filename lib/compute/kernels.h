@@ -18,7 +18,7 @@ constexpr int HG_QUERY_BLOCK = 48;
 constexpr int HG_STRIP = 128;
 
 /* What each of hg_compute's `operands` is for. */
-enum hg_operand { HG_ROUNDED_ROWS, HG_OUTER_LEFT, HG_OUTER_RIGHT, HG_ROW_PRODUCTS, HG_FILTERS };
+enum hg_operand { HG_QUANTIZED_ROWS, HG_OUTER_LEFT, HG_OUTER_RIGHT, HG_ROW_PRODUCTS, HG_FILTERS };
 
 static inline size_t hg_pair_count(size_t depth)
 {
@@ -37,7 +37,7 @@ static inline size_t hg_panel_size(size_t depth)
     return 2 * hg_panel_height(depth) * HG_PANEL;
 }
 
-static inline size_t hg_rounded_stride(size_t depth)
+static inline size_t hg_quantized_stride(size_t depth)
 {
     return 2 * (hg_round_up(hg_pair_count(depth), HG_PANEL) + HG_ROW_NOTES);
 }
@@ -93,7 +93,7 @@ typedef struct hg_kernels {
 
     /* Each returns or sets what to multiply the integers by; NaN for a vector that is not finite.
      */
-    float (*round_row)(const float *x, size_t depth, int16_t *rounded);
+    float (*quantize_row)(const float *x, size_t depth, int16_t *quantized);
     /* Up to 16 rows into one panel, by way of 16 rounded rows of scratch. */
     void (*pack_rows)(const float *x, size_t rows, size_t depth, int16_t *scratch, hg_packed into);
     /* Up to HG_STRIP columns of x[depth][columns] from `first` on, as the first vectors of `into`,
@@ -101,10 +101,10 @@ typedef struct hg_kernels {
     void (*pack_strip)(const float *x, size_t depth, size_t columns, size_t first, size_t count,
                        hg_packed into);
     /* One panel's vectors as 16 rounded rows. */
-    void (*unpack)(const int16_t *panel, size_t depth, int16_t *rounded);
+    void (*unpack)(const int16_t *panel, size_t depth, int16_t *quantized);
     /* Rounded rows go through this before `multiply`, and so do panels, unless pack_rows made them.
      */
-    void (*note_row)(int16_t *rounded, size_t depth); /* may be nullptr */
+    void (*note_row)(int16_t *quantized, size_t depth); /* may be nullptr */
     void (*note_panel)(int16_t *panel, size_t depth);
     /* Columns [begin, end), with begin a multiple of 64. */
     void (*multiply)(const hg_product *product, size_t begin, size_t end);
@@ -123,10 +123,10 @@ typedef struct hg_kernels {
     void (*scale_add)(const float *x, float scale, const float *addend, float *y, size_t count);
     float (*dot)(const float *x, const float *y, size_t count);
 
-    void (*attend)(const hg_head_job *job, float *mixed);
+    void (*attend)(const hg_head_job *job, float *head_outputs);
     /* Returns the score gate's gradient. */
-    float (*attend_back)(const hg_head_job *job, const float *dmixed, float *dqueries, float *dkeys,
-                         float *dvalues);
+    float (*attend_back)(const hg_head_job *job, const float *dhead_outputs, float *dqueries,
+                         float *dkeys, float *dvalues);
 } hg_kernels;
 
 extern const hg_kernels hg_plain_kernels, hg_avx2_kernels, hg_avx512_kernels, hg_zen_kernels;

@@ -17,17 +17,17 @@ size_t hg_packed_size(size_t count, size_t depth)
 typedef struct {
     hg_compute *compute;
     const hg_matrix *matrix;
-    hg_task *change;
+    hg_loop_body *change;
     void *context;
 } row_packing;
 
-static HG_TASK(pack_some_rows)
+static HG_LOOP_BODY(pack_some_rows)
 {
     const row_packing *p = context;
     const hg_matrix *matrix = p->matrix;
     size_t depth = matrix->columns;
     int16_t *scratch = hg_scratch_reserve(&p->compute->members.items[member],
-                                          HG_PANEL * hg_rounded_stride(depth), sizeof *scratch);
+                                          HG_PANEL * hg_quantized_stride(depth), sizeof *scratch);
     for (size_t row = begin; row < end; row += HG_PANEL) {
         size_t first = HG_MIN(row, matrix->rows), rows = HG_MIN(matrix->rows - first, HG_PANEL);
         if (p->change)
@@ -42,7 +42,7 @@ void hg_pack_by_row(hg_compute *compute, const hg_matrix *matrix)
     hg_change_and_pack_by_row(compute, matrix, nullptr, nullptr);
 }
 
-void hg_change_and_pack_by_row(hg_compute *compute, const hg_matrix *matrix, hg_task *change,
+void hg_change_and_pack_by_row(hg_compute *compute, const hg_matrix *matrix, hg_loop_body *change,
                                void *context)
 {
     hg_team_run(hg_compute_team(compute), hg_packed_count(matrix->rows), HG_PANEL_GROUP,
@@ -57,13 +57,13 @@ typedef struct {
 } repacking;
 
 /* The task that has a panel's first changed row does all of them, so no two share a panel. */
-static HG_TASK(pack_some_changed_rows)
+static HG_LOOP_BODY(pack_some_changed_rows)
 {
     const repacking *r = context;
     const hg_matrix *matrix = r->matrix;
     size_t depth = matrix->columns;
-    int16_t *rounded = hg_scratch_reserve(&r->compute->members.items[member],
-                                          hg_rounded_stride(depth), sizeof *rounded);
+    int16_t *quantized = hg_scratch_reserve(&r->compute->members.items[member],
+                                            hg_quantized_stride(depth), sizeof *quantized);
     for (size_t first = begin; first < end; first++) {
         int32_t number = r->rows[first] / HG_PANEL;
         if (first && r->rows[first - 1] / HG_PANEL == number)
@@ -72,9 +72,10 @@ static HG_TASK(pack_some_changed_rows)
         for (size_t i = first; i < r->count && r->rows[i] / HG_PANEL == number; i++) {
             size_t row = (size_t)r->rows[i];
             matrix->by_row.scales[row] =
-                r->compute->kernels->round_row(matrix->values + row * depth, depth, rounded);
+                r->compute->kernels->quantize_row(matrix->values + row * depth, depth, quantized);
             for (size_t k = 0; k < depth; k += 2)
-                memcpy(panel + k * HG_PANEL + row % HG_PANEL * 2, rounded + k, 2 * sizeof *rounded);
+                memcpy(panel + k * HG_PANEL + row % HG_PANEL * 2, quantized + k,
+                       2 * sizeof *quantized);
         }
         r->compute->kernels->note_panel(panel, depth);
     }
@@ -94,7 +95,7 @@ typedef struct {
     hg_packed into;
 } column_packing;
 
-static HG_TASK(pack_some_columns)
+static HG_LOOP_BODY(pack_some_columns)
 {
     const column_packing *p = context;
     for (size_t first = begin; first < end; first += HG_STRIP) {

@@ -28,7 +28,7 @@ void hg_pack_by_column(hg_compute *compute, const hg_matrix *matrix);
 void hg_pack_columns(hg_compute *compute, const float *values, size_t rows, size_t columns,
                      hg_packed into);
 /* Runs `change` over the matrix's elements, and packs each few rows while they are in cache. */
-void hg_change_and_pack_by_row(hg_compute *compute, const hg_matrix *matrix, hg_task *change,
+void hg_change_and_pack_by_row(hg_compute *compute, const hg_matrix *matrix, hg_loop_body *change,
                                void *context);
 /* Brings `by_row` up to date with some rows, which are listed in ascending order. */
 void hg_pack_changed_rows(hg_compute *compute, const hg_matrix *matrix, const int32_t *rows,

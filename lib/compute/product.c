@@ -29,13 +29,13 @@ static hg_packed reserve_operand(hg_compute *compute, enum hg_operand operand, s
     return (hg_packed){(void *)(memory + head), memory};
 }
 
-static void note_rows(const hg_kernels *kernels, int16_t *rounded, size_t count, size_t depth)
+static void note_rows(const hg_kernels *kernels, int16_t *quantized, size_t count, size_t depth)
 {
     for (size_t row = 0; kernels->note_row && row < count; row++)
-        kernels->note_row(rounded + row * hg_rounded_stride(depth), depth);
+        kernels->note_row(quantized + row * hg_quantized_stride(depth), depth);
 }
 
-static HG_TASK(round_some_rows)
+static HG_LOOP_BODY(quantize_some_rows)
 {
     const rounding *p = context;
     const hg_kernels *kernels = p->compute->kernels;
@@ -46,18 +46,18 @@ static HG_TASK(round_some_rows)
             kernels->activate(*p->activation, x, activated, p->columns);
             x = activated;
         }
-        int16_t *rounded = p->into.panels + row * hg_rounded_stride(p->columns);
-        p->into.scales[row] = kernels->round_row(x, p->columns, rounded);
-        note_rows(kernels, rounded, 1, p->columns);
+        int16_t *quantized = p->into.panels + row * hg_quantized_stride(p->columns);
+        p->into.scales[row] = kernels->quantize_row(x, p->columns, quantized);
+        note_rows(kernels, quantized, 1, p->columns);
     }
 }
 
-static hg_left_rows round_rows(hg_compute *compute, const hg_activation *activation,
-                               const float *values, size_t count, size_t width)
+static hg_left_rows quantize_rows(hg_compute *compute, const hg_activation *activation,
+                                  const float *values, size_t count, size_t width)
 {
     hg_packed into =
-        reserve_operand(compute, HG_ROUNDED_ROWS, count, count * hg_rounded_stride(width));
-    hg_team_run(hg_compute_team(compute), count, ROW_GRAIN, round_some_rows,
+        reserve_operand(compute, HG_QUANTIZED_ROWS, count, count * hg_quantized_stride(width));
+    hg_team_run(hg_compute_team(compute), count, ROW_GRAIN, quantize_some_rows,
                 &(rounding){compute, values, count, width, into, activation});
     return (hg_left_rows){nullptr, count, width, into.panels, into.scales};
 }
@@ -65,7 +65,7 @@ static hg_left_rows round_rows(hg_compute *compute, const hg_activation *activat
 hg_left_rows hg_left_rows_of(hg_compute *compute, const float *values, size_t count, size_t width)
 {
     if (compute->precision == HG_INT16)
-        return round_rows(compute, nullptr, values, count, width);
+        return quantize_rows(compute, nullptr, values, count, width);
     return (hg_left_rows){.values = values, .count = count, .width = width};
 }
 
@@ -73,25 +73,25 @@ hg_left_rows hg_left_rows_activated(hg_compute *compute, hg_activation kind, con
                                     size_t count, size_t width, float *room)
 {
     if (compute->precision == HG_INT16)
-        return round_rows(compute, &kind, x, count, width);
+        return quantize_rows(compute, &kind, x, count, width);
     hg_activate(compute, kind, x, room, count * width);
     return hg_left_rows_of(compute, room, count, width);
 }
 
-static HG_TASK(multiply_some_columns)
+static HG_LOOP_BODY(multiply_some_columns)
 {
     const multiplying *m = context;
     m->kernels->multiply(&m->product, begin, end);
 }
 
 /* A gradient is too large for the cache, so it is walked in the order in which it lies. */
-static HG_TASK(add_some_bands)
+static HG_LOOP_BODY(add_some_bands)
 {
     const multiplying *m = context;
     for (size_t row = begin; row < end; row += OUTER_BAND) {
         hg_product band = m->product;
         band.rows = HG_MIN(end - row, OUTER_BAND);
-        band.left += row * hg_rounded_stride(band.depth);
+        band.left += row * hg_quantized_stride(band.depth);
         band.left_scales += row;
         band.addend = band.out += row * band.columns;
         m->kernels->multiply(&band, 0, band.columns);
@@ -99,7 +99,7 @@ static HG_TASK(add_some_bands)
 }
 
 static void multiply_int16(hg_compute *compute, hg_product product, size_t count, size_t grain,
-                           hg_task *task)
+                           hg_loop_body *task)
 {
     bool shared = HG_MAX(product.rows, 8) * product.columns * product.depth >= SHARED_PRODUCT;
     hg_team_run(shared ? hg_compute_team(compute) : nullptr, count, grain, task,
@@ -115,7 +115,7 @@ static void multiply_rows(hg_compute *compute, hg_left_rows x, const hg_matrix *
                                                      x.count, columns, x.width, bias, addend, out});
     else
         multiply_int16(compute,
-                       (hg_product){x.rounded, x.scales,
+                       (hg_product){x.quantized, x.scales,
                                     back ? weights->by_column : weights->by_row, x.count, columns,
                                     x.width, bias, addend, out},
                        columns, HG_PANEL_GROUP, multiply_some_columns);
@@ -134,7 +134,7 @@ void hg_multiply_back(hg_compute *compute, hg_left_rows dy, const hg_matrix *wei
 }
 
 /* Columns as rounded rows, by way of a few panels at a time. */
-static HG_TASK(round_some_columns)
+static HG_LOOP_BODY(quantize_some_columns)
 {
     const rounding *p = context;
     const hg_kernels *kernels = p->compute->kernels;
@@ -145,9 +145,9 @@ static HG_TASK(round_some_columns)
         hg_packed strip = {panels, p->into.scales + first};
         kernels->pack_strip(p->values, p->rows, p->columns, first, count, strip);
         for (size_t i = 0; i < count; i += HG_PANEL) {
-            int16_t *rounded = p->into.panels + (first + i) * hg_rounded_stride(p->rows);
-            kernels->unpack(hg_packed_from(strip, p->rows, i).panels, p->rows, rounded);
-            note_rows(kernels, rounded, HG_PANEL, p->rows);
+            int16_t *quantized = p->into.panels + (first + i) * hg_quantized_stride(p->rows);
+            kernels->unpack(hg_packed_from(strip, p->rows, i).panels, p->rows, quantized);
+            note_rows(kernels, quantized, HG_PANEL, p->rows);
         }
     }
 }
@@ -163,10 +163,10 @@ void hg_multiply_outer(hg_compute *compute, const float *dy, const float *x, siz
     }
     size_t height = hg_round_up(shape->rows, HG_PANEL);
     hg_packed left =
-        reserve_operand(compute, HG_OUTER_LEFT, height, height * hg_rounded_stride(count));
+        reserve_operand(compute, HG_OUTER_LEFT, height, height * hg_quantized_stride(count));
     hg_packed right = reserve_operand(compute, HG_OUTER_RIGHT, hg_packed_count(shape->columns),
                                       hg_packed_size(shape->columns, count));
-    hg_team_run(hg_compute_team(compute), height, HG_STRIP, round_some_columns,
+    hg_team_run(hg_compute_team(compute), height, HG_STRIP, quantize_some_columns,
                 &(rounding){compute, dy, count, shape->rows, left, nullptr});
     hg_pack_columns(compute, x, count, shape->columns, right);
     multiply_int16(compute,

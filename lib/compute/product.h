@@ -9,7 +9,7 @@
 typedef struct {
     const float *values;
     size_t count, width;
-    const int16_t *rounded;
+    const int16_t *quantized;
     const float *scales;
 } hg_left_rows;
 

@@ -18,20 +18,20 @@ typedef struct {
     hg_dropout dropout;
 } operation;
 
-static void over_elements(hg_compute *compute, size_t count, hg_task *task, operation op)
+static void over_elements(hg_compute *compute, size_t count, hg_loop_body *task, operation op)
 {
     op.kernels = compute->kernels;
     hg_team_run(hg_compute_team(compute), count, ELEMENT_GRAIN, task, &op);
 }
 
-static void over_rows(hg_compute *compute, hg_task *task, operation op)
+static void over_rows(hg_compute *compute, hg_loop_body *task, operation op)
 {
     op.kernels = compute->kernels;
     hg_team_run(hg_compute_team(compute), op.rows, ELEMENT_GRAIN / op.width + 1, task, &op);
 }
 
 /* For sums over rows, whose order must not depend on the threads. */
-static void over_columns(hg_compute *compute, hg_task *task, operation op)
+static void over_columns(hg_compute *compute, hg_loop_body *task, operation op)
 {
     op.kernels = compute->kernels;
     hg_team_run(op.rows * op.width > ELEMENT_GRAIN ? hg_compute_team(compute) : nullptr, op.width,
@@ -43,7 +43,7 @@ static const float *offset_or_null(const float *x, size_t offset)
     return x ? x + offset : nullptr;
 }
 
-static HG_TASK(activate_some)
+static HG_LOOP_BODY(activate_some)
 {
     const operation *op = context;
     op->kernels->activate(op->kind, op->x + begin, op->y + begin, end - begin);
@@ -54,7 +54,7 @@ void hg_activate(hg_compute *compute, hg_activation kind, const float *x, float 
     over_elements(compute, count, activate_some, (operation){.kind = kind, .x = x, .y = y});
 }
 
-static HG_TASK(activate_some_back)
+static HG_LOOP_BODY(activate_some_back)
 {
     const operation *op = context;
     op->kernels->activate_back(op->kind, op->x + begin, op->y + begin, end - begin);
@@ -66,7 +66,7 @@ void hg_activate_back(hg_compute *compute, hg_activation kind, const float *x, f
     over_elements(compute, count, activate_some_back, (operation){.kind = kind, .x = x, .y = dy});
 }
 
-static HG_TASK(normalise_some)
+static HG_LOOP_BODY(normalise_some)
 {
     const operation *op = context;
     for (size_t at = begin * op->width; at < end * op->width; at += op->width)
@@ -79,7 +79,7 @@ void hg_normalise(hg_compute *compute, hg_norm norm, const float *x, float *y, s
               (operation){.norm = norm, .x = x, .y = y, .rows = rows, .width = norm.width});
 }
 
-static HG_TASK(normalise_some_back)
+static HG_LOOP_BODY(normalise_some_back)
 {
     const operation *op = context;
     for (size_t at = begin * op->width; at < end * op->width; at += op->width)
@@ -100,7 +100,7 @@ void hg_normalise_back(hg_compute *compute, hg_norm norm, const float *x, float 
         hg_sum_rows(compute, op.products, rows, norm.width, dscale);
 }
 
-static HG_TASK(drop_some)
+static HG_LOOP_BODY(drop_some)
 {
     const operation *op = context;
     op->kernels->drop(op->dropout, begin, op->x + begin, offset_or_null(op->addend, begin),
@@ -115,7 +115,7 @@ void hg_drop(hg_compute *compute, hg_dropout dropout, const float *x, const floa
                       (operation){.dropout = dropout, .x = x, .addend = addend, .y = y});
 }
 
-static HG_TASK(softmax_some)
+static HG_LOOP_BODY(softmax_some)
 {
     const operation *op = context;
     for (size_t at = begin * op->width; at < end * op->width; at += op->width)
@@ -127,7 +127,7 @@ void hg_softmax(hg_compute *compute, const float *x, float *y, size_t rows, size
     over_rows(compute, softmax_some, (operation){.x = x, .y = y, .rows = rows, .width = width});
 }
 
-static HG_TASK(gather_some)
+static HG_LOOP_BODY(gather_some)
 {
     const operation *op = context;
     for (size_t row = begin; row < end; row++)
@@ -148,7 +148,7 @@ void hg_gather_rows(hg_compute *compute, const float *table, size_t width, const
                           .width = width});
 }
 
-static HG_TASK(scatter_some_columns)
+static HG_LOOP_BODY(scatter_some_columns)
 {
     const operation *op = context;
     for (size_t row = 0; row < op->rows; row++) {
@@ -170,7 +170,7 @@ void hg_sum_rows(hg_compute *compute, const float *x, size_t rows, size_t width,
     hg_scatter_rows(compute, x, width, nullptr, rows, sums);
 }
 
-static HG_TASK(clear_some)
+static HG_LOOP_BODY(clear_some)
 {
     memset(((const operation *)context)->y + begin, 0, (end - begin) * sizeof(float));
 }

@@ -168,12 +168,12 @@ static hg_tone tone_around(hg_proofreader *r, size_t place)
 }
 
 /* For the ways in which chat shortens words. Exchanging letters is none of them. */
-static float allowance_in_chat(const hg_proofreader *r, hg_str word, const hg_guess *rival)
+static float allowance_in_chat(const hg_proofreader *r, hg_str word, const hg_guess *runner_up)
 {
     constexpr int COMMON = 8;
     constexpr int LONGEST_COINAGE = 6;
     constexpr float DEAREST_TYPO = 7.5F;
-    hg_str meant = rival->letters;
+    hg_str meant = runner_up->letters;
     if (is_spelt_by_ear(word, meant))
         return CERTAIN;
     if (word.size > 2 && hg_is_anagram(word, meant))
@@ -181,17 +181,18 @@ static float allowance_in_chat(const hg_proofreader *r, hg_str word, const hg_gu
     bool function = hg_listing_of(r->listed, meant).lists & HG_FUNCTION_WORD;
     if (function && word.size <= BRIEF)
         return FOR_FUNCTION_WORD;
-    if (leaves_out(word, meant, "aeiou'") && (function || word.size + 1 < meant.size ||
-                                              hg_rarity_of(r->speller, rival->words[0]) < COMMON))
+    if (leaves_out(word, meant, "aeiou'") &&
+        (function || word.size + 1 < meant.size ||
+         hg_rarity_of(r->speller, runner_up->words[0]) < COMMON))
         return CERTAIN;
     return (word.size <= BRIEF ? FOR_BRIEF_WORD : 0) +
-           (word.size <= LONGEST_COINAGE && rival->cost > DEAREST_TYPO ? FOR_FAR_RIVAL : 0);
+           (word.size <= LONGEST_COINAGE && runner_up->cost > DEAREST_TYPO ? FOR_FAR_RIVAL : 0);
 }
 
-float hg_chat_allowance(hg_proofreader *reader, size_t place, const hg_guess *rival)
+float hg_chat_allowance(hg_proofreader *reader, size_t place, const hg_guess *runner_up)
 {
-    hg_str word = reader->prose.words.items[place].plain, meant = rival->letters;
-    bool respelt = rival->kind == HG_RESPELT;
+    hg_str word = reader->prose.words.items[place].plain, meant = runner_up->letters;
+    bool respelt = runner_up->kind == HG_RESPELT;
     if (reader->guesses.items[place].known &&
         (hg_is_chosen_spelling(reader->listed, word) || is_british_for(word, meant)))
         return CERTAIN;
@@ -205,6 +206,6 @@ float hg_chat_allowance(hg_proofreader *reader, size_t place, const hg_guess *ri
         return tone_around(reader, place) == HG_FORMAL ? 0 : CERTAIN;
     /* Where typos abound, a word that may be one is one. */
     float allowance =
-        respelt && reader->sure_errors < 2 ? allowance_in_chat(reader, word, rival) : 0;
+        respelt && reader->sure_errors < 2 ? allowance_in_chat(reader, word, runner_up) : 0;
     return allowance > 0 && tone_around(reader, place) == HG_CHATTY ? allowance : 0;
 }

@@ -8,6 +8,6 @@
 /* Whether it is meant so in any text, as "tbh", "wifi" and "sooo" are. */
 bool hg_is_chosen_spelling(const hg_listed_words *listed, hg_str word);
 /* What speaks for the word at `place` against its best rival, as a cost to take off. */
-float hg_chat_allowance(hg_proofreader *reader, size_t place, const hg_guess *rival);
+float hg_chat_allowance(hg_proofreader *reader, size_t place, const hg_guess *runner_up);
 
 #endif

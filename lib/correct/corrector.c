@@ -40,7 +40,7 @@ hg_tensor_file *hg_corrector_file(const char *path, hg_error *err)
 
 static bool is_careful(const hg_tensor_file *file)
 {
-    return strcmp(hg_tensor_file_note(file, "preset"), "careful") == 0;
+    return strcmp(hg_tensor_file_metadata(file, "preset"), "careful") == 0;
 }
 
 static hg_compute *new_compute(const hg_corrector *corrector)
@@ -114,7 +114,7 @@ hg_corrector *hg_corrector_load(const hg_corrector_request *request, hg_error *e
 hg_fingerprint hg_corrector_fingerprint(const hg_corrector *corrector)
 {
     return hg_fingerprint_of(
-        hg_str_hash(hg_str_of(hg_tensor_file_note(corrector->file, "checksum")), 0));
+        hg_str_hash(hg_str_of(hg_tensor_file_metadata(corrector->file, "checksum")), 0));
 }
 
 void hg_corrector_free(hg_corrector *corrector)
@@ -123,7 +123,7 @@ void hg_corrector_free(hg_corrector *corrector)
         return;
     hg_scrnn_free(&corrector->networks[0]);
     hg_scrnn_free(&corrector->networks[1]);
-    hg_outlook_free(&corrector->speller.outlook);
+    hg_search_bounds_free(&corrector->speller.bounds);
     hg_listed_words_free(&corrector->listed);
     hg_dictionary_free(&corrector->keep);
     hg_tensor_file_close(corrector->file);

@@ -214,18 +214,18 @@ static float suspicion_of(const hg_proofreader *r, const hg_prose_word *word, bo
 }
 
 /* Suspicion does not turn a word into a name, or part a compound. */
-static bool is_everyday(const hg_proofreader *r, const hg_guess *rival)
+static bool is_everyday(const hg_proofreader *r, const hg_guess *runner_up)
 {
-    return rival->kind == HG_RESPELT && r->speller->ordinary[rival->words[0]];
+    return runner_up->kind == HG_RESPELT && r->speller->ordinary[runner_up->words[0]];
 }
 
 static float least_cost_alone(const hg_proofreader *r, const hg_guess *rivals, size_t count)
 {
     float least = INFINITY;
-    for (const hg_guess *rival = rivals; rival < rivals + count; rival++) {
-        float cost = rival->cost;
-        for (size_t i = 0; i < rival->count; i++)
-            cost += hg_rarity_of(r->speller, rival->words[i]);
+    for (const hg_guess *runner_up = rivals; runner_up < rivals + count; runner_up++) {
+        float cost = runner_up->cost;
+        for (size_t i = 0; i < runner_up->count; i++)
+            cost += hg_rarity_of(r->speller, runner_up->words[i]);
         least = fminf(least, cost);
     }
     return least;

@@ -42,31 +42,33 @@ int hg_answer_network_check(hg_sequence sequence, hg_error *err)
 
 static size_t width_of(const hg_head_run *run)
 {
-    return run->head->encoder->config->shape.width;
+    return run->head->encoder->config->shape.hidden_size;
 }
 
-static float *per_sequence(const hg_head_run *run, size_t width)
+static float *per_sequence(const hg_head_run *run, size_t hidden_size)
 {
     size_t count = run->pass->count;
-    return memset(hg_head_floats(run, count, width), 0, count * width * sizeof(float));
+    return memset(hg_head_floats(run, count, hidden_size), 0, count * hidden_size * sizeof(float));
 }
 
-static float *dropped(const hg_head_run *run, size_t k, int site, const float *x, size_t width)
+static float *dropped(const hg_head_run *run, size_t k, int site, const float *x,
+                      size_t hidden_size)
 {
-    float *y = per_sequence(run, width);
+    float *y = per_sequence(run, hidden_size);
     hg_drop(run->compute, hg_head_dropout(run, k * SITES + (size_t)site), x, nullptr, y,
-            run->pass->count * width);
+            run->pass->count * hidden_size);
     return y;
 }
 
 static void drop_tokens(const hg_head_run *run, const answer_run *a, const float *x, float *y)
 {
-    size_t width = width_of(run);
+    size_t hidden_size = width_of(run);
     for (size_t i = 0; i < run->pass->count; i++) {
         hg_dropout dropout = hg_head_dropout(run, ON_TOKENS);
         dropout.seed = hg_seed_for(dropout.seed, i);
         for (size_t row = a->starts[i]; row < a->starts[i + 1]; row++)
-            hg_drop(run->compute, dropout, x + row * width, nullptr, y + row * width, width);
+            hg_drop(run->compute, dropout, x + row * hidden_size, nullptr, y + row * hidden_size,
+                    hidden_size);
     }
 }
 
@@ -88,12 +90,12 @@ static void add_scaled(float *restrict sum, float scale, const float *x, size_t 
 static void pool(const hg_head_run *run, const answer_run *a, size_t begin, size_t end,
                  const float *probe, float *attention, float *pooled)
 {
-    size_t width = width_of(run);
+    size_t hidden_size = width_of(run);
     for (size_t row = begin; row < end; row++)
-        attention[row] = dot(a->tokens + row * width, probe, width);
+        attention[row] = dot(a->tokens + row * hidden_size, probe, hidden_size);
     hg_softmax(run->compute, attention + begin, attention + begin, 1, end - begin);
     for (size_t row = begin; row < end; row++)
-        add_scaled(pooled, attention[row], run->states + row * width, width);
+        add_scaled(pooled, attention[row], run->states + row * hidden_size, hidden_size);
 }
 
 typedef struct {
@@ -105,41 +107,41 @@ static void pool_back(const hg_head_run *run, size_t begin, size_t end, const fl
                       token_gradients d, float *dprobe)
 {
     const answer_run *a = run->kept;
-    size_t width = width_of(run);
-    float expected = dot(pooled, dpooled, width);
-    for (size_t row = begin, at = begin * width; row < end; row++, at += width) {
-        float dscore = attention[row] * (dot(run->states + at, dpooled, width) - expected);
-        add_scaled(d.states + at, attention[row], dpooled, width);
-        add_scaled(d.tokens + at, dscore, probe, width);
+    size_t hidden_size = width_of(run);
+    float expected = dot(pooled, dpooled, hidden_size);
+    for (size_t row = begin, at = begin * hidden_size; row < end; row++, at += hidden_size) {
+        float dscore = attention[row] * (dot(run->states + at, dpooled, hidden_size) - expected);
+        add_scaled(d.states + at, attention[row], dpooled, hidden_size);
+        add_scaled(d.tokens + at, dscore, probe, hidden_size);
         if (dprobe)
-            add_scaled(dprobe, dscore, a->tokens + at, width);
+            add_scaled(dprobe, dscore, a->tokens + at, hidden_size);
     }
 }
 
 static void answer(const hg_head_run *run, answer_run *a, size_t k)
 {
     const hg_head *head = run->head;
-    size_t count = run->pass->count, width = width_of(run);
+    size_t count = run->pass->count, hidden_size = width_of(run);
     step *s = &a->steps[k];
-    s->question = dropped(run, k, ON_QUESTION, s->state, width);
-    s->probe = per_sequence(run, width);
-    s->found = per_sequence(run, width);
+    s->question = dropped(run, k, ON_QUESTION, s->state, hidden_size);
+    s->probe = per_sequence(run, hidden_size);
+    s->found = per_sequence(run, hidden_size);
     s->attention = hg_head_floats(run, run->rows, 1);
     hg_linear_forward(run->compute, head->answer.probe, s->question, count, nullptr, s->probe);
 
-    float *features = per_sequence(run, 4 * width);
+    float *features = per_sequence(run, 4 * hidden_size);
     for (size_t i = 0; i < count; i++) {
-        float *found = s->found + i * width, *row = features + 4 * i * width;
-        const float *state = s->state + i * width;
-        pool(run, a, a->starts[i], a->seconds[i], s->probe + i * width, s->attention, found);
-        for (size_t j = 0; j < width; j++) {
+        float *found = s->found + i * hidden_size, *row = features + 4 * i * hidden_size;
+        const float *state = s->state + i * hidden_size;
+        pool(run, a, a->starts[i], a->seconds[i], s->probe + i * hidden_size, s->attention, found);
+        for (size_t j = 0; j < hidden_size; j++) {
             row[j] = found[j];
-            row[width + j] = state[j];
-            row[2 * width + j] = fabsf(found[j] - state[j]);
-            row[3 * width + j] = found[j] * state[j];
+            row[hidden_size + j] = state[j];
+            row[2 * hidden_size + j] = fabsf(found[j] - state[j]);
+            row[3 * hidden_size + j] = found[j] * state[j];
         }
     }
-    s->features = dropped(run, k, ON_FEATURES, features, 4 * width);
+    s->features = dropped(run, k, ON_FEATURES, features, 4 * hidden_size);
     s->answers = per_sequence(run, head->outputs);
     hg_linear_forward(run->compute, head->output, s->features, count, nullptr, s->answers);
     hg_softmax(run->compute, s->answers, s->answers, count, head->outputs);
@@ -149,25 +151,26 @@ static void answer(const hg_head_run *run, answer_run *a, size_t k)
 static float *next_state(const hg_head_run *run, step *s, size_t k)
 {
     const hg_answer_weights *weights = &run->head->answer;
-    size_t count = run->pass->count, width = width_of(run);
-    s->memory = dropped(run, k, ON_MEMORY, s->state, width);
-    s->gates = per_sequence(run, 3 * width);
-    s->state_part = per_sequence(run, 3 * width);
-    s->candidate = per_sequence(run, width);
+    size_t count = run->pass->count, hidden_size = width_of(run);
+    s->memory = dropped(run, k, ON_MEMORY, s->state, hidden_size);
+    s->gates = per_sequence(run, 3 * hidden_size);
+    s->state_part = per_sequence(run, 3 * hidden_size);
+    s->candidate = per_sequence(run, hidden_size);
     hg_linear_forward(run->compute, weights->from_input, s->found, count, nullptr, s->gates);
     hg_linear_forward(run->compute, weights->from_state, s->memory, count, nullptr, s->state_part);
 
-    float *next = per_sequence(run, width);
-    for (size_t at = 0; at < count * width; at += width) {
+    float *next = per_sequence(run, hidden_size);
+    for (size_t at = 0; at < count * hidden_size; at += hidden_size) {
         float *gates = s->gates + 3 * at, *candidate = s->candidate + at;
         const float *part = s->state_part + 3 * at;
-        add_scaled(gates, 1, part, 2 * width);
-        hg_activate(run->compute, HG_SIGMOID, gates, gates, 2 * width);
-        for (size_t j = 0; j < width; j++)
-            candidate[j] = gates[2 * width + j] + gates[j] * part[2 * width + j];
-        hg_activate(run->compute, HG_TANH, candidate, candidate, width);
-        for (size_t j = 0; j < width; j++)
-            next[at + j] = candidate[j] + gates[width + j] * (s->memory[at + j] - candidate[j]);
+        add_scaled(gates, 1, part, 2 * hidden_size);
+        hg_activate(run->compute, HG_SIGMOID, gates, gates, 2 * hidden_size);
+        for (size_t j = 0; j < hidden_size; j++)
+            candidate[j] = gates[2 * hidden_size + j] + gates[j] * part[2 * hidden_size + j];
+        hg_activate(run->compute, HG_TANH, candidate, candidate, hidden_size);
+        for (size_t j = 0; j < hidden_size; j++)
+            next[at + j] =
+                candidate[j] + gates[hidden_size + j] * (s->memory[at + j] - candidate[j]);
     }
     return next;
 }
@@ -187,7 +190,7 @@ static float *draw_step_weights(const hg_head_run *run)
 
 static void summarise_second_texts(const hg_head_run *run, answer_run *a)
 {
-    size_t count = run->pass->count, width = width_of(run);
+    size_t count = run->pass->count, hidden_size = width_of(run);
     a->starts = hg_arena_alloc(run->arena, count + 1, sizeof *a->starts);
     a->seconds = hg_arena_alloc(run->arena, count, sizeof *a->seconds);
     a->starts[0] = 0;
@@ -197,13 +200,13 @@ static void summarise_second_texts(const hg_head_run *run, answer_run *a)
         a->seconds[i] = a->starts[i] + second;
         a->starts[i + 1] = a->starts[i] + sequence.length;
     }
-    a->tokens = hg_head_floats(run, run->rows, width);
+    a->tokens = hg_head_floats(run, run->rows, hidden_size);
     drop_tokens(run, a, run->states, a->tokens);
     a->summary_attention = hg_head_floats(run, run->rows, 1);
-    a->steps[0].state = per_sequence(run, width);
+    a->steps[0].state = per_sequence(run, hidden_size);
     for (size_t i = 0; i < count; i++)
         pool(run, a, a->seconds[i], a->starts[i + 1], run->head->answer.summary->matrix.values,
-             a->summary_attention, a->steps[0].state + i * width);
+             a->summary_attention, a->steps[0].state + i * hidden_size);
 }
 
 static const float *answer_forward(hg_head_run *run)
@@ -234,11 +237,12 @@ static float *next_state_back(const hg_head_run *run, const step *s, size_t k, c
                               float *dfound)
 {
     const hg_answer_weights *weights = &run->head->answer;
-    size_t count = run->pass->count, width = width_of(run);
-    float *dinput = per_sequence(run, 3 * width), *dpart = per_sequence(run, 3 * width);
-    float *dmemory = per_sequence(run, width);
-    for (size_t at = 0; at < count * width; at++) {
-        size_t r = at / width * 3 * width + at % width, z = r + width, n = z + width;
+    size_t count = run->pass->count, hidden_size = width_of(run);
+    float *dinput = per_sequence(run, 3 * hidden_size), *dpart = per_sequence(run, 3 * hidden_size);
+    float *dmemory = per_sequence(run, hidden_size);
+    for (size_t at = 0; at < count * hidden_size; at++) {
+        size_t r = at / hidden_size * 3 * hidden_size + at % hidden_size, z = r + hidden_size,
+               n = z + hidden_size;
         float reset = s->gates[r], update = s->gates[z], candidate = s->candidate[at];
         dmemory[at] = dnext[at] * update;
         dinput[n] = dnext[at] * (1 - update) * (1 - candidate * candidate);
@@ -249,15 +253,15 @@ static float *next_state_back(const hg_head_run *run, const step *s, size_t k, c
     hg_linear_backward(run->compute, weights->from_input, s->found, dinput, count, nullptr, dfound);
     hg_linear_backward(run->compute, weights->from_state, s->memory, dpart, count, dmemory,
                        dmemory);
-    return dropped(run, k, ON_MEMORY, dmemory, width);
+    return dropped(run, k, ON_MEMORY, dmemory, hidden_size);
 }
 
 static const float *features_gradient(const hg_head_run *run, size_t k, const float *dlogits)
 {
     const answer_run *a = run->kept;
     const step *s = &a->steps[k];
-    size_t count = run->pass->count, classes = run->head->outputs, width = 4 * width_of(run);
-    float *dscores = per_sequence(run, classes), *dfeatures = per_sequence(run, width);
+    size_t count = run->pass->count, classes = run->head->outputs, hidden_size = 4 * width_of(run);
+    float *dscores = per_sequence(run, classes), *dfeatures = per_sequence(run, hidden_size);
     for (size_t i = 0, at = 0; i < count; i++, at += classes) {
         float total = 0;
         for (size_t c = at; c < at + classes; c++) {
@@ -268,7 +272,7 @@ static const float *features_gradient(const hg_head_run *run, size_t k, const fl
     }
     hg_linear_backward(run->compute, run->head->output, s->features, dscores, count, nullptr,
                        dfeatures);
-    return dropped(run, k, ON_FEATURES, dfeatures, width);
+    return dropped(run, k, ON_FEATURES, dfeatures, hidden_size);
 }
 
 /* Adds to dstate, given dfound from the later steps. */
@@ -277,44 +281,45 @@ static void answer_back(const hg_head_run *run, size_t k, const float *dlogits, 
 {
     const answer_run *a = run->kept;
     const step *s = &a->steps[k];
-    size_t count = run->pass->count, width = width_of(run);
+    size_t count = run->pass->count, hidden_size = width_of(run);
     const float *dfeatures = features_gradient(run, k, dlogits);
-    for (size_t at = 0; at < count * width; at++) {
-        const float *row = dfeatures + at / width * 4 * width + at % width;
+    for (size_t at = 0; at < count * hidden_size; at++) {
+        const float *row = dfeatures + at / hidden_size * 4 * hidden_size + at % hidden_size;
         float gap = s->found[at] - s->state[at];
-        float dgap = row[2 * width] * (float)((gap > 0) - (gap < 0));
-        dfound[at] += row[0] + dgap + row[3 * width] * s->state[at];
-        dstate[at] += row[width] - dgap + row[3 * width] * s->found[at];
+        float dgap = row[2 * hidden_size] * (float)((gap > 0) - (gap < 0));
+        dfound[at] += row[0] + dgap + row[3 * hidden_size] * s->state[at];
+        dstate[at] += row[hidden_size] - dgap + row[3 * hidden_size] * s->found[at];
     }
-    float *dprobe = per_sequence(run, width), *dquestion = per_sequence(run, width);
-    for (size_t i = 0, at = 0; i < count; i++, at += width)
+    float *dprobe = per_sequence(run, hidden_size), *dquestion = per_sequence(run, hidden_size);
+    for (size_t i = 0, at = 0; i < count; i++, at += hidden_size)
         pool_back(run, a->starts[i], a->seconds[i], s->probe + at, s->attention, s->found + at,
                   dfound + at, d, dprobe + at);
     hg_linear_backward(run->compute, run->head->answer.probe, s->question, dprobe, count, nullptr,
                        dquestion);
-    add_scaled(dstate, 1, dropped(run, k, ON_QUESTION, dquestion, width), count * width);
+    add_scaled(dstate, 1, dropped(run, k, ON_QUESTION, dquestion, hidden_size),
+               count * hidden_size);
 }
 
 static const float *answer_backward(hg_head_run *run, const float *dlogits)
 {
     const answer_run *a = run->kept;
     const hg_parameter *summary = run->head->answer.summary;
-    size_t width = width_of(run), size = run->rows * width;
+    size_t hidden_size = width_of(run), size = run->rows * hidden_size;
     token_gradients d = {hg_head_floats(run, size, 1), hg_head_floats(run, size, 1)};
     hg_clear(run->compute, d.states, size);
     hg_clear(run->compute, d.tokens, size);
 
-    float *dstate = per_sequence(run, width);
+    float *dstate = per_sequence(run, hidden_size);
     for (size_t k = STEPS; k--;) {
-        float *dfound = per_sequence(run, width);
+        float *dfound = per_sequence(run, hidden_size);
         if (k + 1 < STEPS)
             dstate = next_state_back(run, &a->steps[k], k, dstate, dfound);
         answer_back(run, k, dlogits, dfound, dstate, d);
     }
     for (size_t i = 0; i < run->pass->count; i++)
         pool_back(run, a->seconds[i], a->starts[i + 1], summary->matrix.values,
-                  a->summary_attention, a->steps[0].state + i * width, dstate + i * width, d,
-                  summary->gradient);
+                  a->summary_attention, a->steps[0].state + i * hidden_size,
+                  dstate + i * hidden_size, d, summary->gradient);
     drop_tokens(run, a, d.tokens, d.tokens);
     add_scaled(d.states, 1, d.tokens, size);
     return d.states;
@@ -323,14 +328,17 @@ static const float *answer_backward(hg_head_run *run, const float *dlogits)
 void hg_answer_network_add(hg_parameters *set, hg_head *head, const char *prefix)
 {
     static const hg_head_type type = {HG_READS_ALL, answer_forward, answer_backward};
-    size_t width = head->encoder->config->shape.width;
+    size_t hidden_size = head->encoder->config->shape.hidden_size;
     hg_answer_weights *weights = &head->answer;
     head->type = &type;
     /* The summary has no bias, since a softmax would cancel it. */
     weights->summary =
-        hg_parameters_add(set, HG_TABLE_ROLE, 1, width, "%sanswer.summary.weight", prefix);
-    weights->probe = hg_linear_add(set, width, width, "%sanswer.probe", prefix);
-    weights->from_input = hg_linear_add(set, width, 3 * width, "%sanswer.from_input", prefix);
-    weights->from_state = hg_linear_add(set, width, 3 * width, "%sanswer.from_state", prefix);
-    head->output = hg_linear_add(set, 4 * width, head->outputs, "%sanswer.classifier", prefix);
+        hg_parameters_add(set, HG_TABLE_ROLE, 1, hidden_size, "%sanswer.summary.weight", prefix);
+    weights->probe = hg_linear_add(set, hidden_size, hidden_size, "%sanswer.probe", prefix);
+    weights->from_input =
+        hg_linear_add(set, hidden_size, 3 * hidden_size, "%sanswer.from_input", prefix);
+    weights->from_state =
+        hg_linear_add(set, hidden_size, 3 * hidden_size, "%sanswer.from_state", prefix);
+    head->output =
+        hg_linear_add(set, 4 * hidden_size, head->outputs, "%sanswer.classifier", prefix);
 }

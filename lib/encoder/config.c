@@ -4,7 +4,7 @@
 #include "tokenizer/files.h"
 
 constexpr int MAX_LAYERS = 256;
-constexpr int MAX_WIDTH = 1 << 16;
+constexpr int MAX_SIZE = 1 << 16;
 constexpr int MAX_ROWS = 1 << 22;
 
 static const struct {
@@ -74,20 +74,21 @@ static int read_shape(hg_config *config, hg_error *err)
     const hg_family *family = config->family;
     const char *layers = key_in_use(tree, "num_hidden_layers", family->keys->layers);
     const char *heads = key_in_use(tree, "num_attention_heads", family->keys->heads);
-    const char *width = key_in_use(tree, "hidden_size", family->keys->width);
+    const char *hidden_size = key_in_use(tree, "hidden_size", family->keys->hidden_size);
     size_t vocabulary = family->usual_vocabulary;
     hg_shape *shape = &config->shape;
     if (read_size(tree, layers, family->usual_layers, MAX_LAYERS, &shape->layers, err) < 0 ||
-        read_size(tree, heads, 12, MAX_WIDTH, &shape->heads, err) < 0 ||
-        read_size(tree, width, 768, MAX_WIDTH, &shape->width, err) < 0 ||
-        read_size(tree, family->keys->inner_width, 3072, MAX_WIDTH, &shape->inner_width, err) < 0 ||
+        read_size(tree, heads, 12, MAX_SIZE, &shape->heads, err) < 0 ||
+        read_size(tree, hidden_size, 768, MAX_SIZE, &shape->hidden_size, err) < 0 ||
+        read_size(tree, family->keys->intermediate_size, 3072, MAX_SIZE, &shape->intermediate_size,
+                  err) < 0 ||
         read_size(tree, "vocab_size", vocabulary, MAX_ROWS, &shape->vocabulary, err) < 0 ||
         read_size(tree, "max_position_embeddings", 512, MAX_ROWS, &shape->positions, err) < 0 ||
         (family->has_segments &&
          read_size(tree, "type_vocab_size", 2, MAX_ROWS, &shape->segment_types, err) < 0))
         return -1;
-    if (shape->width % shape->heads)
-        return hg_fail(err, "\"%s\" is not a multiple of \"%s\"", width, heads);
+    if (shape->hidden_size % shape->heads)
+        return hg_fail(err, "\"%s\" is not a multiple of \"%s\"", hidden_size, heads);
 
     bool offset = config->family->positions_follow_padding;
     const json_t *given = json_object_get(tree, "pad_token_id");

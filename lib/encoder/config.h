@@ -5,7 +5,7 @@
 #include "encoder/family.h"
 
 typedef struct {
-    size_t layers, heads, width, inner_width;
+    size_t layers, heads, hidden_size, intermediate_size;
     size_t vocabulary, segment_types;
     size_t positions; /* the most tokens it takes */
 } hg_shape;

@@ -3,18 +3,21 @@
 static hg_layer add_layer(hg_parameters *set, const hg_config *config, size_t number)
 {
     const hg_layer_names *names = config->family->layer;
-    size_t width = config->shape.width, inner = config->shape.inner_width;
+    size_t hidden_size = config->shape.hidden_size, intermediate = config->shape.intermediate_size;
     char *at = hg_format("%s.%s.%zu.", config->family->type, names->stack, number);
     hg_layer layer;
-    layer.query = hg_linear_add(set, width, width, "%s%s", at, names->query);
-    layer.key = hg_linear_add(set, width, width, "%s%s", at, names->key);
-    layer.value = hg_linear_add(set, width, width, "%s%s", at, names->value);
-    layer.attention_output = hg_linear_add(set, width, width, "%s%s", at, names->attention_output);
+    layer.query = hg_linear_add(set, hidden_size, hidden_size, "%s%s", at, names->query);
+    layer.key = hg_linear_add(set, hidden_size, hidden_size, "%s%s", at, names->key);
+    layer.value = hg_linear_add(set, hidden_size, hidden_size, "%s%s", at, names->value);
+    layer.attention_output =
+        hg_linear_add(set, hidden_size, hidden_size, "%s%s", at, names->attention_output);
     layer.attention_norm =
-        hg_layer_norm_add(set, width, config->epsilon, at, names->attention_norm);
-    layer.inner = hg_linear_add(set, width, inner, "%s%s", at, names->inner);
-    layer.output = hg_linear_add(set, inner, width, "%s%s", at, names->output);
-    layer.output_norm = hg_layer_norm_add(set, width, config->epsilon, at, names->output_norm);
+        hg_layer_norm_add(set, hidden_size, config->epsilon, at, names->attention_norm);
+    layer.intermediate =
+        hg_linear_add(set, hidden_size, intermediate, "%s%s", at, names->intermediate);
+    layer.output = hg_linear_add(set, intermediate, hidden_size, "%s%s", at, names->output);
+    layer.output_norm =
+        hg_layer_norm_add(set, hidden_size, config->epsilon, at, names->output_norm);
     free(at);
     return layer;
 }
@@ -22,7 +25,7 @@ static hg_layer add_layer(hg_parameters *set, const hg_config *config, size_t nu
 static hg_parameter *add_table(hg_parameters *set, const hg_config *config, const char *name,
                                size_t rows)
 {
-    return hg_parameters_add(set, HG_TABLE_ROLE, rows, config->shape.width,
+    return hg_parameters_add(set, HG_TABLE_ROLE, rows, config->shape.hidden_size,
                              "%s.embeddings.%s_embeddings.weight", config->family->type, name);
 }
 
@@ -35,7 +38,7 @@ hg_encoder hg_encoder_add(hg_parameters *set, const hg_config *config)
         add_table(set, config, "position", shape->positions + (size_t)config->first_position);
     if (shape->segment_types)
         encoder.segments = add_table(set, config, "token_type", shape->segment_types);
-    encoder.embedding_norm = hg_layer_norm_add(set, shape->width, config->epsilon,
+    encoder.embedding_norm = hg_layer_norm_add(set, shape->hidden_size, config->epsilon,
                                                config->family->type, ".embeddings.LayerNorm");
     encoder.layers = hg_parameters_own(set, shape->layers, sizeof *encoder.layers);
     for (size_t i = 0; i < shape->layers; i++)

@@ -9,7 +9,7 @@
 #include "nn/linear.h"
 
 typedef struct {
-    hg_linear query, key, value, attention_output, inner, output;
+    hg_linear query, key, value, attention_output, intermediate, output;
     hg_layer_norm attention_norm, output_norm;
 } hg_layer;
 

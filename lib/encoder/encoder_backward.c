@@ -18,37 +18,39 @@ static void project_back(hg_encoder_run *run, hg_linear linear, hg_dropout dropo
     hg_linear_backward(run->compute, linear, x, d, rows, nullptr, dx);
 }
 
-static void feed_forward_back(hg_encoder_run *run, size_t number, float *d, float *dmixed)
+static void feed_forward_back(hg_encoder_run *run, size_t number, float *d, float *dhead_outputs)
 {
     const hg_config *config = run->encoder->config;
     const hg_layer *layer = &run->encoder->layers[number];
     const hg_layer_run *memory = &run->layers[number];
     hg_compute *compute = run->compute;
-    size_t rows = memory->rows, inner_count = rows * config->shape.inner_width;
+    size_t rows = memory->rows, inner_count = rows * config->shape.intermediate_size;
     float *activated = hg_shared_rows(run, HG_ACTIVATED, rows);
-    float *dinner = hg_shared_rows(run, HG_D_INNER, rows);
+    float *dinner = hg_shared_rows(run, HG_D_INTERMEDIATE, rows);
     bool learning = layer->output.weight->gradient != nullptr;
 
-    hg_layer_norm_backward(compute, layer->output_norm, kept(memory, HG_FED), rows, d);
+    hg_layer_norm_backward(compute, layer->output_norm, kept(memory, HG_FEED_FORWARD), rows, d);
     if (learning) /* cheaper to compute again than to keep */
-        hg_activate(compute, config->activation, kept(memory, HG_INNER), activated, inner_count);
-    project_back(run, layer->output, hg_dropout_at(run, number, HG_ON_FED), activated, rows, d,
-                 dinner);
-    hg_activate_back(compute, config->activation, kept(memory, HG_INNER), dinner, inner_count);
-    hg_linear_backward(compute, layer->inner, kept(memory, HG_NORMED), dinner, rows, d, d);
+        hg_activate(compute, config->activation, kept(memory, HG_INTERMEDIATE), activated,
+                    inner_count);
+    project_back(run, layer->output, hg_dropout_at(run, number, HG_ON_FEED_FORWARD), activated,
+                 rows, d, dinner);
+    hg_activate_back(compute, config->activation, kept(memory, HG_INTERMEDIATE), dinner,
+                     inner_count);
+    hg_linear_backward(compute, layer->intermediate, kept(memory, HG_NORMED), dinner, rows, d, d);
 
     hg_layer_norm_backward(compute, layer->attention_norm, kept(memory, HG_ATTENDED), rows, d);
     project_back(run, layer->attention_output, hg_dropout_at(run, number, HG_ON_ATTENDED),
-                 learning ? hg_gated_heads(run, number, memory) : nullptr, rows, d, dmixed);
+                 learning ? hg_gated_heads(run, number, memory) : nullptr, rows, d, dhead_outputs);
 }
 
 /* From the rows that were read to all rows. */
 static float *widen(hg_encoder_run *run, const float *d)
 {
-    size_t width = run->encoder->config->shape.width;
+    size_t hidden_size = run->encoder->config->shape.hidden_size;
     float *all = hg_shared_rows(run, HG_D_WIDENED, run->tokens.count);
-    hg_clear(run->compute, all, run->tokens.count * width);
-    hg_scatter_rows(run->compute, d, width, run->read_rows.items, run->read_rows.count, all);
+    hg_clear(run->compute, all, run->tokens.count * hidden_size);
+    hg_scatter_rows(run->compute, d, hidden_size, run->read_rows.items, run->read_rows.count, all);
     return all;
 }
 
@@ -60,20 +62,20 @@ static float *layer_back(hg_encoder_run *run, size_t number, float *d, float *dg
     const hg_attention *attention = &memory->attention;
     hg_compute *compute = run->compute;
     size_t rows = memory->rows, tokens = run->tokens.count;
-    float *dmixed = hg_shared_rows(run, HG_D_MIXED, rows);
+    float *dhead_outputs = hg_shared_rows(run, HG_D_HEAD_OUTPUTS, rows);
     hg_compute_use_idle_threads(compute);
-    feed_forward_back(run, number, d, dmixed);
+    feed_forward_back(run, number, d, dhead_outputs);
 
     const float *gates = hg_layer_gates(run, number, HG_GATE_OUTPUTS);
     if (gates)
-        hg_gate_heads_back(compute, attention->batch, gates, kept(memory, HG_MIXED), dmixed,
-                           dgates);
+        hg_gate_heads_back(compute, attention->batch, gates, kept(memory, HG_HEAD_OUTPUTS),
+                           dhead_outputs, dgates);
     if (!to_input && !attention->score_gates)
         return nullptr;
     hg_attention_gradients g = {
         hg_shared_rows(run, HG_D_QUERIES, rows), hg_shared_rows(run, HG_D_KEYS, tokens),
         hg_shared_rows(run, HG_D_VALUES, tokens), attention->score_gates ? dgates : nullptr};
-    hg_attend_back(compute, attention, dmixed, &g);
+    hg_attend_back(compute, attention, dhead_outputs, &g);
     if (!to_input)
         return nullptr;
 
@@ -91,12 +93,12 @@ static void table_back(hg_encoder_run *run, hg_parameter *table, const hg_indice
 {
     if (!table || !table->gradient)
         return;
-    size_t width = table->matrix.columns;
+    size_t hidden_size = table->matrix.columns;
     for (size_t begin = 0, end = 0; begin < indices->count; begin = ++end) {
         while (end < indices->count && indices->items[end] != padding_row)
             end++;
-        hg_scatter_rows(run->compute, d + begin * width, width, indices->items + begin, end - begin,
-                        table->gradient);
+        hg_scatter_rows(run->compute, d + begin * hidden_size, hidden_size, indices->items + begin,
+                        end - begin, table->gradient);
     }
 }
 
@@ -105,7 +107,7 @@ static void embed_back(hg_encoder_run *run, float *d)
     const hg_encoder *encoder = run->encoder;
     size_t rows = run->tokens.count;
     hg_drop(run->compute, hg_dropout_at(run, 0, HG_ON_EMBEDDINGS), d, nullptr, d,
-            rows * encoder->config->shape.width);
+            rows * encoder->config->shape.hidden_size);
     hg_layer_norm_backward(run->compute, encoder->embedding_norm, run->shared[HG_EMBEDDED].data,
                            rows, d);
     table_back(run, encoder->words, &run->tokens, encoder->config->padding_token, d);
@@ -123,7 +125,7 @@ const float *hg_encoder_backward(hg_encoder_run *run, const float *dstates, floa
     } else {
         size_t rows = run->layers[shape->layers - 1].rows;
         d = hg_shared_rows(run, HG_D_STATES, rows);
-        hg_drop(run->compute, (hg_dropout){}, dstates, nullptr, d, rows * shape->width);
+        hg_drop(run->compute, (hg_dropout){}, dstates, nullptr, d, rows * shape->hidden_size);
     }
 
     bool to_words = pass->word_gradient || pass->skip_nothing || run->encoder->words->gradient;

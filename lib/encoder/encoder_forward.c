@@ -30,28 +30,29 @@ static void embed(hg_encoder_run *run)
 
     const hg_encoder *encoder = run->encoder;
     hg_compute *compute = run->compute;
-    size_t rows = run->tokens.count, width = encoder->config->shape.width;
+    size_t rows = run->tokens.count, hidden_size = encoder->config->shape.hidden_size;
     float *sum = hg_shared_rows(run, HG_EMBEDDED, rows);
     float *input = hg_shared_rows(run, HG_FIRST_INPUT, rows);
-    hg_gather_rows(compute, encoder->words->matrix.values, width, run->tokens.items, rows,
+    hg_gather_rows(compute, encoder->words->matrix.values, hidden_size, run->tokens.items, rows,
                    run->pass.word_shift, sum);
     if (encoder->segments)
-        hg_gather_rows(compute, encoder->segments->matrix.values, width, run->segments.items, rows,
-                       sum, sum);
-    hg_gather_rows(compute, encoder->positions->matrix.values, width, run->positions.items, rows,
-                   sum, sum);
+        hg_gather_rows(compute, encoder->segments->matrix.values, hidden_size, run->segments.items,
+                       rows, sum, sum);
+    hg_gather_rows(compute, encoder->positions->matrix.values, hidden_size, run->positions.items,
+                   rows, sum, sum);
     hg_layer_norm_forward(compute, encoder->embedding_norm, sum, rows, input);
-    hg_drop(compute, hg_dropout_at(run, 0, HG_ON_EMBEDDINGS), input, nullptr, input, rows * width);
+    hg_drop(compute, hg_dropout_at(run, 0, HG_ON_EMBEDDINGS), input, nullptr, input,
+            rows * hidden_size);
 }
 
 /* The residual stream stays in one buffer, and so in cache, unless something will read an earlier
  * state of it: LayerNorm's inputs for a backward pass or for dropout, its outputs for learning. */
 static bool changes_in_place(const hg_encoder_run *run, enum hg_layer_buffer buffer)
 {
-    if (buffer == HG_ATTENDED || buffer == HG_FED)
+    if (buffer == HG_ATTENDED || buffer == HG_FEED_FORWARD)
         return !run->pass.backward_follows && !run->pass.dropout;
     return (buffer == HG_NORMED || buffer == HG_OUTPUT) &&
-           !(run->pass.backward_follows && run->encoder->layers->inner.weight->gradient);
+           !(run->pass.backward_follows && run->encoder->layers->intermediate.weight->gradient);
 }
 
 static float *layer_rows(hg_encoder_run *run, hg_layer_run *memory, enum hg_layer_buffer buffer)
@@ -60,14 +61,15 @@ static float *layer_rows(hg_encoder_run *run, hg_layer_run *memory, enum hg_laye
     if (changes_in_place(run, buffer))
         return hg_shared_rows(run, HG_STATES, HG_MAX(run->tokens.count, run->read_rows.count));
     size_t rows = buffer == HG_KEYS || buffer == HG_VALUES ? run->tokens.count : memory->rows;
-    return hg_scratch_floats(&memory->buffers[buffer],
-                             rows * (buffer == HG_INNER ? shape->inner_width : shape->width));
+    return hg_scratch_floats(
+        &memory->buffers[buffer],
+        rows * (buffer == HG_INTERMEDIATE ? shape->intermediate_size : shape->hidden_size));
 }
 
 static const float *gather_read_rows(hg_encoder_run *run, const float *states, float *into)
 {
-    hg_gather_rows(run->compute, states, run->encoder->config->shape.width, run->read_rows.items,
-                   run->read_rows.count, nullptr, into);
+    hg_gather_rows(run->compute, states, run->encoder->config->shape.hidden_size,
+                   run->read_rows.items, run->read_rows.count, nullptr, into);
     return into;
 }
 
@@ -87,17 +89,18 @@ static void attend(hg_encoder_run *run, size_t number, hg_layer_run *memory, con
     if (memory->narrowed)
         memory->query_input = gather_read_rows(run, input, layer_rows(run, memory, HG_QUERY_INPUT));
     /* In the order of the packed weights, so that each product fetches the next one's first. */
-    hg_left_rows rows = hg_left_rows_of(compute, memory->query_input, memory->rows, shape->width);
+    hg_left_rows rows =
+        hg_left_rows_of(compute, memory->query_input, memory->rows, shape->hidden_size);
     hg_linear_forward_rows(compute, layer->query, rows, nullptr, queries);
     if (memory->narrowed)
-        rows = hg_left_rows_of(compute, input, run->tokens.count, shape->width);
+        rows = hg_left_rows_of(compute, input, run->tokens.count, shape->hidden_size);
     hg_linear_forward_rows(compute, layer->key, rows, nullptr, keys);
     hg_linear_forward_rows(compute, layer->value, rows, nullptr, values);
 
     /* A closed gate's gradient needs its head, and so may a pass that reuses the first layer. */
     bool all_needed = pass->backward_follows || pass->skip_nothing || number == 0;
     memory->attention = (hg_attention){
-        .batch = {pass->count, shape->heads, shape->width, run->starts.items,
+        .batch = {pass->count, shape->heads, shape->hidden_size, run->starts.items,
                   memory->narrowed ? run->read_starts.items : run->starts.items,
                   shape->layers * shape->heads},
         .queries = queries,
@@ -107,17 +110,17 @@ static void attend(hg_encoder_run *run, size_t number, hg_layer_run *memory, con
         .needed = all_needed ? nullptr : hg_layer_gates(run, number, HG_GATE_OUTPUTS),
         .dropout = hg_dropout_at(run, number, HG_ON_SCORES),
     };
-    hg_attend(compute, &memory->attention, layer_rows(run, memory, HG_MIXED));
+    hg_attend(compute, &memory->attention, layer_rows(run, memory, HG_HEAD_OUTPUTS));
 }
 
 const float *hg_gated_heads(hg_encoder_run *run, size_t layer, const hg_layer_run *memory)
 {
     const float *gates = hg_layer_gates(run, layer, HG_GATE_OUTPUTS);
-    const float *mixed = memory->buffers[HG_MIXED].data;
+    const float *head_outputs = memory->buffers[HG_HEAD_OUTPUTS].data;
     if (!gates)
-        return mixed;
+        return head_outputs;
     float *gated = hg_shared_rows(run, HG_GATED, memory->rows);
-    hg_gate_heads(run->compute, memory->attention.batch, gates, mixed, gated);
+    hg_gate_heads(run->compute, memory->attention.batch, gates, head_outputs, gated);
     return gated;
 }
 
@@ -137,22 +140,25 @@ static const float *feed_forward(hg_encoder_run *run, size_t number, hg_layer_ru
     const hg_layer *layer = &run->encoder->layers[number];
     hg_compute *compute = run->compute;
     size_t rows = memory->rows;
-    float *attended = layer_rows(run, memory, HG_ATTENDED), *fed = layer_rows(run, memory, HG_FED);
+    float *attended = layer_rows(run, memory, HG_ATTENDED),
+          *feed_forward_sum = layer_rows(run, memory, HG_FEED_FORWARD);
     float *normed = layer_rows(run, memory, HG_NORMED),
           *output = layer_rows(run, memory, HG_OUTPUT);
     float *activated = hg_shared_rows(run, HG_ACTIVATED, rows);
-    float *inner = run->pass.backward_follows ? layer_rows(run, memory, HG_INNER) : activated;
+    float *intermediate =
+        run->pass.backward_follows ? layer_rows(run, memory, HG_INTERMEDIATE) : activated;
 
-    hg_left_rows x =
-        hg_left_rows_of(compute, hg_gated_heads(run, number, memory), rows, config->shape.width);
+    hg_left_rows x = hg_left_rows_of(compute, hg_gated_heads(run, number, memory), rows,
+                                     config->shape.hidden_size);
     project(compute, layer->attention_output, hg_dropout_at(run, number, HG_ON_ATTENDED), x,
             memory->query_input, attended);
     hg_layer_norm_forward(compute, layer->attention_norm, attended, rows, normed);
-    hg_linear_forward(compute, layer->inner, normed, rows, nullptr, inner);
-    x = hg_left_rows_activated(compute, config->activation, inner, rows, config->shape.inner_width,
-                               activated);
-    project(compute, layer->output, hg_dropout_at(run, number, HG_ON_FED), x, normed, fed);
-    hg_layer_norm_forward(compute, layer->output_norm, fed, rows, output);
+    hg_linear_forward(compute, layer->intermediate, normed, rows, nullptr, intermediate);
+    x = hg_left_rows_activated(compute, config->activation, intermediate, rows,
+                               config->shape.intermediate_size, activated);
+    project(compute, layer->output, hg_dropout_at(run, number, HG_ON_FEED_FORWARD), x, normed,
+            feed_forward_sum);
+    hg_layer_norm_forward(compute, layer->output_norm, feed_forward_sum, rows, output);
     return output;
 }
 
@@ -161,9 +167,9 @@ static void report_first_tokens(hg_encoder_run *run, size_t number, const hg_lay
 {
     const hg_shape *shape = &run->encoder->config->shape;
     for (size_t i = 0; i < run->pass.count; i++)
-        hg_gather_rows(run->compute, states, shape->width, &memory->attention.batch.query_starts[i],
-                       1, nullptr,
-                       run->pass.first_tokens + (i * shape->layers + number) * shape->width);
+        hg_gather_rows(run->compute, states, shape->hidden_size,
+                       &memory->attention.batch.query_starts[i], 1, nullptr,
+                       run->pass.first_tokens + (i * shape->layers + number) * shape->hidden_size);
 }
 
 static bool first_layer_is_fixed(const hg_pass *pass)

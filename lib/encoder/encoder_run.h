@@ -11,11 +11,11 @@ enum hg_layer_buffer {
     HG_QUERIES,
     HG_KEYS,
     HG_VALUES,
-    HG_MIXED,    /* the heads' outputs, before any gate */
-    HG_ATTENDED, /* projected, plus the residual */
+    HG_HEAD_OUTPUTS, /* the heads' outputs, before any gate */
+    HG_ATTENDED,     /* projected, plus the residual */
     HG_NORMED,
-    HG_INNER, /* before the activation, if a backward pass follows */
-    HG_FED,   /* the feed-forward output, plus the residual */
+    HG_INTERMEDIATE, /* before the activation, if a backward pass follows */
+    HG_FEED_FORWARD, /* the feed-forward output, plus the residual */
     HG_OUTPUT,
     HG_LAYER_BUFFERS
 };
@@ -39,8 +39,8 @@ enum hg_shared_buffer {
     HG_D_STATES,
     HG_D_WIDENED,
     HG_D_DROPPED,
-    HG_D_INNER,
-    HG_D_MIXED,
+    HG_D_INTERMEDIATE,
+    HG_D_HEAD_OUTPUTS,
     HG_D_QUERIES,
     HG_D_KEYS,
     HG_D_VALUES,
@@ -61,7 +61,13 @@ struct hg_encoder_run {
     hg_layer_run *layers;
 };
 
-enum hg_dropout_site { HG_ON_EMBEDDINGS, HG_ON_SCORES, HG_ON_ATTENDED, HG_ON_FED, HG_SITES };
+enum hg_dropout_site {
+    HG_ON_EMBEDDINGS,
+    HG_ON_SCORES,
+    HG_ON_ATTENDED,
+    HG_ON_FEED_FORWARD,
+    HG_SITES
+};
 
 static inline hg_dropout hg_dropout_at(const hg_encoder_run *run, size_t layer,
                                        enum hg_dropout_site site)
@@ -76,9 +82,9 @@ static inline hg_dropout hg_dropout_at(const hg_encoder_run *run, size_t layer,
 static inline float *hg_shared_rows(hg_encoder_run *run, enum hg_shared_buffer buffer, size_t rows)
 {
     const hg_shape *shape = &run->encoder->config->shape;
-    bool inner = buffer == HG_ACTIVATED || buffer == HG_D_INNER;
+    bool intermediate = buffer == HG_ACTIVATED || buffer == HG_D_INTERMEDIATE;
     return hg_scratch_floats(&run->shared[buffer],
-                             rows * (inner ? shape->inner_width : shape->width));
+                             rows * (intermediate ? shape->intermediate_size : shape->hidden_size));
 }
 
 /* The layer's gates if the pass applies them this way, or else nullptr. */

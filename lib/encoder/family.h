@@ -5,7 +5,7 @@
 #include "compute/rowwise.h"
 
 typedef struct {
-    const char *layers, *heads, *width, *inner_width, *activation;
+    const char *layers, *heads, *hidden_size, *intermediate_size, *activation;
     const char *dropout, *attention_dropout, *head_dropout;
     const char *epsilon; /* nullptr if the family's is fixed */
 } hg_config_keys;
@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     const char *stack; /* before the layer's number */
     const char *query, *key, *value, *attention_output, *attention_norm;
-    const char *inner, *output, *output_norm;
+    const char *intermediate, *output, *output_norm;
 } hg_layer_names;
 
 typedef struct {

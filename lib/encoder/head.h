@@ -81,7 +81,7 @@ static inline bool hg_kind_has_labels(hg_task_kind kind)
 }
 
 /* For the heads themselves. */
-float *hg_head_floats(const hg_head_run *run, size_t rows, size_t width);
+float *hg_head_floats(const hg_head_run *run, size_t rows, size_t hidden_size);
 hg_dropout hg_head_dropout(const hg_head_run *run, uint64_t site);
 
 #endif

@@ -84,11 +84,11 @@ static hg_tensor_file *attach(const entry *e)
     hg_arena names = {};
     tensor_list wanted = {};
     list_tensors(e, &names, &wanted);
-    if (file && strcmp(hg_tensor_file_note(file, "stamp"), e->stamp.hex) == 0 &&
+    if (file && strcmp(hg_tensor_file_metadata(file, "stamp"), e->stamp.hex) == 0 &&
         has_all(file, &wanted)) {
         point_into(e, file->tensors);
         snprintf(e->fingerprint->hex, sizeof e->fingerprint->hex, "%s",
-                 hg_tensor_file_note(file, "model"));
+                 hg_tensor_file_metadata(file, "model"));
     } else {
         hg_tensor_file_close(file);
         file = nullptr;
@@ -127,11 +127,11 @@ static int write_entry(const entry *e)
     hg_arena names = {};
     tensor_list tensors = {};
     list_tensors(e, &names, &tensors);
-    json_t *notes = hg_artefact_notes(PACKED, nullptr, e->fingerprint->hex);
-    json_object_set_new(notes, "stamp", json_string(e->stamp.hex));
-    json_object_set_new(notes, "source", json_string(e->source));
-    int rc = hg_artefact_write(e->path, tensors.items, tensors.count, notes, &ignored);
-    json_decref(notes);
+    json_t *metadata = hg_artefact_metadata(PACKED, nullptr, e->fingerprint->hex);
+    json_object_set_new(metadata, "stamp", json_string(e->stamp.hex));
+    json_object_set_new(metadata, "source", json_string(e->source));
+    int rc = hg_artefact_write(e->path, tensors.items, tensors.count, metadata, &ignored);
+    json_decref(metadata);
     free(tensors.items);
     hg_arena_free(&names);
     return rc;
@@ -145,8 +145,8 @@ static void remove_orphans(const char *folder)
         hg_error ignored;
         char *path = hg_format("%s/%s", folder, item->d_name);
         hg_tensor_file *file = hg_tensor_file_open(path, &ignored);
-        if (file && strcmp(hg_tensor_file_note(file, "format"), PACKED.format) == 0 &&
-            access(hg_tensor_file_note(file, "source"), F_OK) < 0 && errno == ENOENT)
+        if (file && strcmp(hg_tensor_file_metadata(file, "format"), PACKED.format) == 0 &&
+            access(hg_tensor_file_metadata(file, "source"), F_OK) < 0 && errno == ENOENT)
             unlink(path);
         hg_tensor_file_close(file);
         free(path);

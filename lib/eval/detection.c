@@ -103,9 +103,9 @@ static int get_doubt(const hg_record *rec, double *doubt, hg_error *err)
         top = logits[k] > logits[top] ? k : top;
     *doubt = -INFINITY;
     for (size_t k = 0; k < count; k++) {
-        double rival = (double)logits[k] - logits[top];
+        double runner_up = (double)logits[k] - logits[top];
         if (k != top)
-            *doubt = fmax(*doubt, rival) + log1p(exp(-fabs(*doubt - rival)));
+            *doubt = fmax(*doubt, runner_up) + log1p(exp(-fabs(*doubt - runner_up)));
     }
     return 0;
 }

@@ -10,41 +10,41 @@
 constexpr float NO_WORDS = -100; /* DISP's score where it has nothing to tag */
 
 /* As in the authors' code, only a word of the training set has neighbours, and only among those. */
-static int load_vectors(hg_kit *kit, hg_error *err)
+static int load_vectors(hg_guard_models *models, hg_error *err)
 {
     hg_vectors all = {};
     int rc = 0;
-    if (kit->request.vectors)
-        rc = hg_vectors_load(&all, kit->request.vectors, err);
+    if (models->request.vectors)
+        rc = hg_vectors_load(&all, models->request.vectors, err);
     else
-        hg_text_model_add_vectors(&kit->classifier, &all);
+        hg_text_model_add_vectors(&models->classifier, &all);
     size_t count = all.words.keys.count;
     for (size_t i = 0; rc == 0 && i < count; i++)
-        if (hg_profile_frequency(&kit->profile, all.words.keys.items[i]) > 0)
-            hg_vectors_add(&kit->substitutes.vectors, all.words.keys.items[i],
+        if (hg_profile_frequency(&models->profile, all.words.keys.items[i]) > 0)
+            hg_vectors_add(&models->substitutes.vectors, all.words.keys.items[i],
                            all.rows.items + i * (all.rows.count / count), all.width);
-    const hg_vectors *kept = &kit->substitutes.vectors;
+    const hg_vectors *kept = &models->substitutes.vectors;
     hg_str values = {(const char *)kept->rows.items, kept->rows.count * sizeof *kept->rows.items};
-    kit->substitutes.fingerprint = hg_fingerprint_of(hg_str_hash(values, 0));
+    models->substitutes.fingerprint = hg_fingerprint_of(hg_str_hash(values, 0));
     hg_vectors_free(&all);
     return rc;
 }
 
-int hg_substitutes_open(hg_kit *kit, hg_error *err)
+int hg_substitutes_open(hg_guard_models *models, hg_error *err)
 {
-    hg_substitutes *s = &kit->substitutes;
+    hg_substitutes *s = &models->substitutes;
     if (!(s->wordnet = hg_wordnet_load(nullptr, err)))
         return -1;
-    if (load_vectors(kit, err) < 0)
+    if (load_vectors(models, err) < 0)
         return -1;
 
-    size_t count = kit->profile.words.keys.count, synonyms = 0;
+    size_t count = models->profile.words.keys.count, synonyms = 0;
     double *frequencies = hg_alloc(count, sizeof *frequencies);
     hg_dictionary found = {};
     hg_arena arena = {};
     for (size_t i = 0; i < count; i++) {
-        hg_str word = kit->profile.words.keys.items[i];
-        frequencies[i] = log1p(hg_profile_frequency(&kit->profile, word));
+        hg_str word = models->profile.words.keys.items[i];
+        frequencies[i] = log1p(hg_profile_frequency(&models->profile, word));
         hg_dictionary_clear(&found);
         hg_arena_reset(&arena);
         hg_wordnet_related(s->wordnet, &arena, hg_str_of(""), word, HG_SYNONYMS, &found);
@@ -52,17 +52,17 @@ int hg_substitutes_open(hg_kit *kit, hg_error *err)
     }
     s->neighbours = (size_t)ceil((double)synonyms / (double)count);
     gsl_sort(frequencies, 1, count);
-    s->rare_below =
-        gsl_stats_quantile_from_sorted_data(frequencies, 1, count, kit->request.percentile / 100);
+    s->rare_below = gsl_stats_quantile_from_sorted_data(frequencies, 1, count,
+                                                        models->request.percentile / 100);
     hg_arena_free(&arena);
     hg_dictionary_free(&found);
     free(frequencies);
     return 0;
 }
 
-static void list_candidates(hg_examiner *x, hg_str word, hg_dictionary *found)
+static void list_candidates(hg_extractor *x, hg_str word, hg_dictionary *found)
 {
-    const hg_substitutes *s = &x->kit->substitutes;
+    const hg_substitutes *s = &x->models->substitutes;
     hg_dictionary_clear(found);
     hg_wordnet_related(s->wordnet, &x->arena, hg_str_of(""), word, HG_SYNONYMS, found);
     const hg_neighbours *nearest = hg_vectors_nearest(&s->vectors, word);
@@ -71,18 +71,18 @@ static void list_candidates(hg_examiner *x, hg_str word, hg_dictionary *found)
 }
 
 /* Gives the word's replacement, or a nullptr string. */
-typedef hg_str chooser(hg_examiner *x, hg_str word, hg_dictionary *found, hg_random *random);
+typedef hg_str chooser(hg_extractor *x, hg_str word, hg_dictionary *found, hg_random *random);
 
-static hg_str most_frequent(hg_examiner *x, hg_str word, hg_dictionary *found, hg_random *)
+static hg_str most_frequent(hg_extractor *x, hg_str word, hg_dictionary *found, hg_random *)
 {
-    double most = hg_profile_frequency(&x->kit->profile, word);
+    double most = hg_profile_frequency(&x->models->profile, word);
     hg_str best = {};
-    if (log1p(most) >= x->kit->substitutes.rare_below)
+    if (log1p(most) >= x->models->substitutes.rare_below)
         return best;
     list_candidates(x, word, found);
     for (size_t i = 0; i < found->keys.count; i++) {
         hg_str candidate = found->keys.items[i];
-        double frequency = hg_profile_frequency(&x->kit->profile, candidate);
+        double frequency = hg_profile_frequency(&x->models->profile, candidate);
         if (frequency > most ||
             (best.data && frequency == most && hg_str_compare(candidate, best) > 0)) {
             most = frequency;
@@ -92,28 +92,28 @@ static hg_str most_frequent(hg_examiner *x, hg_str word, hg_dictionary *found, h
     return best;
 }
 
-static hg_str any_known(hg_examiner *x, hg_str word, hg_dictionary *found, hg_random *random)
+static hg_str any_known(hg_extractor *x, hg_str word, hg_dictionary *found, hg_random *random)
 {
     hg_str drawn = {};
-    if (hg_profile_frequency(&x->kit->profile, word) > 0)
+    if (hg_profile_frequency(&x->models->profile, word) > 0)
         return drawn;
     list_candidates(x, word, found);
     for (size_t i = 0, known = 0; i < found->keys.count; i++)
-        if (hg_profile_frequency(&x->kit->profile, found->keys.items[i]) > 0 &&
+        if (hg_profile_frequency(&x->models->profile, found->keys.items[i]) > 0 &&
             hg_random_below(random, ++known) == 0)
             drawn = found->keys.items[i];
     return drawn;
 }
 
-static hg_str rewrite(hg_examiner *x, const hg_exhibit *e, size_t side, chooser *choose,
+static hg_str rewrite(hg_extractor *x, const hg_guard_text *e, size_t side, chooser *choose,
                       hg_dictionary *found)
 {
     hg_str text = e->texts[side];
     if (!text.data)
         return text;
-    hg_random random = {hg_str_hash(text, x->kit->request.seed)};
+    hg_random random = {hg_str_hash(text, x->models->request.seed)};
     size_t copied = x->bytes.size = 0;
-    for (const hg_exhibit_word *word = e->words; word < e->words + e->word_count; word++) {
+    for (const hg_guard_word *word = e->words; word < e->words + e->word_count; word++) {
         hg_str other = word->side == side && word->span.end ? choose(x, word->lower, found, &random)
                                                             : (hg_str){};
         if (!other.data)
@@ -128,7 +128,7 @@ static hg_str rewrite(hg_examiner *x, const hg_exhibit *e, size_t side, chooser 
 }
 
 /* The score is how far the predicted class's probability falls once words are replaced. */
-static void substitute(hg_examiner *x, hg_exhibits all, chooser *choose, const char *field)
+static void substitute(hg_extractor *x, hg_guard_texts all, chooser *choose, const char *field)
 {
     hg_str(*texts)[2] = hg_arena_alloc(&x->arena, all.count, sizeof *texts);
     hg_dictionary found = {};
@@ -136,23 +136,23 @@ static void substitute(hg_examiner *x, hg_exhibits all, chooser *choose, const c
         for (size_t side = 0; side < 2; side++)
             texts[i][side] = rewrite(x, all.items[i], side, choose, &found);
     hg_dictionary_free(&found);
-    const float **logits = hg_examiner_repredict(x, all, texts);
+    const float **logits = hg_extractor_repredict(x, all, texts);
     size_t classes = x->classifier.model->labels.count;
     for (size_t i = 0; i < all.count; i++) {
-        const hg_exhibit *e = all.items[i];
+        const hg_guard_text *e = all.items[i];
         double fall = hg_probability(e->logits, classes, e->pred) -
                       hg_probability(logits[i], classes, e->pred);
         hg_record_set_float(e->rec, field, (float)fmax(fall, 0));
     }
 }
 
-int hg_measure_fgws(hg_examiner *x, hg_exhibits all, hg_error *)
+int hg_measure_fgws(hg_extractor *x, hg_guard_texts all, hg_error *)
 {
     substitute(x, all, most_frequent, "fgws");
     return 0;
 }
 
-int hg_measure_nws(hg_examiner *x, hg_exhibits all, hg_error *)
+int hg_measure_nws(hg_extractor *x, hg_guard_texts all, hg_error *)
 {
     substitute(x, all, any_known, "nws");
     return 0;
@@ -171,20 +171,20 @@ static float worst_word(const hg_token_span *words, size_t count, const float *l
     return worst;
 }
 
-int hg_measure_disp(hg_examiner *x, hg_exhibits all, hg_error *err)
+int hg_measure_disp(hg_extractor *x, hg_guard_texts all, hg_error *err)
 {
-    hg_sequence *sequences = hg_examiner_array(x, all.count, hg_sequence);
-    const hg_token_span **words = hg_examiner_array(x, all.count, const hg_token_span *);
+    hg_sequence *sequences = hg_extractor_array(x, all.count, hg_sequence);
+    const hg_token_span **words = hg_extractor_array(x, all.count, const hg_token_span *);
     size_t tokens = 0;
     for (size_t i = 0; i < all.count; i++) {
-        const hg_exhibit *e = all.items[i];
-        sequences[i] = hg_examiner_encode(x, &x->tagger, e->texts);
+        const hg_guard_text *e = all.items[i];
+        sequences[i] = hg_extractor_encode(x, &x->tagger, e->texts);
         if (hg_model_check_sequence(x->tagger.model, sequences[i], err) < 0)
             return hg_context(err, "--tagger");
-        words[i] = hg_examiner_align(x, &x->tagger, e);
+        words[i] = hg_extractor_align(x, &x->tagger, e);
         tokens += sequences[i].length;
     }
-    float *logits = hg_examiner_array(x, 2 * tokens, float);
+    float *logits = hg_extractor_array(x, 2 * tokens, float);
     hg_session_predict(x->tagger.session, sequences, all.count, logits);
     for (size_t i = 0; i < all.count; logits += 2 * sequences[i++].length)
         hg_record_set_float(all.items[i]->rec, "disp",
@@ -193,18 +193,19 @@ int hg_measure_disp(hg_examiner *x, hg_exhibits all, hg_error *err)
 }
 
 /* FreeLB trains a model and detects nothing, so its model serves as a second opinion. */
-int hg_measure_freelb(hg_examiner *x, hg_exhibits all, hg_error *err)
+int hg_measure_freelb(hg_extractor *x, hg_guard_texts all, hg_error *err)
 {
-    hg_sequence *sequences = hg_examiner_array(x, all.count, hg_sequence);
+    hg_sequence *sequences = hg_extractor_array(x, all.count, hg_sequence);
     for (size_t i = 0; i < all.count; i++) {
-        sequences[i] = hg_examiner_encode(x, &x->hardened, all.items[i]->texts);
+        sequences[i] = hg_extractor_encode(x, &x->hardened, all.items[i]->texts);
         if (hg_model_check_sequence(x->hardened.model, sequences[i], err) < 0)
             return hg_context(err, "--hardened");
     }
-    const float *logits = hg_examiner_predict(x, &x->hardened, sequences, all.count);
+    const float *logits = hg_extractor_predict(x, &x->hardened, sequences, all.count);
     size_t classes = x->hardened.model->labels.count;
     for (size_t i = 0; i < all.count; i++)
-        hg_record_set_float(all.items[i]->rec, "freelb",
-                            (float)-hg_lead_of(logits + i * classes, classes, all.items[i]->pred));
+        hg_record_set_float(
+            all.items[i]->rec, "freelb",
+            (float)-hg_margin_of(logits + i * classes, classes, all.items[i]->pred));
     return 0;
 }

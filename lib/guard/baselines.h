@@ -4,8 +4,8 @@
 
 #include "guard/signals.h"
 
-/* Once the kit has its classifier and profile. */
-[[nodiscard]] int hg_substitutes_open(hg_kit *kit, hg_error *err);
+/* Once the set of models has its classifier and profile. */
+[[nodiscard]] int hg_substitutes_open(hg_guard_models *models, hg_error *err);
 
 hg_measure_signal hg_measure_fgws, hg_measure_nws, hg_measure_disp, hg_measure_freelb;
 

@@ -2,28 +2,28 @@
 
 #include "nn/loss.h"
 
-hg_examiner *hg_examiner_new(const hg_kit *kit)
+hg_extractor *hg_extractor_new(const hg_guard_models *models)
 {
-    hg_examiner *x = hg_alloc(1, sizeof *x);
-    x->kit = kit;
-    x->classifier = hg_text_model_copy(&kit->classifier);
-    x->tagger = hg_text_model_copy(&kit->tagger);
-    x->hardened = hg_text_model_copy(&kit->hardened);
-    x->correcting = kit->corrector ? hg_correcting_new(kit->corrector) : nullptr;
+    hg_extractor *x = hg_alloc(1, sizeof *x);
+    x->models = models;
+    x->classifier = hg_text_model_copy(&models->classifier);
+    x->tagger = hg_text_model_copy(&models->tagger);
+    x->hardened = hg_text_model_copy(&models->hardened);
+    x->correcting = models->corrector ? hg_correcting_new(models->corrector) : nullptr;
     return x;
 }
 
-void hg_examiner_reset(hg_examiner *x)
+void hg_extractor_reset(hg_extractor *x)
 {
     hg_arena_reset(&x->arena);
 }
 
-void hg_examiner_use_threads(hg_examiner *x, size_t threads)
+void hg_extractor_use_threads(hg_extractor *x, size_t threads)
 {
     hg_compute_use_threads(hg_session_compute(x->classifier.session), threads);
 }
 
-void hg_examiner_free(hg_examiner *x)
+void hg_extractor_free(hg_extractor *x)
 {
     if (!x)
         return;
@@ -37,37 +37,38 @@ void hg_examiner_free(hg_examiner *x)
     free(x);
 }
 
-hg_sequence hg_examiner_encode(hg_examiner *x, hg_text_model *m, const hg_str texts[2])
+hg_sequence hg_extractor_encode(hg_extractor *x, hg_text_model *m, const hg_str texts[2])
 {
     return hg_sequence_copy(&x->arena, hg_text_model_encode(m, texts));
 }
 
-const hg_token_span *hg_examiner_align(hg_examiner *x, const hg_text_model *m, const hg_exhibit *e)
+const hg_token_span *hg_extractor_align(hg_extractor *x, const hg_text_model *m,
+                                        const hg_guard_text *e)
 {
-    hg_token_span *spans = hg_examiner_array(x, e->word_count, hg_token_span);
+    hg_token_span *spans = hg_extractor_array(x, e->word_count, hg_token_span);
     hg_subject_align(&e->subject, &m->tokens, spans);
     return spans;
 }
 
-static void split_words(hg_examiner *x, hg_exhibit *e)
+static void split_words(hg_extractor *x, hg_guard_text *e)
 {
     hg_subject_set(&x->subject, (hg_query){{e->texts[0], e->texts[1]}});
     e->subject = x->subject;
     e->word_count = x->subject.words.count;
-    e->subject.words.items = hg_examiner_array(x, e->word_count, hg_str);
-    e->words = hg_examiner_array(x, e->word_count, hg_exhibit_word);
+    e->subject.words.items = hg_extractor_array(x, e->word_count, hg_str);
+    e->words = hg_extractor_array(x, e->word_count, hg_guard_word);
     for (size_t i = 0; i < e->word_count; i++) {
         hg_str word = e->subject.words.items[i] = x->subject.words.items[i];
-        e->words[i] = (hg_exhibit_word){word, hg_word_in_case(&x->arena, word, HG_LOWER_CASE),
-                                        .side = hg_side_of(&e->subject, i)};
+        e->words[i] = (hg_guard_word){word, hg_word_in_case(&x->arena, word, HG_LOWER_CASE),
+                                      .side = hg_side_of(&e->subject, i)};
     }
 }
 
-static void count_pieces(hg_examiner *x, hg_exhibit *e)
+static void count_pieces(hg_extractor *x, hg_guard_text *e)
 {
     hg_text_model *m = &x->classifier;
     hg_tokenize(m->tokenizer, e->texts, INT32_MAX, &m->tokens);
-    const hg_token_span *spans = hg_examiner_align(x, m, e);
+    const hg_token_span *spans = hg_extractor_align(x, m, e);
     for (size_t i = 0; i < e->word_count; i++) {
         e->words[i].pieces = spans[i].end - spans[i].begin;
         for (size_t token = spans[i].begin; token < spans[i].end; token++)
@@ -75,60 +76,60 @@ static void count_pieces(hg_examiner *x, hg_exhibit *e)
     }
 }
 
-hg_exhibit *hg_exhibit_of(hg_examiner *x, const hg_str texts[2], hg_error *err)
+hg_guard_text *hg_exhibit_of(hg_extractor *x, const hg_str texts[2], hg_error *err)
 {
     hg_record *rec = hg_record_new(&x->arena);
     hg_record_set_text(rec, "text", texts[0]);
     if (texts[1].data)
         hg_record_set_text(rec, "text2", texts[1]);
-    return hg_exhibit_new(x, rec, err);
+    return hg_guard_text_new(x, rec, err);
 }
 
-hg_exhibit *hg_exhibit_new(hg_examiner *x, hg_record *rec, hg_error *err)
+hg_guard_text *hg_guard_text_new(hg_extractor *x, hg_record *rec, hg_error *err)
 {
-    hg_exhibit *e = hg_examiner_array(x, 1, hg_exhibit);
-    *e = (hg_exhibit){.rec = rec};
+    hg_guard_text *e = hg_extractor_array(x, 1, hg_guard_text);
+    *e = (hg_guard_text){.rec = rec};
     if (hg_record_get_texts(rec, e->texts, err) < 0)
         return nullptr;
     hg_text_model *m = &x->classifier;
     split_words(x, e);
     count_pieces(x, e);
-    e->sequence = hg_examiner_encode(x, m, e->texts);
+    e->sequence = hg_extractor_encode(x, m, e->texts);
     e->truncated = m->tokens.truncated;
-    const hg_token_span *spans = hg_examiner_align(x, m, e);
+    const hg_token_span *spans = hg_extractor_align(x, m, e);
     for (size_t i = 0; i < e->word_count; i++)
         e->words[i].span = spans[i];
     return hg_model_check_sequence(m->model, e->sequence, err) < 0 ? nullptr : e;
 }
 
-static int examine_pass(hg_examiner *x, hg_exhibit **items, const hg_sequence *sequences,
-                        size_t count, hg_error *err)
+static int classify_pass(hg_extractor *x, hg_guard_text **items, const hg_sequence *sequences,
+                         size_t count, hg_error *err)
 {
     const hg_model *model = x->classifier.model;
-    size_t classes = model->labels.count, stride = model->shape.layers * model->shape.width;
-    float *states = hg_examiner_array(x, count * stride, float);
-    float *logits = hg_examiner_array(x, count * classes, float);
+    size_t classes = model->labels.count, stride = model->shape.layers * model->shape.hidden_size;
+    float *states = hg_extractor_array(x, count * stride, float);
+    float *logits = hg_extractor_array(x, count * classes, float);
     hg_pass pass = {.sequences = sequences, .count = count, .first_tokens = states};
     memcpy(logits, hg_session_forward(x->classifier.session, &pass),
            count * classes * sizeof *logits);
     for (size_t i = 0; i < count; i++) {
-        hg_exhibit *e = items[i];
+        hg_guard_text *e = items[i];
         e->logits = logits + i * classes;
-        e->state = states + (i + 1) * stride - model->shape.width;
+        e->state = states + (i + 1) * stride - model->shape.hidden_size;
         if (hg_record_set_prediction(e->rec, model, e->logits, err) < 0)
             return -1;
         hg_record_set_bool(e->rec, "truncated", e->truncated);
         e->pred = hg_top_class(e->logits, classes);
-        e->rival = hg_rival_class(e->logits, classes, e->pred);
-        e->margin = hg_lead_of(e->logits, classes, e->pred);
+        e->runner_up = hg_runner_up(e->logits, classes, e->pred);
+        e->margin = hg_margin_of(e->logits, classes, e->pred);
     }
     return 0;
 }
 
-int hg_examine(hg_examiner *x, hg_exhibits all, hg_error *err)
+int hg_extractor_classify(hg_extractor *x, hg_guard_texts all, hg_error *err)
 {
-    hg_exhibit **items = hg_examiner_array(x, all.count, hg_exhibit *);
-    hg_sequence *sequences = hg_examiner_array(x, all.count, hg_sequence);
+    hg_guard_text **items = hg_extractor_array(x, all.count, hg_guard_text *);
+    hg_sequence *sequences = hg_extractor_array(x, all.count, hg_sequence);
     size_t count = 0;
     for (size_t i = 0; i < all.count; i++)
         if (!all.items[i]->logits) {
@@ -137,16 +138,16 @@ int hg_examine(hg_examiner *x, hg_exhibits all, hg_error *err)
         }
     for (size_t done = 0, taken; done < count; done += taken) {
         taken = hg_sequences_within(sequences + done, count - done, 2 * (size_t)HG_BATCH_TOKENS);
-        if (examine_pass(x, items + done, sequences + done, taken, err) < 0)
+        if (classify_pass(x, items + done, sequences + done, taken, err) < 0)
             return -1;
     }
     return 0;
 }
 
-const float *hg_examiner_predict(hg_examiner *x, hg_text_model *m, const hg_sequence *sequences,
-                                 size_t count)
+const float *hg_extractor_predict(hg_extractor *x, hg_text_model *m, const hg_sequence *sequences,
+                                  size_t count)
 {
-    float *logits = hg_examiner_array(x, count * m->model->labels.count, float);
+    float *logits = hg_extractor_array(x, count * m->model->labels.count, float);
     hg_session_predict(m->session, sequences, count, logits);
     return logits;
 }
@@ -156,18 +157,18 @@ static bool same_tokens(hg_sequence a, hg_sequence b)
     return a.length == b.length && memcmp(a.tokens, b.tokens, a.length * sizeof *a.tokens) == 0;
 }
 
-const float **hg_examiner_repredict(hg_examiner *x, hg_exhibits all, hg_str (*texts)[2])
+const float **hg_extractor_repredict(hg_extractor *x, hg_guard_texts all, hg_str (*texts)[2])
 {
-    const float **results = hg_examiner_array(x, all.count, const float *);
-    hg_sequence *sequences = hg_examiner_array(x, all.count, hg_sequence);
+    const float **results = hg_extractor_array(x, all.count, const float *);
+    hg_sequence *sequences = hg_extractor_array(x, all.count, hg_sequence);
     size_t count = 0, classes = x->classifier.model->labels.count;
     for (size_t i = 0; i < all.count; i++) {
-        sequences[count] = hg_examiner_encode(x, &x->classifier, texts[i]);
+        sequences[count] = hg_extractor_encode(x, &x->classifier, texts[i]);
         bool same = same_tokens(sequences[count], all.items[i]->sequence);
         results[i] = same ? all.items[i]->logits : nullptr;
         count += !same;
     }
-    const float *logits = hg_examiner_predict(x, &x->classifier, sequences, count);
+    const float *logits = hg_extractor_predict(x, &x->classifier, sequences, count);
     for (size_t i = 0; i < all.count; i++)
         if (!results[i]) {
             results[i] = logits;

@@ -32,7 +32,7 @@ int hg_guard_bind(hg_guard *guard, hg_error *err)
 {
     hg_header ours;
     hg_header_init(&ours);
-    hg_signals_declare(&guard->signals, &guard->kit, &ours);
+    hg_signals_declare(&guard->signals, &guard->models, &ours);
     for (size_t i = 0; i < guard->features.count; i++) {
         hg_feature *f = &guard->features.items[i];
         hg_str present = hg_header_fingerprint(&ours, f->name);
@@ -62,7 +62,7 @@ int hg_guard_expect(const hg_guard *guard, const hg_header *header, hg_measured 
             *measured |= 1U << i;
     }
     if (*measured &&
-        hg_header_expect(header, "pred", guard->kit.classifier.model->fingerprint.hex, err) < 0)
+        hg_header_expect(header, "pred", guard->models.classifier.model->fingerprint.hex, err) < 0)
         return -1;
     return hg_features_expect(&guard->features, header, "the detector", err);
 }
@@ -80,16 +80,16 @@ static void distrust(const hg_guard *guard, hg_measured measured, hg_record *rec
     }
 }
 
-static int complete(const hg_signal *signal, hg_examiner *x, hg_exhibits all, hg_error *err)
+static int complete(const hg_signal *signal, hg_extractor *x, hg_guard_texts all, hg_error *err)
 {
-    hg_exhibits lacking = {hg_examiner_array(x, all.count, hg_exhibit *), 0};
+    hg_guard_texts lacking = {hg_extractor_array(x, all.count, hg_guard_text *), 0};
     for (size_t i = 0; i < all.count; i++)
         if (!hg_record_has(all.items[i]->rec, signal->name))
             lacking.items[lacking.count++] = all.items[i];
     return hg_signal_measure(signal, x, lacking, err);
 }
 
-static int run_stage(const hg_guard *guard, size_t number, hg_examiner *x, hg_exhibits open,
+static int run_stage(const hg_guard *guard, size_t number, hg_extractor *x, hg_guard_texts open,
                      const size_t *places, double *scores, hg_error *err)
 {
     const hg_guard_stage *stage = &guard->stages[number];
@@ -98,22 +98,22 @@ static int run_stage(const hg_guard *guard, size_t number, hg_examiner *x, hg_ex
             return -1;
     hg_features known = guard->features;
     known.count = stage->signal_count;
-    float *vector = hg_examiner_array(x, stage->width, float);
+    float *vector = hg_extractor_array(x, stage->width, float);
     for (size_t i = 0; i < open.count; i++) {
         hg_record *rec = open.items[i]->rec;
         if (hg_features_get(&known, rec, vector, err) < 0)
             return hg_context(err, "record %" PRIu64, rec->position);
-        scores[places[i]] = hg_scorer_score(&stage->scorer, vector);
+        scores[places[i]] = hg_forest_score(&stage->forest, vector);
         hg_record_set_int(rec, "stage", (int64_t)number + 1);
     }
     return 0;
 }
 
-int hg_guard_score(const hg_guard *guard, hg_examiner *x, hg_exhibits all, hg_measured measured,
+int hg_guard_score(const hg_guard *guard, hg_extractor *x, hg_guard_texts all, hg_measured measured,
                    double *scores, hg_error *err)
 {
-    hg_exhibits open = {hg_examiner_array(x, all.count, hg_exhibit *), all.count};
-    size_t *places = hg_examiner_array(x, all.count, size_t);
+    hg_guard_texts open = {hg_extractor_array(x, all.count, hg_guard_text *), all.count};
+    size_t *places = hg_extractor_array(x, all.count, size_t);
     for (size_t i = 0; i < all.count; i++) {
         distrust(guard, measured, all.items[i]->rec);
         open.items[i] = all.items[i];
@@ -148,7 +148,7 @@ static void add_words(hg_dictionary *words, const hg_record *rec, const char *na
 }
 
 /* The words that the prediction hangs on, then those that the corrector would change. */
-static void set_suspects(const hg_guard *guard, hg_examiner *x, hg_record *rec)
+static void set_suspects(const hg_guard *guard, hg_extractor *x, hg_record *rec)
 {
     hg_dictionary words = {};
     if (hg_record_is_true(rec, "flagged") && hg_signals_find(&guard->signals, "masking"))
@@ -163,13 +163,13 @@ static void set_suspects(const hg_guard *guard, hg_examiner *x, hg_record *rec)
     hg_dictionary_free(&words);
 }
 
-int hg_guard_judge(const hg_guard *guard, hg_examiner *x, hg_exhibits all, hg_measured measured,
+int hg_guard_judge(const hg_guard *guard, hg_extractor *x, hg_guard_texts all, hg_measured measured,
                    hg_error *err)
 {
-    double *scores = hg_examiner_array(x, all.count, double);
+    double *scores = hg_extractor_array(x, all.count, double);
     if (hg_guard_score(guard, x, all, measured, scores, err) < 0)
         return -1;
-    hg_exhibits flagged = {hg_examiner_array(x, all.count, hg_exhibit *), 0};
+    hg_guard_texts flagged = {hg_extractor_array(x, all.count, hg_guard_text *), 0};
     for (size_t i = 0; i < all.count; i++) {
         bool passes = scores[i] <= guard->threshold;
         hg_record_set_float(all.items[i]->rec, "score", (float)scores[i]);
@@ -196,7 +196,7 @@ void hg_guard_mark_error(hg_record *rec)
 
 void hg_guard_free(hg_guard *guard)
 {
-    hg_kit_free(&guard->kit);
+    hg_guard_models_free(&guard->models);
     hg_features_free(&guard->features);
     hg_parameters_free(&guard->parameters);
     hg_arena_free(&guard->arena);

@@ -14,13 +14,13 @@ constexpr double HG_HIGHEST_RATE = 0.5;
 
 typedef struct {
     size_t signal_count, width; /* its own and those of earlier stages */
-    hg_scorer scorer;
+    hg_forest forest;
     double doubt_from, doubt_to; /* scores strictly between go on to the next stage */
 } hg_guard_stage;
 
 /* Start it zeroed, and free it even after a failure. Any number of threads may share it. */
 typedef struct {
-    hg_kit kit;
+    hg_guard_models models;
     hg_signals signals;
     hg_features features; /* the same, with their sizes and recipes */
     hg_guard_stage stages[HG_MAX_STAGES];
@@ -34,7 +34,8 @@ typedef struct {
 
 /* From a plan such as "margin,rarity/masking": the signals that each stage adds. */
 [[nodiscard]] int hg_guard_plan(hg_guard *guard, hg_str plan, hg_error *err);
-/* Once its kit is open: gives each feature its recipe, or fails if it was made from other files. */
+/* Once its set of models is open: gives each feature its recipe, or fails if it was made from other
+ * files. */
 [[nodiscard]] int hg_guard_bind(hg_guard *guard, hg_error *err);
 /* Once the features have their sizes. */
 void hg_guard_set_widths(hg_guard *guard);
@@ -43,8 +44,8 @@ void hg_guard_set_widths(hg_guard *guard);
                                 hg_error *err);
 /* From a file, or a folder with HG_GUARD_FILE. Of `moved`, the model's name and the corrector stand
  * in for those that the file names unless they are nullptr, and the precision always counts. */
-[[nodiscard]] int hg_guard_load(hg_guard *guard, const char *path, const hg_kit_request *moved,
-                                hg_error *err);
+[[nodiscard]] int hg_guard_load(hg_guard *guard, const char *path,
+                                const hg_guard_models_request *moved, hg_error *err);
 void hg_guard_free(hg_guard *guard);
 
 /* Which signals a stream's records may hold already, a bit for each. */
@@ -55,16 +56,16 @@ typedef unsigned hg_measured;
 [[nodiscard]] int hg_guard_expect(const hg_guard *guard, const hg_header *header,
                                   hg_measured *measured, hg_error *err);
 /* Sets scores[all.count], and each record's `stage`. Measures what it needs and does not find. */
-[[nodiscard]] int hg_guard_score(const hg_guard *guard, hg_examiner *x, hg_exhibits all,
+[[nodiscard]] int hg_guard_score(const hg_guard *guard, hg_extractor *x, hg_guard_texts all,
                                  hg_measured measured, double *scores, hg_error *err);
 /* The same, but sets `score`, `flagged` and `suspects`. */
-[[nodiscard]] int hg_guard_judge(const hg_guard *guard, hg_examiner *x, hg_exhibits all,
+[[nodiscard]] int hg_guard_judge(const hg_guard *guard, hg_extractor *x, hg_guard_texts all,
                                  hg_measured measured, hg_error *err);
 /* What could not be checked must not pass for clean, nor carry a verdict of its sender's. */
 void hg_guard_mark_error(hg_record *rec);
 
 typedef struct {
-    hg_kit_request kit;
+    hg_guard_models_request models;
     const char *plan;
     const char *doubt;     /* for each stage but the last, the share of clean text to pass on */
     const char *calibrate; /* a stream of clean text, or nullptr */

@@ -18,13 +18,13 @@ static char *folder_of(const char *path)
 }
 
 /* A name that is no path, such as a model's on the hub, stays as it is. */
-static void note_part(json_t *notes, const char *key, const char *name, const char *home)
+static void note_part(json_t *metadata, const char *key, const char *name, const char *home)
 {
     if (!name)
         return;
     char *whole = realpath(name, nullptr), *folder = whole ? folder_of(whole) : nullptr;
     bool beside = whole && strcmp(folder, home) == 0;
-    json_object_set_new(notes, key,
+    json_object_set_new(metadata, key,
                         beside ? json_sprintf(".%s", strrchr(whole, '/'))
                                : json_string(whole ? whole : name));
     free(folder);
@@ -33,7 +33,7 @@ static void note_part(json_t *notes, const char *key, const char *name, const ch
 
 static const char *recall_part(hg_guard *guard, const hg_tensor_file *file, const char *key)
 {
-    const char *name = hg_tensor_file_note(file, key);
+    const char *name = hg_tensor_file_metadata(file, key);
     if (!*name)
         return nullptr;
     char *home = folder_of(file->path);
@@ -68,23 +68,25 @@ static size_t list_numbers(hg_guard *guard, number *numbers)
 
 int hg_guard_save(hg_guard *guard, const char *plan, const hg_job *job, hg_error *err)
 {
-    const hg_kit_request *request = &guard->kit.request;
-    json_t *notes = hg_artefact_notes(KIND, job, guard->kit.classifier.model->fingerprint.hex);
+    const hg_guard_models_request *request = &guard->models.request;
+    json_t *metadata =
+        hg_artefact_metadata(KIND, job, guard->models.classifier.model->fingerprint.hex);
     char *home = folder_of(job->output);
-    note_part(notes, "classifier", request->model.name, home);
-    note_part(notes, "profile", request->profile, home);
-    note_part(notes, "heads", request->heads, home);
-    note_part(notes, "corrector", request->corrector, home);
+    note_part(metadata, "classifier", request->model.name, home);
+    note_part(metadata, "profile", request->profile, home);
+    note_part(metadata, "heads", request->heads, home);
+    note_part(metadata, "corrector", request->corrector, home);
     free(home);
-    json_object_set_new(notes, "task", json_string(request->model.task ? request->model.task : ""));
-    json_object_set_new(notes, "stages", json_string(plan));
-    hg_features_note(&guard->features, notes);
+    json_object_set_new(metadata, "task",
+                        json_string(request->model.task ? request->model.task : ""));
+    json_object_set_new(metadata, "stages", json_string(plan));
+    hg_features_note(&guard->features, metadata);
     number numbers[MAX_NUMBERS];
     for (size_t i = list_numbers(guard, numbers); i--;)
-        json_object_set_new(notes, numbers[i].key, json_sprintf("%.17g", *numbers[i].value));
+        json_object_set_new(metadata, numbers[i].key, json_sprintf("%.17g", *numbers[i].value));
 
-    int rc = hg_parameters_save(&guard->parameters, nullptr, 0, job->output, notes, err);
-    json_decref(notes);
+    int rc = hg_parameters_save(&guard->parameters, nullptr, 0, job->output, metadata, err);
+    json_decref(metadata);
     return rc;
 }
 
@@ -92,31 +94,32 @@ static int load_cascade(hg_guard *guard, const hg_tensor_file *file, hg_error *e
 {
     if (hg_features_recall(&guard->features, file, err) < 0)
         return -1;
-    bool sound = hg_guard_plan(guard, hg_str_of(hg_tensor_file_note(file, "stages")), err) == 0 &&
-                 guard->features.count == guard->signals.count;
+    bool sound =
+        hg_guard_plan(guard, hg_str_of(hg_tensor_file_metadata(file, "stages")), err) == 0 &&
+        guard->features.count == guard->signals.count;
     for (size_t i = 0; sound && i < guard->signals.count; i++)
         sound = strcmp(guard->features.items[i].name, guard->signals.items[i]->name) == 0;
     number numbers[MAX_NUMBERS];
     for (size_t i = list_numbers(guard, numbers); sound && i--;)
-        sound =
-            hg_str_to_real(hg_str_of(hg_tensor_file_note(file, numbers[i].key)), numbers[i].value);
+        sound = hg_str_to_real(hg_str_of(hg_tensor_file_metadata(file, numbers[i].key)),
+                               numbers[i].value);
     if (!sound)
         return hg_fail(err, "%s: the description of the cascade is damaged", file->path);
     hg_guard_set_widths(guard);
     for (size_t i = 0; i < guard->stage_count; i++)
-        guard->stages[i].scorer = hg_scorer_add(&guard->parameters, guard->stages[i].width, i + 1);
+        guard->stages[i].forest = hg_forest_add(&guard->parameters, guard->stages[i].width, i + 1);
     if (hg_parameters_load(&guard->parameters, file, err) < 0)
         return -1;
     for (size_t i = 0; i < guard->stage_count; i++)
-        if (!hg_scorer_is_sound(&guard->stages[i].scorer))
+        if (!hg_forest_is_sound(&guard->stages[i].forest))
             return hg_fail(err, "%s: the trees are damaged", file->path);
     return 0;
 }
 
-static int load_kit(hg_guard *guard, const hg_tensor_file *file, const hg_kit_request *moved,
-                    hg_error *err)
+static int load_models(hg_guard *guard, const hg_tensor_file *file,
+                       const hg_guard_models_request *moved, hg_error *err)
 {
-    hg_kit_request request = {
+    hg_guard_models_request request = {
         .model = {moved->model.name ? moved->model.name : recall_part(guard, file, "classifier"),
                   moved->model.precision, .task = recall_part(guard, file, "task")},
         .profile = recall_part(guard, file, "profile"),
@@ -125,18 +128,20 @@ static int load_kit(hg_guard *guard, const hg_tensor_file *file, const hg_kit_re
     };
     if (!request.model.name)
         return hg_fail(err, "%s names no model", file->path);
-    if (hg_kit_open(&guard->kit, &request, guard->signals.uses, err) < 0 ||
+    if (hg_guard_models_open(&guard->models, &request, guard->signals.uses, err) < 0 ||
         hg_guard_bind(guard, err) < 0)
         return hg_context(err, "%s", file->path);
     return 0;
 }
 
-int hg_guard_load(hg_guard *guard, const char *path, const hg_kit_request *moved, hg_error *err)
+int hg_guard_load(hg_guard *guard, const char *path, const hg_guard_models_request *moved,
+                  hg_error *err)
 {
     char *name = hg_format("%s%s", path, hg_is_folder(path) ? "/" HG_GUARD_FILE : "");
     hg_tensor_file *file = hg_artefact_open(KIND, name, err);
     free(name);
-    int rc = !file || load_cascade(guard, file, err) < 0 ? -1 : load_kit(guard, file, moved, err);
+    int rc =
+        !file || load_cascade(guard, file, err) < 0 ? -1 : load_models(guard, file, moved, err);
     hg_tensor_file_close(file);
     return rc;
 }

@@ -67,32 +67,32 @@ static size_t fold_of(const hg_examples_entry *example)
 }
 
 /* On all examples but those of one fold, or on all if `held` is FOLDS. */
-static void fit(const training *t, const hg_scorer *scorer, size_t held)
+static void fit(const training *t, const hg_forest *forest, size_t held)
 {
     size_t count = t->examples.list.count;
-    hg_scorer_example *chosen = hg_alloc(count, sizeof *chosen);
+    hg_forest_example *chosen = hg_alloc(count, sizeof *chosen);
     size_t taken = 0;
     for (size_t i = 0; i < count; i++)
         if (fold_of(&t->examples.list.items[i]) != held)
             chosen[taken++] =
-                (hg_scorer_example){t->examples.vectors.items + i * t->guard.features.width,
+                (hg_forest_example){t->examples.vectors.items + i * t->guard.features.width,
                                     t->examples.list.items[i].label == 1};
-    hg_scorer_fit(scorer, chosen, taken);
+    hg_forest_fit(forest, chosen, taken);
     free(chosen);
 }
 
 /* Each clean example that is still open gets its score from a fit that never saw its source. */
-static size_t score_held_out(const training *t, const hg_scorer *scorer, const bool *settled,
+static size_t score_held_out(const training *t, const hg_forest *forest, const bool *settled,
                              double *scores, double *sorted)
 {
     size_t open = 0;
     for (size_t fold = 0; fold < FOLDS; fold++) {
-        fit(t, scorer, fold);
+        fit(t, forest, fold);
         for (size_t i = 0; i < t->examples.list.count; i++) {
             const hg_examples_entry *example = &t->examples.list.items[i];
             if (fold_of(example) == fold && example->label == 0 && !settled[i])
-                sorted[open++] = scores[i] = hg_scorer_score(
-                    scorer, t->examples.vectors.items + i * t->guard.features.width);
+                sorted[open++] = scores[i] = hg_forest_score(
+                    forest, t->examples.vectors.items + i * t->guard.features.width);
         }
     }
     gsl_sort(sorted, 1, open);
@@ -105,7 +105,7 @@ static void find_doubt(const training *t, hg_guard_stage *stage, double share, b
 {
     size_t count = t->examples.list.count;
     double *scores = hg_alloc(2 * count, sizeof *scores), *sorted = scores + count;
-    size_t open = score_held_out(t, &stage->scorer, settled, scores, sorted);
+    size_t open = score_held_out(t, &stage->forest, settled, scores, sorted);
     size_t passed = (size_t)round(share * (double)t->clean);
     if (passed) {
         stage->doubt_from = passed < open ? sorted[open - passed - 1] : -HG_SCORE_LIMIT;
@@ -124,11 +124,11 @@ static void fit_stages(training *t)
     hg_guard_set_widths(guard);
     for (size_t i = 0; i < guard->stage_count; i++) {
         hg_guard_stage *stage = &guard->stages[i];
-        stage->scorer = hg_scorer_add(&guard->parameters, stage->width, i + 1);
+        stage->forest = hg_forest_add(&guard->parameters, stage->width, i + 1);
         hg_parameters_allocate(&guard->parameters);
         if (i + 1 < guard->stage_count)
             find_doubt(t, stage, t->doubt[i], settled);
-        fit(t, &stage->scorer, FOLDS);
+        fit(t, &stage->forest, FOLDS);
     }
     free(settled);
 }
@@ -153,7 +153,7 @@ static int train(training *t, const hg_job *job, hg_error *err)
 {
     hg_guard *guard = &t->guard;
     bool calibrates = t->settings->calibrate;
-    if (hg_kit_open(&guard->kit, &t->settings->kit, guard->signals.uses, err) < 0 ||
+    if (hg_guard_models_open(&guard->models, &t->settings->models, guard->signals.uses, err) < 0 ||
         hg_guard_bind(guard, err) < 0)
         return -1;
     hg_reader *reader = hg_reader_open(nullptr, err);

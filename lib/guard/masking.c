@@ -9,12 +9,12 @@
 constexpr int MASKED = 3;
 
 typedef struct {
-    const hg_exhibit_word *words[MASKED]; /* the steepest first */
+    const hg_guard_word *words[MASKED]; /* the steepest first */
     double slopes[MASKED], total;
     size_t count;
 } steepest;
 
-static void rank(steepest *top, const hg_exhibit_word *word, double slope)
+static void rank(steepest *top, const hg_guard_word *word, double slope)
 {
     top->total += slope;
     size_t place = top->count;
@@ -30,25 +30,25 @@ static void rank(steepest *top, const hg_exhibit_word *word, double slope)
     }
 }
 
-static steepest find_steepest(const hg_examiner *x, const hg_exhibit *e, const float *gradient)
+static steepest find_steepest(const hg_extractor *x, const hg_guard_text *e, const float *gradient)
 {
     steepest top = {};
-    for (const hg_exhibit_word *word = e->words; word < e->words + e->word_count; word++)
+    for (const hg_guard_word *word = e->words; word < e->words + e->word_count; word++)
         if (word->span.end)
             rank(&top, word, hg_text_model_slope(&x->classifier, gradient, word->span));
     return top;
 }
 
 /* The gradient is of the margin, since a confident model's loss has none. */
-static void differentiate(hg_examiner *x, hg_exhibit **items, const hg_sequence *sequences,
+static void differentiate(hg_extractor *x, hg_guard_text **items, const hg_sequence *sequences,
                           size_t count, steepest *tops)
 {
     size_t classes = x->classifier.model->labels.count;
-    size_t width = hg_text_model_width(&x->classifier);
-    float *dlogits = hg_examiner_array(x, count * classes, float);
+    size_t width = hg_text_model_hidden_size(&x->classifier);
+    float *dlogits = hg_extractor_array(x, count * classes, float);
     for (size_t i = 0; i < count; i++)
         for (size_t c = 0; c < classes; c++)
-            dlogits[i * classes + c] = (float)((c == items[i]->pred) - (c == items[i]->rival));
+            dlogits[i * classes + c] = (float)((c == items[i]->pred) - (c == items[i]->runner_up));
     hg_pass pass = {
         .sequences = sequences, .count = count, .backward_follows = true, .word_gradient = true};
     hg_session_forward(x->classifier.session, &pass);
@@ -58,10 +58,10 @@ static void differentiate(hg_examiner *x, hg_exhibit **items, const hg_sequence 
 }
 
 /* With one mask for the word's tokens, or without them if the tokenizer has no mask. */
-static hg_sequence hide(hg_examiner *x, hg_sequence whole, hg_token_span word)
+static hg_sequence hide(hg_extractor *x, hg_sequence whole, hg_token_span word)
 {
     int32_t mask = hg_tokenizer_mask(x->classifier.tokenizer);
-    int32_t *tokens = hg_examiner_array(x, 2 * whole.length, int32_t);
+    int32_t *tokens = hg_extractor_array(x, 2 * whole.length, int32_t);
     int32_t *segments = tokens + whole.length;
     size_t length = 0;
     for (size_t i = 0; i < whole.length; i++) {
@@ -78,22 +78,22 @@ enum { STEEPNESS, FALL, MEAN_LEAD, WORST };
 constexpr int FIRST = WORST + PER_WORD;
 constexpr int VALUES = FIRST + MASKED * PER_WORD;
 
-static void describe(const hg_examiner *x, const hg_exhibit *e, const steepest *top, size_t place,
-                     double lead, float *values)
+static void describe(const hg_extractor *x, const hg_guard_text *e, const steepest *top,
+                     size_t place, double lead, float *values)
 {
-    const hg_profile *profile = &x->kit->profile;
-    const hg_exhibit_word *word = top->words[place];
+    const hg_profile *profile = &x->models->profile;
+    const hg_guard_word *word = top->words[place];
     values[LEAD] = (float)lead;
     values[SHARE] = top->total > 0 ? (float)(top->slopes[place] / top->total) : 0;
     values[FREQUENCY] = (float)log1p(hg_profile_frequency(profile, word->lower));
     values[PIECES] = (float)word->pieces;
     values[LAST_ID] = log1pf((float)word->last_id);
-    values[LEANING] = (float)hg_profile_leaning(profile, word->lower, e->pred, e->rival);
+    values[LEANING] = (float)hg_profile_leaning(profile, word->lower, e->pred, e->runner_up);
 }
 
 /* The pivotal words are those whose hiding changes the class, or else the one that comes nearest.
  */
-static void set_pivotal(hg_examiner *x, const hg_exhibit *e, const steepest *top,
+static void set_pivotal(hg_extractor *x, const hg_guard_text *e, const steepest *top,
                         const double *leads, size_t worst)
 {
     size_t count = 0;
@@ -107,14 +107,14 @@ static void set_pivotal(hg_examiner *x, const hg_exhibit *e, const steepest *top
     hg_record_set_packed(e->rec, hg_str_of("pivotal"), hg_buffer_str(&x->bytes));
 }
 
-static void set_masking(hg_examiner *x, const hg_exhibit *e, const steepest *top,
+static void set_masking(hg_extractor *x, const hg_guard_text *e, const steepest *top,
                         const float *logits)
 {
     size_t classes = x->classifier.model->labels.count, worst = 0;
     float values[VALUES] = {[STEEPNESS] = (float)log1p(top->slopes[0])};
     double leads[MASKED] = {e->margin};
     for (size_t i = 0; i < top->count; i++) {
-        leads[i] = hg_lead_of(logits + i * classes, classes, e->pred);
+        leads[i] = hg_margin_of(logits + i * classes, classes, e->pred);
         worst = leads[i] < leads[worst] ? i : worst;
         values[MEAN_LEAD] += (float)(leads[i] / (double)top->count);
         describe(x, e, top, i, leads[i], values + FIRST + i * PER_WORD);
@@ -126,10 +126,10 @@ static void set_masking(hg_examiner *x, const hg_exhibit *e, const steepest *top
     set_pivotal(x, e, top, leads, worst);
 }
 
-int hg_measure_masking(hg_examiner *x, hg_exhibits all, hg_error *)
+int hg_measure_masking(hg_extractor *x, hg_guard_texts all, hg_error *)
 {
-    hg_sequence *sequences = hg_examiner_array(x, MASKED * all.count, hg_sequence);
-    steepest *tops = hg_examiner_array(x, all.count, steepest);
+    hg_sequence *sequences = hg_extractor_array(x, MASKED * all.count, hg_sequence);
+    steepest *tops = hg_extractor_array(x, all.count, steepest);
     for (size_t i = 0; i < all.count; i++)
         sequences[i] = all.items[i]->sequence;
     for (size_t done = 0, taken; done < all.count; done += taken) {
@@ -140,7 +140,7 @@ int hg_measure_masking(hg_examiner *x, hg_exhibits all, hg_error *)
     for (size_t i = 0; i < all.count; i++)
         for (size_t j = 0; j < tops[i].count; j++)
             sequences[count++] = hide(x, all.items[i]->sequence, tops[i].words[j]->span);
-    const float *logits = hg_examiner_predict(x, &x->classifier, sequences, count);
+    const float *logits = hg_extractor_predict(x, &x->classifier, sequences, count);
     for (size_t i = 0; i < all.count; i++) {
         set_masking(x, all.items[i], &tops[i], logits);
         logits += tops[i].count * x->classifier.model->labels.count;

@@ -8,7 +8,7 @@ constexpr int SIGNALS_ALGORITHM = 2;
 
 const char *const hg_subnetwork_parts[3] = {"gates", "flip", "lw"};
 
-static int check_request(const hg_kit_request *request, unsigned uses, hg_error *err)
+static int check_request(const hg_guard_models_request *request, unsigned uses, hg_error *err)
 {
     const struct {
         unsigned use;
@@ -25,11 +25,11 @@ static int check_request(const hg_kit_request *request, unsigned uses, hg_error 
     return 0;
 }
 
-static void init_subnetwork_header(const hg_kit *kit, hg_header *header)
+static void init_subnetwork_header(const hg_guard_models *models, hg_header *header)
 {
     hg_header_init(header);
-    hg_header_declare(header, "tokens", kit->tokenizers.classifier.hex);
-    hg_declare_subnetwork(header, kit->classifier.model,
+    hg_header_declare(header, "tokens", models->tokenizers.classifier.hex);
+    hg_declare_subnetwork(header, models->classifier.model,
                           (hg_subnetwork_settings){HG_DEFAULT_SUBNETWORK_SETTINGS});
 }
 
@@ -41,113 +41,116 @@ static int open_model(hg_text_model *m, hg_fingerprint *tokenizer, const hg_mode
     return hg_tokenizer_fingerprint(m->model->folder, tokenizer, err);
 }
 
-static int open_heads(hg_kit *kit, hg_error *err)
+static int open_heads(hg_guard_models *models, hg_error *err)
 {
-    const hg_model *model = kit->classifier.model;
+    const hg_model *model = models->classifier.model;
     hg_header ours;
-    init_subnetwork_header(kit, &ours);
-    int rc = hg_flip_start(&kit->flip, model, &ours, hg_str_of(""), err);
+    init_subnetwork_header(models, &ours);
+    int rc = hg_flip_start(&models->flip, model, &ours, hg_str_of(""), err);
     hg_header_free(&ours);
-    return rc < 0 ? -1 : hg_layer_heads_load(&kit->heads, model, kit->request.heads, err);
+    return rc < 0 ? -1 : hg_layer_heads_load(&models->heads, model, models->request.heads, err);
 }
 
-static int open_tagger(hg_kit *kit, hg_error *err)
+static int open_tagger(hg_guard_models *models, hg_error *err)
 {
-    hg_model_request request = {.name = kit->request.tagger,
-                                .precision = kit->request.model.precision,
+    hg_model_request request = {.name = models->request.tagger,
+                                .precision = models->request.model.precision,
                                 .purpose = HG_AS_TRAINED};
-    if (open_model(&kit->tagger, &kit->tokenizers.tagger, &request, err) < 0)
+    if (open_model(&models->tagger, &models->tokenizers.tagger, &request, err) < 0)
         return -1;
-    const hg_head *head = kit->tagger.model->head;
+    const hg_head *head = models->tagger.model->head;
     if (head->task.kind != HG_TAGGING || head->outputs != 2)
         return hg_fail(err, "%s: --tagger takes a model with two tags, the second for edited words",
                        request.name);
     return 0;
 }
 
-static int open_hardened(hg_kit *kit, hg_error *err)
+static int open_hardened(hg_guard_models *models, hg_error *err)
 {
-    hg_model_request request = kit->request.model;
-    request.name = kit->request.hardened;
-    if (open_model(&kit->hardened, &kit->tokenizers.hardened, &request, err) < 0)
+    hg_model_request request = models->request.model;
+    request.name = models->request.hardened;
+    if (open_model(&models->hardened, &models->tokenizers.hardened, &request, err) < 0)
         return -1;
-    bool same = hg_labels_alike(kit->classifier.model->labels, kit->hardened.model->labels);
+    bool same = hg_labels_alike(models->classifier.model->labels, models->hardened.model->labels);
     return same ? 0 : hg_fail(err, "%s: its classes are not those of --model", request.name);
 }
 
-int hg_kit_open(hg_kit *kit, const hg_kit_request *request, unsigned uses, hg_error *err)
+int hg_guard_models_open(hg_guard_models *models, const hg_guard_models_request *request,
+                         unsigned uses, hg_error *err)
 {
-    kit->request = *request;
+    models->request = *request;
     hg_model_request classifier = request->model;
     classifier.backward = uses & HG_USES_GRADIENTS;
     if (check_request(request, uses, err) < 0 ||
-        open_model(&kit->classifier, &kit->tokenizers.classifier, &classifier, err) < 0)
+        open_model(&models->classifier, &models->tokenizers.classifier, &classifier, err) < 0)
         return -1;
-    const hg_model *model = kit->classifier.model;
+    const hg_model *model = models->classifier.model;
     if (model->labels.count < 2)
         return hg_fail(err, "%s has one output, so it has no class to defend", classifier.name);
     if ((uses & HG_USES_PROFILE &&
-         hg_profile_load(&kit->profile, model, request->profile, err) < 0) ||
-        (uses & HG_USES_HEADS && open_heads(kit, err) < 0) ||
-        (uses & HG_USES_TAGGER && open_tagger(kit, err) < 0) ||
-        (uses & HG_USES_HARDENED && open_hardened(kit, err) < 0) ||
-        (uses & HG_USES_SUBSTITUTES && hg_substitutes_open(kit, err) < 0))
+         hg_profile_load(&models->profile, model, request->profile, err) < 0) ||
+        (uses & HG_USES_HEADS && open_heads(models, err) < 0) ||
+        (uses & HG_USES_TAGGER && open_tagger(models, err) < 0) ||
+        (uses & HG_USES_HARDENED && open_hardened(models, err) < 0) ||
+        (uses & HG_USES_SUBSTITUTES && hg_substitutes_open(models, err) < 0))
         return -1;
     if (uses & HG_USES_CORRECTOR &&
-        !(kit->corrector =
+        !(models->corrector =
               hg_corrector_load(&(hg_corrector_request){.path = request->corrector}, err)))
         return -1;
     return 0;
 }
 
-void hg_kit_meet(hg_kit *kit, const hg_header *header)
+void hg_guard_models_meet(hg_guard_models *models, const hg_header *header)
 {
-    if (!kit->flip.layers)
+    if (!models->flip.layers)
         return;
     hg_header ours;
-    init_subnetwork_header(kit, &ours);
-    hg_header_declare(&ours, "flip", kit->flip.recipe.data);
-    hg_declare_layerwise(&ours, &kit->heads, &kit->flip);
-    kit->has_subnetworks = true;
+    init_subnetwork_header(models, &ours);
+    hg_header_declare(&ours, "flip", models->flip.recipe.data);
+    hg_declare_layerwise(&ours, &models->heads, &models->flip);
+    models->has_subnetworks = true;
     for (size_t i = 0; i < HG_COUNT(hg_subnetwork_parts); i++)
-        kit->has_subnetworks &= hg_str_equal(hg_header_fingerprint(header, hg_subnetwork_parts[i]),
-                                             hg_header_fingerprint(&ours, hg_subnetwork_parts[i]));
+        models->has_subnetworks &=
+            hg_str_equal(hg_header_fingerprint(header, hg_subnetwork_parts[i]),
+                         hg_header_fingerprint(&ours, hg_subnetwork_parts[i]));
     hg_header_free(&ours);
 }
 
-void hg_kit_recipe(const hg_kit *kit, unsigned uses, hg_buffer *recipe)
+void hg_guard_models_recipe(const hg_guard_models *models, unsigned uses, hg_buffer *recipe)
 {
-    hg_buffer_printf(recipe, "%s tokenizer=%s", kit->classifier.model->fingerprint.hex,
-                     kit->tokenizers.classifier.hex);
+    hg_buffer_printf(recipe, "%s tokenizer=%s", models->classifier.model->fingerprint.hex,
+                     models->tokenizers.classifier.hex);
     if (uses & HG_USES_PROFILE)
-        hg_buffer_printf(recipe, " profile=%s", kit->profile.fingerprint.hex);
+        hg_buffer_printf(recipe, " profile=%s", models->profile.fingerprint.hex);
     if (uses & HG_USES_HEADS)
-        hg_buffer_printf(recipe, " heads=%s", hg_layer_heads_fingerprint(&kit->heads).hex);
+        hg_buffer_printf(recipe, " heads=%s", hg_layer_heads_fingerprint(&models->heads).hex);
     if (uses & HG_USES_CORRECTOR)
-        hg_buffer_printf(recipe, " corrector=%s", hg_corrector_fingerprint(kit->corrector).hex);
+        hg_buffer_printf(recipe, " corrector=%s", hg_corrector_fingerprint(models->corrector).hex);
     if (uses & HG_USES_SUBSTITUTES)
-        hg_buffer_printf(recipe, " percentile=%g vectors=%s seed=%" PRIu64, kit->request.percentile,
-                         kit->substitutes.fingerprint.hex, kit->request.seed);
+        hg_buffer_printf(recipe, " percentile=%g vectors=%s seed=%" PRIu64,
+                         models->request.percentile, models->substitutes.fingerprint.hex,
+                         models->request.seed);
     if (uses & HG_USES_TAGGER)
         hg_buffer_printf(recipe, " tagger=%s tagger-tokenizer=%s",
-                         kit->tagger.model->fingerprint.hex, kit->tokenizers.tagger.hex);
+                         models->tagger.model->fingerprint.hex, models->tokenizers.tagger.hex);
     if (uses & HG_USES_HARDENED)
         hg_buffer_printf(recipe, " hardened=%s hardened-tokenizer=%s",
-                         kit->hardened.model->fingerprint.hex, kit->tokenizers.hardened.hex);
+                         models->hardened.model->fingerprint.hex, models->tokenizers.hardened.hex);
     hg_buffer_printf(recipe, HG_ALGORITHM_SETTING "%d", SIGNALS_ALGORITHM);
     if (uses & HG_USES_CORRECTOR)
         hg_buffer_printf(recipe, ".%d", HG_CORRECTOR_ALGORITHM);
 }
 
-void hg_kit_free(hg_kit *kit)
+void hg_guard_models_free(hg_guard_models *models)
 {
-    hg_wordnet_free(kit->substitutes.wordnet);
-    hg_vectors_free(&kit->substitutes.vectors);
-    hg_corrector_free(kit->corrector);
-    hg_flip_free(&kit->flip);
-    hg_layer_heads_free(&kit->heads);
-    hg_profile_free(&kit->profile);
-    hg_text_model_free(&kit->hardened);
-    hg_text_model_free(&kit->tagger);
-    hg_text_model_free(&kit->classifier);
+    hg_wordnet_free(models->substitutes.wordnet);
+    hg_vectors_free(&models->substitutes.vectors);
+    hg_corrector_free(models->corrector);
+    hg_flip_free(&models->flip);
+    hg_layer_heads_free(&models->heads);
+    hg_profile_free(&models->profile);
+    hg_text_model_free(&models->hardened);
+    hg_text_model_free(&models->tagger);
+    hg_text_model_free(&models->classifier);
 }

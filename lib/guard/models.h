@@ -24,7 +24,7 @@ typedef struct {
     const char *tagger, *hardened;
     double percentile; /* FGWS's δ */
     uint64_t seed;
-} hg_kit_request;
+} hg_guard_models_request;
 
 /* The fields that the signal `subnetwork` joins. */
 extern const char *const hg_subnetwork_parts[3];
@@ -40,7 +40,7 @@ typedef struct {
 
 /* Start it zeroed. */
 typedef struct {
-    hg_kit_request request;
+    hg_guard_models_request request;
     hg_text_model classifier, tagger, hardened;
     struct {
         hg_fingerprint classifier, tagger, hardened;
@@ -48,21 +48,23 @@ typedef struct {
     hg_profile profile;
     hg_layer_heads heads;
     hg_flip flip;
-    bool has_subnetworks; /* the stream has `gates`, `flip` and `lw` as this kit would make them */
+    bool has_subnetworks; /* the stream has `gates`, `flip` and `lw` as this set of models would
+                             make them */
     hg_corrector *corrector;
     hg_substitutes substitutes;
-} hg_kit;
+} hg_guard_models;
 
 /* Free it whether or not this succeeds. */
-[[nodiscard]] int hg_kit_open(hg_kit *kit, const hg_kit_request *request, unsigned uses,
-                              hg_error *err);
+[[nodiscard]] int hg_guard_models_open(hg_guard_models *models,
+                                       const hg_guard_models_request *request, unsigned uses,
+                                       hg_error *err);
 /* Notes which work earlier stages of the stream have done already. */
-void hg_kit_meet(hg_kit *kit, const hg_header *header);
+void hg_guard_models_meet(hg_guard_models *models, const hg_header *header);
 /* Ends every recipe. Unlike the files before it, a release may change it. */
 #define HG_ALGORITHM_SETTING " algorithm="
 /* Adds the recipe (see ml/feature_recipe.h) of a signal with those needs, and a NUL after the
  * end. */
-void hg_kit_recipe(const hg_kit *kit, unsigned uses, hg_buffer *recipe);
-void hg_kit_free(hg_kit *kit);
+void hg_guard_models_recipe(const hg_guard_models *models, unsigned uses, hg_buffer *recipe);
+void hg_guard_models_free(hg_guard_models *models);
 
 #endif

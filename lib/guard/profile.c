@@ -53,11 +53,11 @@ int hg_profile_save(const hg_profile *profile, const hg_model *model, const hg_j
         {"counts", "F32", 2, {count, profile->classes}, profile->counts.items},
         {"words", "U8", 1, {words.size}, words.data},
     };
-    json_t *notes = hg_model_notes(KIND, job, model, err);
-    int rc = notes ? hg_parameters_save(&profile->parameters, extra, HG_COUNT(extra), job->output,
-                                        notes, err)
-                   : -1;
-    json_decref(notes);
+    json_t *metadata = hg_model_metadata(KIND, job, model, err);
+    int rc = metadata ? hg_parameters_save(&profile->parameters, extra, HG_COUNT(extra),
+                                           job->output, metadata, err)
+                      : -1;
+    json_decref(metadata);
     hg_buffer_free(&words);
     return rc;
 }
@@ -87,15 +87,15 @@ static int load_words(hg_profile *profile, const hg_tensor_file *file, hg_error 
 static int load(hg_profile *profile, const hg_model *model, const hg_tensor_file *file,
                 hg_error *err)
 {
-    if (hg_model_notes_expect(file, model, "this profile", err) < 0)
+    if (hg_model_metadata_expect(file, model, "this profile", err) < 0)
         return -1;
     const hg_tensor *axes = hg_tensor_file_find(file, "projection");
     if (!axes || axes->rank != 2 || !hg_tensor_elements(axes) ||
         axes->shape[0] > HG_MAX_COMPONENTS || axes->shape[1] > HG_MAX_LANDMARKS)
         return hg_fail(err, "%s: the density is damaged", file->path);
     profile->classes = model->labels.count;
-    profile->density = hg_density_add(&profile->parameters, model->shape.width, profile->classes,
-                                      axes->shape[1], axes->shape[0]);
+    profile->density = hg_density_add(&profile->parameters, model->shape.hidden_size,
+                                      profile->classes, axes->shape[1], axes->shape[0]);
     uint64_t hash = 0;
     for (size_t i = 0; i < file->names.keys.count; i++)
         hash = hg_str_hash(hg_tensor_bytes(&file->tensors[i]), hash);

@@ -11,40 +11,40 @@ constexpr int ROUND = 64;
 
 typedef struct {
     hg_profile profile;
-    hg_kit kit;
-    hg_examiner *examiner;
+    hg_guard_models models;
+    hg_extractor *extractor;
     hg_random random;
     size_t seen;
     float *states; /* [MOST_STATES][width] */
     size_t targets[MOST_STATES];
 } training;
 
-static void learn(training *t, const hg_exhibit *e)
+static void learn(training *t, const hg_guard_text *e)
 {
     for (size_t i = 0; i < e->word_count; i++)
         if (e->words[i].text.size <= HG_LONGEST_WORD)
             hg_profile_count(&t->profile, e->words[i].lower, e->pred);
-    const hg_shape *shape = &t->kit.classifier.model->shape;
+    const hg_shape *shape = &t->models.classifier.model->shape;
     size_t slot = t->seen < MOST_STATES ? t->seen : hg_random_below(&t->random, t->seen + 1);
     t->seen++;
     if (slot >= MOST_STATES)
         return;
-    memcpy(t->states + slot * shape->width, e->state, shape->width * sizeof(float));
+    memcpy(t->states + slot * shape->hidden_size, e->state, shape->hidden_size * sizeof(float));
     t->targets[slot] = e->pred;
 }
 
 /* 1 if there may be more records, 0 at the end, or -1. */
 static int learn_round(training *t, hg_reader *reader, hg_error *err)
 {
-    hg_exhibit *items[ROUND];
+    hg_guard_text *items[ROUND];
     size_t count = 0;
     int got = 1;
-    hg_examiner_reset(t->examiner);
+    hg_extractor_reset(t->extractor);
     for (hg_record *rec;
-         count < ROUND && (got = hg_reader_next_good(reader, &t->examiner->arena, &rec, err)) > 0;)
-        if (!(items[count++] = hg_exhibit_new(t->examiner, rec, err)))
+         count < ROUND && (got = hg_reader_next_good(reader, &t->extractor->arena, &rec, err)) > 0;)
+        if (!(items[count++] = hg_guard_text_new(t->extractor, rec, err)))
             return hg_reader_blame(reader, rec, err);
-    if (got < 0 || hg_examine(t->examiner, (hg_exhibits){items, count}, err) < 0)
+    if (got < 0 || hg_extractor_classify(t->extractor, (hg_guard_texts){items, count}, err) < 0)
         return -1;
     for (size_t i = 0; i < count; i++)
         learn(t, items[i]);
@@ -53,11 +53,11 @@ static int learn_round(training *t, hg_reader *reader, hg_error *err)
 
 static int train(training *t, hg_reader *reader, const hg_job *job, hg_error *err)
 {
-    const hg_model *model = t->kit.classifier.model;
+    const hg_model *model = t->models.classifier.model;
     t->profile.classes = model->labels.count;
-    t->states = hg_alloc(MOST_STATES * model->shape.width, sizeof *t->states);
-    t->examiner = hg_examiner_new(&t->kit);
-    hg_examiner_use_threads(t->examiner, job->threads);
+    t->states = hg_alloc(MOST_STATES * model->shape.hidden_size, sizeof *t->states);
+    t->extractor = hg_extractor_new(&t->models);
+    hg_extractor_use_threads(t->extractor, job->threads);
     hg_progress progress = hg_progress_start(job->progress, "records", 0, 0);
     int got;
     while ((got = learn_round(t, reader, err)) > 0)
@@ -70,7 +70,7 @@ static int train(training *t, hg_reader *reader, const hg_job *job, hg_error *er
                        HG_LEAST_PER_CLASS, t->profile.words.keys.count ? t->seen : 0);
     t->profile.density =
         hg_density_fit(&t->profile.parameters, t->states, t->targets, HG_MIN(t->seen, MOST_STATES),
-                       model->shape.width, model->labels.count);
+                       model->shape.hidden_size, model->labels.count);
     hg_notice("%zu texts, %zu distinct words", t->seen, t->profile.words.keys.count);
     return hg_profile_save(&t->profile, model, job, err);
 }
@@ -79,12 +79,13 @@ int hg_profile_train(const hg_model_request *request, const hg_job *job, hg_erro
 {
     training *t = hg_alloc(1, sizeof *t);
     hg_reader *reader = nullptr;
-    if (hg_kit_open(&t->kit, &(hg_kit_request){.model = *request}, 0, err) == 0)
+    if (hg_guard_models_open(&t->models, &(hg_guard_models_request){.model = *request}, 0, err) ==
+        0)
         reader = hg_reader_open(nullptr, err);
     int rc = reader ? train(t, reader, job, err) : -1;
     hg_reader_free(reader);
-    hg_examiner_free(t->examiner);
-    hg_kit_free(&t->kit);
+    hg_extractor_free(t->extractor);
+    hg_guard_models_free(&t->models);
     hg_profile_free(&t->profile);
     free(t->states);
     free(t);

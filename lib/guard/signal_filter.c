@@ -5,14 +5,14 @@ constexpr int BATCH_BYTES = 4096;
 constexpr int RECORD_BYTES = 8;
 
 typedef struct {
-    const hg_exhibit_filter *filter;
-    hg_examiner *examiner;
-    HG_VECTOR(hg_exhibit *) exhibits;
+    const hg_signal_filter *filter;
+    hg_extractor *extractor;
+    HG_VECTOR(hg_guard_text *) guard_texts;
 } worker;
 
 static int start(void *context, hg_header *header, hg_error *err)
 {
-    const hg_exhibit_filter *filter = context;
+    const hg_signal_filter *filter = context;
     return filter->start(filter->context, header, err);
 }
 
@@ -20,36 +20,36 @@ static void *new_worker(void *context)
 {
     worker *w = hg_alloc(1, sizeof *w);
     w->filter = context;
-    w->examiner = hg_examiner_new(w->filter->kit);
+    w->extractor = hg_extractor_new(w->filter->models);
     return w;
 }
 
 static void free_worker(void *state)
 {
     worker *w = state;
-    hg_examiner_free(w->examiner);
-    free((void *)w->exhibits.items);
+    hg_extractor_free(w->extractor);
+    free((void *)w->guard_texts.items);
     free(w);
 }
 
 static int accept_record(void *state, hg_record *rec, hg_error *err)
 {
     worker *w = state;
-    if (!w->exhibits.count)
-        hg_examiner_reset(w->examiner);
-    hg_exhibit *exhibit = hg_exhibit_new(w->examiner, rec, err);
-    if (!exhibit)
+    if (!w->guard_texts.count)
+        hg_extractor_reset(w->extractor);
+    hg_guard_text *guard_text = hg_guard_text_new(w->extractor, rec, err);
+    if (!guard_text)
         return -1;
-    hg_push(&w->exhibits, exhibit);
+    hg_push(&w->guard_texts, guard_text);
     return 0;
 }
 
 static int step_batch(void *state, const hg_batch *, hg_error *err)
 {
     worker *w = state;
-    hg_exhibits all = {w->exhibits.items, w->exhibits.count};
-    w->exhibits.count = 0;
-    return w->filter->step(w->filter->context, w->examiner, all, err);
+    hg_guard_texts all = {w->guard_texts.items, w->guard_texts.count};
+    w->guard_texts.count = 0;
+    return w->filter->step(w->filter->context, w->extractor, all, err);
 }
 
 static size_t weigh(const hg_record *rec)
@@ -58,7 +58,7 @@ static size_t weigh(const hg_record *rec)
            hg_record_value(rec, "text2").text.size;
 }
 
-int hg_exhibit_filter_run(const hg_exhibit_filter *filter, const hg_job *job, hg_error *err)
+int hg_signal_filter_run(const hg_signal_filter *filter, const hg_job *job, hg_error *err)
 {
     hg_filter driven = {.context = (void *)filter,
                         .start = start,

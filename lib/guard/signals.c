@@ -6,7 +6,7 @@
 #include "nn/loss.h"
 #include "subnet/subnetwork.h"
 
-static int measure_margin(hg_examiner *x, hg_exhibits all, hg_error *err)
+static int measure_margin(hg_extractor *x, hg_guard_texts all, hg_error *err)
 {
     (void)x, (void)err;
     for (size_t i = 0; i < all.count; i++)
@@ -14,11 +14,11 @@ static int measure_margin(hg_examiner *x, hg_exhibits all, hg_error *err)
     return 0;
 }
 
-static void set_rarity(const hg_profile *profile, const hg_exhibit *e)
+static void set_rarity(const hg_profile *profile, const hg_guard_text *e)
 {
     enum { SPLIT, MOST_PIECES, UNSEEN, UNSEEN_SPLIT, UNSEEN_SHARE, LAST_ID, SHORTEST, VALUES };
     float values[VALUES] = {[SHORTEST] = HG_LONGEST_WORD};
-    for (const hg_exhibit_word *word = e->words; word < e->words + e->word_count; word++) {
+    for (const hg_guard_word *word = e->words; word < e->words + e->word_count; word++) {
         bool unseen = hg_profile_frequency(profile, word->lower) == 0;
         bool split = word->pieces > 1 && !memchr(word->text.data, '-', word->text.size) &&
                      !memchr(word->text.data, '\'', word->text.size);
@@ -35,16 +35,16 @@ static void set_rarity(const hg_profile *profile, const hg_exhibit *e)
     hg_record_set_floats(e->rec, "rarity", values, VALUES);
 }
 
-static int measure_rarity(hg_examiner *x, hg_exhibits all, hg_error *)
+static int measure_rarity(hg_extractor *x, hg_guard_texts all, hg_error *)
 {
     for (size_t i = 0; i < all.count; i++)
-        set_rarity(&x->kit->profile, all.items[i]);
+        set_rarity(&x->models->profile, all.items[i]);
     return 0;
 }
 
 enum { CHANGES, SUREST, UNKNOWN, LEAD, FALL, CORRECTION_VALUES };
 
-static void set_repair(hg_examiner *x, const hg_exhibit *e, const hg_corrected *results,
+static void set_repair(hg_extractor *x, const hg_guard_text *e, const hg_corrected *results,
                        float *values)
 {
     x->bytes.size = 0;
@@ -62,19 +62,19 @@ static void set_repair(hg_examiner *x, const hg_exhibit *e, const hg_corrected *
     hg_record_set_packed(e->rec, hg_str_of("misspelt"), hg_buffer_str(&x->bytes));
 }
 
-static int measure_correction(hg_examiner *x, hg_exhibits all, hg_error *)
+static int measure_correction(hg_extractor *x, hg_guard_texts all, hg_error *)
 {
     hg_str(*texts)[2] = hg_arena_alloc(&x->arena, all.count, sizeof *texts);
-    hg_corrected *results = hg_examiner_array(x, 2 * all.count, hg_corrected);
+    hg_corrected *results = hg_extractor_array(x, 2 * all.count, hg_corrected);
     for (size_t i = 0; i < all.count; i++)
         memcpy(texts[i], all.items[i]->texts, sizeof *texts);
     hg_correct(x->correcting, (const hg_str *)texts, 2 * all.count, &x->arena, results);
     for (size_t i = 0; i < 2 * all.count; i++)
         texts[i / 2][i % 2] = results[i].text;
-    const float **logits = hg_examiner_repredict(x, all, texts);
+    const float **logits = hg_extractor_repredict(x, all, texts);
     for (size_t i = 0; i < all.count; i++) {
-        const hg_exhibit *e = all.items[i];
-        double lead = hg_lead_of(logits[i], x->classifier.model->labels.count, e->pred);
+        const hg_guard_text *e = all.items[i];
+        double lead = hg_margin_of(logits[i], x->classifier.model->labels.count, e->pred);
         float values[CORRECTION_VALUES] = {[LEAD] = (float)lead,
                                            [FALL] = (float)(e->margin - lead)};
         set_repair(x, e, results + 2 * i, values);
@@ -83,23 +83,24 @@ static int measure_correction(hg_examiner *x, hg_exhibits all, hg_error *)
     return 0;
 }
 
-static int measure_rde(hg_examiner *x, hg_exhibits all, hg_error *)
+static int measure_rde(hg_extractor *x, hg_guard_texts all, hg_error *)
 {
     for (size_t i = 0; i < all.count; i++) {
-        const hg_exhibit *e = all.items[i];
+        const hg_guard_text *e = all.items[i];
         hg_record_set_float(
-            e->rec, "rde", (float)hg_density_surprise(&x->kit->profile.density, e->state, e->pred));
+            e->rec, "rde",
+            (float)hg_density_surprise(&x->models->profile.density, e->state, e->pred));
     }
     return 0;
 }
 
-static int join_subnetwork(hg_examiner *x, const hg_record *from, hg_record *to, hg_error *err)
+static int join_subnetwork(hg_extractor *x, const hg_record *from, hg_record *to, hg_error *err)
 {
     const char *const *parts = hg_subnetwork_parts;
     size_t size = 0;
     for (size_t i = 0; i < HG_COUNT(hg_subnetwork_parts); i++)
         size += hg_record_value(from, parts[i]).count;
-    float *joined = hg_examiner_array(x, size, float), *part;
+    float *joined = hg_extractor_array(x, size, float), *part;
     for (size_t i = 0, at = 0, count; i < HG_COUNT(hg_subnetwork_parts); i++, at += count) {
         if (hg_record_get_floats(from, parts[i], &part, &count, err) < 0)
             return -1;
@@ -110,11 +111,11 @@ static int join_subnetwork(hg_examiner *x, const hg_record *from, hg_record *to,
 }
 
 /* The paper's features, by the steps and the defaults of its own programs. */
-static int find_subnetworks(hg_examiner *x, hg_exhibits all, hg_error *err)
+static int find_subnetworks(hg_extractor *x, hg_guard_texts all, hg_error *err)
 {
     static const hg_subnetwork_settings settings = {HG_DEFAULT_SUBNETWORK_SETTINGS};
-    hg_sequence *sequences = hg_examiner_array(x, all.count, hg_sequence);
-    hg_record **records = hg_examiner_array(x, all.count, hg_record *);
+    hg_sequence *sequences = hg_extractor_array(x, all.count, hg_sequence);
+    hg_record **records = hg_extractor_array(x, all.count, hg_record *);
     for (size_t i = 0; i < all.count; i++) {
         sequences[i] = all.items[i]->sequence;
         records[i] = hg_record_new(&x->arena);
@@ -129,8 +130,8 @@ static int find_subnetworks(hg_examiner *x, hg_exhibits all, hg_error *err)
                                 taken,
                                 &x->arena};
         if (hg_subnetwork_step(&batch, &settings, err) < 0 ||
-            hg_flip_step(&x->kit->flip, &batch, err) < 0 ||
-            hg_layerwise_step(&x->kit->heads, &x->kit->flip, &batch, err) < 0)
+            hg_flip_step(&x->models->flip, &batch, err) < 0 ||
+            hg_layerwise_step(&x->models->heads, &x->models->flip, &batch, err) < 0)
             return -1;
     }
     for (size_t i = 0; i < all.count; i++)
@@ -139,12 +140,12 @@ static int find_subnetworks(hg_examiner *x, hg_exhibits all, hg_error *err)
     return 0;
 }
 
-static int measure_subnetwork(hg_examiner *x, hg_exhibits all, hg_error *err)
+static int measure_subnetwork(hg_extractor *x, hg_guard_texts all, hg_error *err)
 {
-    hg_exhibits lacking = {hg_examiner_array(x, all.count, hg_exhibit *), 0};
+    hg_guard_texts lacking = {hg_extractor_array(x, all.count, hg_guard_text *), 0};
     for (size_t i = 0; i < all.count; i++) {
         hg_record *rec = all.items[i]->rec;
-        bool given = x->kit->has_subnetworks;
+        bool given = x->models->has_subnetworks;
         for (size_t j = 0; j < HG_COUNT(hg_subnetwork_parts); j++)
             given &= hg_record_has(rec, hg_subnetwork_parts[j]);
         if (!given)
@@ -213,14 +214,14 @@ int hg_signals_add(hg_signals *signals, hg_str list, hg_error *err)
     return 0;
 }
 
-void hg_signals_declare(const hg_signals *signals, const hg_kit *kit, hg_header *header)
+void hg_signals_declare(const hg_signals *signals, const hg_guard_models *models, hg_header *header)
 {
-    hg_declare_prediction(header, kit->classifier.model);
+    hg_declare_prediction(header, models->classifier.model);
     hg_buffer recipe = {};
     for (size_t i = 0; i < signals->count; i++) {
         const hg_signal *signal = signals->items[i];
         recipe.size = 0;
-        hg_kit_recipe(kit, signal->uses, &recipe);
+        hg_guard_models_recipe(models, signal->uses, &recipe);
         hg_header_declare(header, signal->name, recipe.data);
         for (size_t j = 0; j < HG_COUNT(signal->also) && signal->also[j]; j++)
             hg_header_declare(header, signal->also[j], recipe.data);
@@ -228,9 +229,9 @@ void hg_signals_declare(const hg_signals *signals, const hg_kit *kit, hg_header 
     hg_buffer_free(&recipe);
 }
 
-int hg_signal_measure(const hg_signal *signal, hg_examiner *x, hg_exhibits all, hg_error *err)
+int hg_signal_measure(const hg_signal *signal, hg_extractor *x, hg_guard_texts all, hg_error *err)
 {
     if (!all.count)
         return 0;
-    return hg_examine(x, all, err) < 0 ? -1 : signal->measure(x, all, err);
+    return hg_extractor_classify(x, all, err) < 0 ? -1 : signal->measure(x, all, err);
 }

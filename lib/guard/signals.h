@@ -4,8 +4,8 @@
 
 #include "guard/extractor.h"
 
-/* Sets the field of each exhibit's record. They have been examined, and there is at least one. */
-typedef int hg_measure_signal(hg_examiner *x, hg_exhibits all, hg_error *err);
+/* Sets the field of each text's record. They have been classified, and there is at least one. */
+typedef int hg_measure_signal(hg_extractor *x, hg_guard_texts all, hg_error *err);
 
 typedef struct {
     const char *name;
@@ -31,9 +31,10 @@ typedef struct {
 /* nullptr if it is not among them. */
 const hg_signal *hg_signals_find(const hg_signals *signals, const char *name);
 /* Declares their fields and the prediction's. */
-void hg_signals_declare(const hg_signals *signals, const hg_kit *kit, hg_header *header);
-/* Examines the exhibits, if need be, and measures the signal. */
-[[nodiscard]] int hg_signal_measure(const hg_signal *signal, hg_examiner *x, hg_exhibits all,
+void hg_signals_declare(const hg_signals *signals, const hg_guard_models *models,
+                        hg_header *header);
+/* Classifies the texts, if need be, and measures the signal. */
+[[nodiscard]] int hg_signal_measure(const hg_signal *signal, hg_extractor *x, hg_guard_texts all,
                                     hg_error *err);
 
 hg_measure_signal hg_measure_masking;

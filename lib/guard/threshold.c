@@ -50,13 +50,13 @@ int hg_threshold_choose(hg_threshold *t, const hg_kin *trained, hg_error *err)
 }
 
 /* Adds to reached[HG_MAX_STAGES] how many got to each stage. */
-static int score(const hg_guard *guard, hg_examiner *x, const hg_census_entry *const *entries,
+static int score(const hg_guard *guard, hg_extractor *x, const hg_census_entry *const *entries,
                  size_t count, double *scores, size_t *reached, hg_error *err)
 {
     for (size_t done = 0; done < count; done += ROUND) {
-        hg_exhibit *items[ROUND];
-        hg_exhibits round = {items, HG_MIN(count - done, ROUND)};
-        hg_examiner_reset(x);
+        hg_guard_text *items[ROUND];
+        hg_guard_texts round = {items, HG_MIN(count - done, ROUND)};
+        hg_extractor_reset(x);
         for (size_t i = 0; i < round.count; i++)
             if (!(items[i] = hg_exhibit_of(x, entries[done + i]->texts, err)))
                 return -1;
@@ -70,7 +70,7 @@ static int score(const hg_guard *guard, hg_examiner *x, const hg_census_entry *c
 }
 
 /* The caller frees traffic->repeats. */
-static int score_repeats(const hg_guard *guard, hg_examiner *x, const hg_census *census,
+static int score_repeats(const hg_guard *guard, hg_extractor *x, const hg_census *census,
                          hg_traffic *traffic, hg_error *err)
 {
     HG_VECTOR(const hg_census_entry *) repeated = {};
@@ -91,8 +91,8 @@ static int score_repeats(const hg_guard *guard, hg_examiner *x, const hg_census 
 
 int hg_threshold_set(hg_threshold *t, hg_guard *guard, size_t threads, hg_error *err)
 {
-    hg_examiner *x = hg_examiner_new(&guard->kit);
-    hg_examiner_use_threads(x, threads);
+    hg_extractor *x = hg_extractor_new(&guard->models);
+    hg_extractor_use_threads(x, threads);
     double *scores = hg_alloc(t->fresh.count, sizeof *scores);
     hg_traffic traffic = {};
     int rc = score(guard, x, t->fresh.items, t->fresh.count, scores, t->reached, err);
@@ -105,7 +105,7 @@ int hg_threshold_set(hg_threshold *t, hg_guard *guard, size_t threads, hg_error 
     }
     free(traffic.repeats);
     free(scores);
-    hg_examiner_free(x);
+    hg_extractor_free(x);
     return rc;
 }
 

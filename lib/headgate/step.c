@@ -18,7 +18,7 @@ typedef struct {
 struct hg_step {
     loaded *shared;
     bool is_copy;
-    hg_examiner *examiner;
+    hg_extractor *extractor;
     hg_correcting *correcting;
     hg_arena scratch;
 };
@@ -46,7 +46,7 @@ static hg_step *step_new(loaded *shared, bool is_copy)
     if (shared->corrector)
         step->correcting = hg_correcting_new(shared->corrector);
     else
-        step->examiner = hg_examiner_new(&shared->guard.kit);
+        step->extractor = hg_extractor_new(&shared->guard.models);
     return step;
 }
 
@@ -61,9 +61,10 @@ static hg_step *step_unless_failed(loaded *shared, bool failed)
 hg_step *hg_classify_step(const char *model, const char *task, hg_error *err)
 {
     loaded *shared = loaded_new();
-    hg_kit_request request = {
+    hg_guard_models_request request = {
         .model = {.name = model, .task = task, .precision = HG_BEST_PRECISION}};
-    return step_unless_failed(shared, hg_kit_open(&shared->guard.kit, &request, 0, err) < 0);
+    return step_unless_failed(shared,
+                              hg_guard_models_open(&shared->guard.models, &request, 0, err) < 0);
 }
 
 hg_step *hg_correct_step(const char *corrector, hg_error *err)
@@ -78,8 +79,8 @@ hg_step *hg_guard_step(const char *detector, const char *model, const char *corr
                        hg_error *err)
 {
     loaded *shared = loaded_new();
-    hg_kit_request moved = {.model = {.name = model, .precision = HG_BEST_PRECISION},
-                            .corrector = corrector};
+    hg_guard_models_request moved = {.model = {.name = model, .precision = HG_BEST_PRECISION},
+                                     .corrector = corrector};
     return step_unless_failed(shared, hg_guard_load(&shared->guard, detector, &moved, err) < 0);
 }
 
@@ -90,7 +91,7 @@ void hg_step_start(hg_step *step, hg_header *header)
     if (shared->corrector)
         hg_declare_corrections(header, shared->corrector);
     else
-        hg_signals_declare(&shared->guard.signals, &shared->guard.kit, header);
+        hg_signals_declare(&shared->guard.signals, &shared->guard.models, header);
 }
 
 hg_step *hg_step_copy(const hg_step *step)
@@ -119,14 +120,14 @@ static int run_batch(hg_step *step, hg_record *const *records, size_t count, hg_
     if (shared->corrector)
         return hg_correct_records(step->correcting, shared->header, records, count, &step->scratch,
                                   err);
-    hg_examiner_reset(step->examiner);
-    hg_exhibit *exhibits[BATCH];
+    hg_extractor_reset(step->extractor);
+    hg_guard_text *guard_texts[BATCH];
     for (size_t i = 0; i < count; i++)
-        if (!(exhibits[i] = hg_exhibit_new(step->examiner, records[i], err)))
+        if (!(guard_texts[i] = hg_guard_text_new(step->extractor, records[i], err)))
             return -1;
-    hg_exhibits all = {exhibits, count};
-    return shared->guard.stage_count ? hg_guard_judge(&shared->guard, step->examiner, all, 0, err)
-                                     : hg_examine(step->examiner, all, err);
+    hg_guard_texts all = {guard_texts, count};
+    return shared->guard.stage_count ? hg_guard_judge(&shared->guard, step->extractor, all, 0, err)
+                                     : hg_extractor_classify(step->extractor, all, err);
 }
 
 int hg_step_run(hg_step *step, hg_record *const *records, size_t count, hg_error *err)
@@ -155,7 +156,7 @@ void hg_step_free(hg_step *step)
 {
     if (!step)
         return;
-    hg_examiner_free(step->examiner);
+    hg_extractor_free(step->extractor);
     hg_correcting_free(step->correcting);
     hg_arena_free(&step->scratch);
     if (!step->is_copy)

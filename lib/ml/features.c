@@ -111,15 +111,15 @@ static const char *key_of(hg_buffer *key, const char *fact, const hg_feature *fe
     return key->data;
 }
 
-void hg_features_note(const hg_features *features, json_t *notes)
+void hg_features_note(const hg_features *features, json_t *metadata)
 {
     hg_buffer key = {}, list = {};
     for (const hg_feature *f = features->items; f < features->items + features->count; f++) {
         hg_buffer_printf(&list, "%s%s", list.size ? "," : "", f->name);
-        json_object_set_new(notes, key_of(&key, "size", f), json_sprintf("%zu", f->size));
-        json_object_set_new(notes, key_of(&key, "recipe", f), json_string(f->recipe.data));
+        json_object_set_new(metadata, key_of(&key, "size", f), json_sprintf("%zu", f->size));
+        json_object_set_new(metadata, key_of(&key, "recipe", f), json_string(f->recipe.data));
     }
-    json_object_set_new(notes, "features", json_string(list.data));
+    json_object_set_new(metadata, "features", json_string(list.data));
     hg_buffer_free(&key);
     hg_buffer_free(&list);
 }
@@ -127,12 +127,13 @@ void hg_features_note(const hg_features *features, json_t *notes)
 int hg_features_recall(hg_features *features, const hg_tensor_file *file, hg_error *err)
 {
     hg_buffer key = {};
-    int rc = hg_features_name(features, hg_str_of(hg_tensor_file_note(file, "features")), err);
+    int rc = hg_features_name(features, hg_str_of(hg_tensor_file_metadata(file, "features")), err);
     for (hg_feature *f = features->items; rc == 0 && f < features->items + features->count; f++) {
-        hg_str recipe = hg_str_of(hg_tensor_file_note(file, key_of(&key, "recipe", f)));
+        hg_str recipe = hg_str_of(hg_tensor_file_metadata(file, key_of(&key, "recipe", f)));
         f->recipe = hg_str_copy(&features->names.arena, recipe);
         double size;
-        if (!hg_str_to_real(hg_str_of(hg_tensor_file_note(file, key_of(&key, "size", f))), &size))
+        if (!hg_str_to_real(hg_str_of(hg_tensor_file_metadata(file, key_of(&key, "size", f))),
+                            &size))
             size = 0;
         rc = set_size(features, f, size, err);
     }

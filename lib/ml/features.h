@@ -41,7 +41,7 @@ void hg_features_adopt(hg_features *features, const hg_header *header);
 void hg_features_set(const hg_features *features, hg_record *rec, const float *vector);
 
 /* To and from a trained file's metadata. */
-void hg_features_note(const hg_features *features, json_t *notes);
+void hg_features_note(const hg_features *features, json_t *metadata);
 [[nodiscard]] int hg_features_recall(hg_features *features, const hg_tensor_file *file,
                                      hg_error *err);
 void hg_features_free(hg_features *features);

@@ -15,50 +15,50 @@ constexpr double PENALTY = 5;
 constexpr double ROW_SHARE = 0.6;
 constexpr double COLUMN_SHARE = 0.3;
 
-hg_scorer hg_scorer_add(hg_parameters *set, size_t width, size_t number)
+hg_forest hg_forest_add(hg_parameters *set, size_t width, size_t number)
 {
-    hg_scorer scorer = {.width = width};
-    scorer.columns = hg_parameters_add(set, HG_TABLE_ROLE, TREES, DEPTH, "columns.%zu", number);
-    scorer.cuts = hg_parameters_add(set, HG_TABLE_ROLE, TREES, DEPTH, "cuts.%zu", number);
-    scorer.leaves = hg_parameters_add(set, HG_TABLE_ROLE, TREES, LEAVES, "leaves.%zu", number);
-    return scorer;
+    hg_forest forest = {.width = width};
+    forest.columns = hg_parameters_add(set, HG_TABLE_ROLE, TREES, DEPTH, "columns.%zu", number);
+    forest.cuts = hg_parameters_add(set, HG_TABLE_ROLE, TREES, DEPTH, "cuts.%zu", number);
+    forest.leaves = hg_parameters_add(set, HG_TABLE_ROLE, TREES, LEAVES, "leaves.%zu", number);
+    return forest;
 }
 
-bool hg_scorer_is_sound(const hg_scorer *scorer)
+bool hg_forest_is_sound(const hg_forest *forest)
 {
-    const float *columns = scorer->columns->matrix.values;
-    for (size_t i = 0; i < hg_parameter_size(scorer->columns); i++)
-        if (columns[i] < 0 || columns[i] >= (float)scorer->width)
+    const float *columns = forest->columns->matrix.values;
+    for (size_t i = 0; i < hg_parameter_size(forest->columns); i++)
+        if (columns[i] < 0 || columns[i] >= (float)forest->width)
             return false;
     return true;
 }
 
-double hg_scorer_score(const hg_scorer *scorer, const float *x)
+double hg_forest_score(const hg_forest *forest, const float *x)
 {
-    const float *column = scorer->columns->matrix.values, *cut = scorer->cuts->matrix.values;
+    const float *column = forest->columns->matrix.values, *cut = forest->cuts->matrix.values;
     double score = 0;
     for (size_t tree = 0; tree < TREES; tree++) {
         size_t leaf = 0;
         for (size_t level = 0; level < DEPTH; level++)
             leaf = 2 * leaf + (x[(size_t)*column++] > *cut++);
-        score += scorer->leaves->matrix.values[tree * LEAVES + leaf];
+        score += forest->leaves->matrix.values[tree * LEAVES + leaf];
     }
     return score;
 }
 
 /* The loss's first and second derivative, of one example or summed over several. */
 typedef struct {
-    double slope, curve;
-} pull;
+    double gradient, hessian;
+} derivatives;
 
 typedef struct {
-    const hg_scorer_example *examples;
+    const hg_forest_example *examples;
     size_t count, width;
     double weights[2]; /* of the two kinds, which count equally in all */
     float *cuts;       /* [width][CUTS]: quantiles */
     uint8_t *bins;     /* [width][count]: how many of its column's cuts a value is above */
     double *scores;
-    pull *pulls; /* zero for the examples that this tree leaves out */
+    derivatives *derivatives; /* zero for the examples that this tree leaves out */
     uint8_t *leaves;
     hg_random random;
 } boosting;
@@ -79,31 +79,32 @@ static void bin_column(const boosting *b, size_t column, float *sorted)
     }
 }
 
-static double gain_of(pull sum)
+static double gain_of(derivatives sum)
 {
-    return sum.slope * sum.slope / (sum.curve + PENALTY);
+    return sum.gradient * sum.gradient / (sum.hessian + PENALTY);
 }
 
 /* Sets what the loss would gain from cutting each of `nodes` nodes at each of the column's cuts. */
 static void try_column(const boosting *b, size_t column, size_t nodes, double gains[CUTS])
 {
-    pull sums[LEAVES / 2][BINS];
+    derivatives sums[LEAVES / 2][BINS];
     memset(sums, 0, nodes * sizeof *sums);
     const uint8_t *bins = b->bins + column * b->count;
     for (size_t i = 0; i < b->count; i++) {
-        pull *sum = &sums[b->leaves[i]][bins[i]];
-        sum->slope += b->pulls[i].slope;
-        sum->curve += b->pulls[i].curve;
+        derivatives *sum = &sums[b->leaves[i]][bins[i]];
+        sum->gradient += b->derivatives[i].gradient;
+        sum->hessian += b->derivatives[i].hessian;
     }
     memset(gains, 0, CUTS * sizeof *gains);
     for (size_t node = 0; node < nodes; node++) {
-        pull *upto = sums[node];
+        derivatives *upto = sums[node];
         for (size_t bin = 1; bin < BINS; bin++)
-            upto[bin] = (pull){upto[bin - 1].slope + upto[bin].slope,
-                               upto[bin - 1].curve + upto[bin].curve};
+            upto[bin] = (derivatives){upto[bin - 1].gradient + upto[bin].gradient,
+                                      upto[bin - 1].hessian + upto[bin].hessian};
         for (size_t c = 0; c < CUTS; c++)
-            gains[c] += gain_of(upto[c]) + gain_of((pull){upto[CUTS].slope - upto[c].slope,
-                                                          upto[CUTS].curve - upto[c].curve});
+            gains[c] +=
+                gain_of(upto[c]) + gain_of((derivatives){upto[CUTS].gradient - upto[c].gradient,
+                                                         upto[CUTS].hessian - upto[c].hessian});
     }
 }
 
@@ -136,32 +137,32 @@ static void grow_tree(boosting *b, float *columns, float *cuts, float *values)
         bool truth = b->examples[i].adversarial;
         double p = 1 / (1 + exp(-b->scores[i]));
         double weight = hg_random_unit(&b->random) < ROW_SHARE ? b->weights[truth] : 0;
-        b->pulls[i] = (pull){weight * (p - truth), weight * p * (1 - p)};
+        b->derivatives[i] = (derivatives){weight * (p - truth), weight * p * (1 - p)};
         b->leaves[i] = 0;
     }
     for (size_t level = 0; level < DEPTH; level++)
         grow_level(b, level, &columns[level], &cuts[level]);
-    pull sums[LEAVES] = {};
+    derivatives sums[LEAVES] = {};
     for (size_t i = 0; i < b->count; i++) {
-        sums[b->leaves[i]].slope += b->pulls[i].slope;
-        sums[b->leaves[i]].curve += b->pulls[i].curve;
+        sums[b->leaves[i]].gradient += b->derivatives[i].gradient;
+        sums[b->leaves[i]].hessian += b->derivatives[i].hessian;
     }
     for (size_t leaf = 0; leaf < LEAVES; leaf++)
-        values[leaf] = (float)(-RATE * sums[leaf].slope / (sums[leaf].curve + PENALTY));
+        values[leaf] = (float)(-RATE * sums[leaf].gradient / (sums[leaf].hessian + PENALTY));
     for (size_t i = 0; i < b->count; i++)
         b->scores[i] += values[b->leaves[i]];
 }
 
-void hg_scorer_fit(const hg_scorer *scorer, const hg_scorer_example *examples, size_t count)
+void hg_forest_fit(const hg_forest *forest, const hg_forest_example *examples, size_t count)
 {
     hg_arena arena = {};
     boosting b = {.examples = examples,
                   .count = count,
-                  .width = scorer->width,
-                  .cuts = hg_arena_alloc(&arena, scorer->width * CUTS, sizeof(float)),
-                  .bins = hg_arena_alloc(&arena, scorer->width, count),
+                  .width = forest->width,
+                  .cuts = hg_arena_alloc(&arena, forest->width * CUTS, sizeof(float)),
+                  .bins = hg_arena_alloc(&arena, forest->width, count),
                   .scores = hg_arena_alloc(&arena, count, sizeof(double)),
-                  .pulls = hg_arena_alloc(&arena, count, sizeof(pull)),
+                  .derivatives = hg_arena_alloc(&arena, count, sizeof(derivatives)),
                   .leaves = hg_arena_alloc(&arena, count, 1)};
     size_t kinds[2] = {};
     for (size_t i = 0; i < count; i++) {
@@ -174,8 +175,8 @@ void hg_scorer_fit(const hg_scorer *scorer, const hg_scorer_example *examples, s
     for (size_t column = 0; count && column < b.width; column++)
         bin_column(&b, column, sorted);
     for (size_t tree = 0; count && tree < TREES; tree++)
-        grow_tree(&b, scorer->columns->matrix.values + tree * DEPTH,
-                  scorer->cuts->matrix.values + tree * DEPTH,
-                  scorer->leaves->matrix.values + tree * LEAVES);
+        grow_tree(&b, forest->columns->matrix.values + tree * DEPTH,
+                  forest->cuts->matrix.values + tree * DEPTH,
+                  forest->leaves->matrix.values + tree * LEAVES);
     hg_arena_free(&arena);
 }

@@ -12,19 +12,19 @@ typedef struct {
     size_t width;
     hg_parameter *columns, *cuts; /* [trees][depth]: each level asks if a column is above its cut */
     hg_parameter *leaves;         /* [trees][2^depth] */
-} hg_scorer;
+} hg_forest;
 
 typedef struct {
     const float *x;
     bool adversarial;
-} hg_scorer_example;
+} hg_forest_example;
 
 /* Adds the parameters of the stage with that number. They have no values yet. */
-hg_scorer hg_scorer_add(hg_parameters *set, size_t width, size_t number);
+hg_forest hg_forest_add(hg_parameters *set, size_t width, size_t number);
 /* Once loaded: whether every question is about a column that exists. */
-bool hg_scorer_is_sound(const hg_scorer *scorer);
+bool hg_forest_is_sound(const hg_forest *forest);
 /* The same examples give the same trees. */
-void hg_scorer_fit(const hg_scorer *scorer, const hg_scorer_example *examples, size_t count);
-double hg_scorer_score(const hg_scorer *scorer, const float *x);
+void hg_forest_fit(const hg_forest *forest, const hg_forest_example *examples, size_t count);
+double hg_forest_score(const hg_forest *forest, const float *x);
 
 #endif

@@ -42,9 +42,9 @@ static int write_weights(const hg_model *model, const hg_job *job, const char *p
 {
     const hg_parameters *set = &model->parameters;
     hg_tensor *tensors = hg_parameters_tensors(set);
-    json_t *notes = hg_artefact_notes(WEIGHTS, job, model->fingerprint.hex);
-    int rc = hg_tensor_file_write(path, tensors, set->list.count, notes, err);
-    json_decref(notes);
+    json_t *metadata = hg_artefact_metadata(WEIGHTS, job, model->fingerprint.hex);
+    int rc = hg_tensor_file_write(path, tensors, set->list.count, metadata, err);
+    json_decref(metadata);
     free(tensors);
     return rc;
 }

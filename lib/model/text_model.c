@@ -47,9 +47,9 @@ hg_sequence hg_text_model_encode(hg_text_model *m, const hg_str texts[2])
 
 double hg_text_model_slope(const hg_text_model *m, const float *gradient, hg_token_span span)
 {
-    size_t width = hg_text_model_width(m);
+    size_t hidden_size = hg_text_model_hidden_size(m);
     double squares = 0;
-    for (size_t i = span.begin * width; i < span.end * width; i++)
+    for (size_t i = span.begin * hidden_size; i < span.end * hidden_size; i++)
         squares += (double)gradient[i] * gradient[i];
     return isfinite(squares) ? sqrt(squares) : 0;
 }
@@ -70,22 +70,22 @@ static hg_str word_of(const hg_text_model *m, int32_t id, hg_buffer *text)
 void hg_text_model_add_vectors(const hg_text_model *m, hg_vectors *vectors)
 {
     const float *table = hg_model_word_vectors(m->model);
-    size_t width = hg_text_model_width(m);
+    size_t hidden_size = hg_text_model_hidden_size(m);
     hg_buffer text = {};
     /* A cased vocabulary has "Fine" and "fine": the second is the one to keep. */
     for (int capitals = 0; capitals < 2; capitals++)
         for (size_t id = 0; id < hg_tokenizer_size(m->tokenizer); id++) {
             hg_str word = word_of(m, (int32_t)id, &text);
             if (word.size && (hg_case_of(word) != HG_LOWER_CASE) == capitals)
-                hg_vectors_add(vectors, word, table + id * width, width);
+                hg_vectors_add(vectors, word, table + id * hidden_size, hidden_size);
         }
     hg_buffer_free(&text);
 }
 
-static double cosine(const float *a, const float *b, size_t width)
+static double cosine(const float *a, const float *b, size_t hidden_size)
 {
     double ab = 0, aa = 0, bb = 0;
-    for (size_t i = 0; i < width; i++) {
+    for (size_t i = 0; i < hidden_size; i++) {
         ab += (double)a[i] * b[i];
         aa += (double)a[i] * a[i];
         bb += (double)b[i] * b[i];
@@ -99,11 +99,11 @@ void hg_text_model_compare(hg_text_model *m, const hg_str *texts, size_t count, 
     hg_sequence *sequences = hg_arena_alloc(arena, count + 1, sizeof *sequences);
     for (size_t i = 0; i <= count; i++)
         sequences[i] = hg_sequence_copy(arena, hg_text_model_encode(m, (hg_str[2]){texts[i]}));
-    size_t width = m->model->head->outputs;
-    float *vectors = hg_alloc((count + 1) * width, sizeof *vectors);
+    size_t hidden_size = m->model->head->outputs;
+    float *vectors = hg_alloc((count + 1) * hidden_size, sizeof *vectors);
     hg_session_predict(m->session, sequences, count + 1, vectors);
     for (size_t i = 0; i < count; i++)
-        cosines[i] = cosine(vectors, vectors + (i + 1) * width, width);
+        cosines[i] = cosine(vectors, vectors + (i + 1) * hidden_size, hidden_size);
     free(vectors);
 }
 

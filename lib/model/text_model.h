@@ -29,7 +29,7 @@ void hg_text_model_free(hg_text_model *m);
 hg_sequence hg_text_model_encode(hg_text_model *m, const hg_str texts[2]);
 
 /* Of a word's embedding. */
-static inline size_t hg_text_model_width(const hg_text_model *m)
+static inline size_t hg_text_model_hidden_size(const hg_text_model *m)
 {
     return m->model->encoder.words->matrix.columns;
 }

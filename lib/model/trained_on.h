@@ -5,10 +5,11 @@
 #include "model/model.h"
 #include "nn/artefact.h"
 
-/* As hg_artefact_notes. nullptr on failure. */
-json_t *hg_model_notes(hg_artefact kind, const hg_job *job, const hg_model *model, hg_error *err);
+/* As hg_artefact_metadata. nullptr on failure. */
+json_t *hg_model_metadata(hg_artefact kind, const hg_job *job, const hg_model *model,
+                          hg_error *err);
 /* Fails unless the file was trained on that model. `what` names it, as in "this profile". */
-[[nodiscard]] int hg_model_notes_expect(const hg_tensor_file *file, const hg_model *model,
-                                        const char *what, hg_error *err);
+[[nodiscard]] int hg_model_metadata_expect(const hg_tensor_file *file, const hg_model *model,
+                                           const char *what, hg_error *err);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/random.h"
 
 /* A sum, so that tools which reorder tensors or notes do not break it. */
-static hg_fingerprint checksum(const hg_tensor *tensors, size_t count, json_t *notes)
+static hg_fingerprint checksum(const hg_tensor *tensors, size_t count, json_t *metadata)
 {
     uint64_t sum = 0;
     for (const hg_tensor *tensor = tensors; tensor < tensors + count; tensor++) {
@@ -16,7 +16,7 @@ static hg_fingerprint checksum(const hg_tensor *tensors, size_t count, json_t *n
     }
     const char *key;
     json_t *note;
-    json_object_foreach(notes, key, note)
+    json_object_foreach(metadata, key, note)
     {
         if (strcmp(key, "checksum") != 0)
             sum += hg_str_hash(hg_json_str(note), hg_str_hash(hg_str_of(key), 0));
@@ -24,7 +24,7 @@ static hg_fingerprint checksum(const hg_tensor *tensors, size_t count, json_t *n
     return hg_fingerprint_of(sum);
 }
 
-json_t *hg_artefact_notes(hg_artefact kind, const hg_job *job, const char *model_fingerprint)
+json_t *hg_artefact_metadata(hg_artefact kind, const hg_job *job, const char *model_fingerprint)
 {
     hg_buffer command = {};
     for (size_t i = 0; job && i < job->command.count; i++) {
@@ -32,24 +32,24 @@ json_t *hg_artefact_notes(hg_artefact kind, const hg_job *job, const char *model
             hg_buffer_add_byte(&command, ' ');
         hg_buffer_add_visible(&command, hg_str_of(job->command.items[i]));
     }
-    json_t *notes = json_pack(
+    json_t *metadata = json_pack(
         "{s:s, s:o, s:s%, s:s}", "format", kind.format, "version", json_sprintf("%d", kind.version),
         "command", hg_buffer_str(&command).data, command.size, "model", model_fingerprint);
     hg_buffer_free(&command);
-    return notes;
+    return metadata;
 }
 
-int hg_artefact_write(const char *path, const hg_tensor *tensors, size_t count, json_t *notes,
+int hg_artefact_write(const char *path, const hg_tensor *tensors, size_t count, json_t *metadata,
                       hg_error *err)
 {
-    json_object_set_new(notes, "checksum", json_string(checksum(tensors, count, notes).hex));
-    return hg_tensor_file_write(path, tensors, count, notes, err);
+    json_object_set_new(metadata, "checksum", json_string(checksum(tensors, count, metadata).hex));
+    return hg_tensor_file_write(path, tensors, count, metadata, err);
 }
 
 static int check_artefact(hg_artefact kind, const hg_tensor_file *file, hg_error *err)
 {
-    const char *format = hg_tensor_file_note(file, "format");
-    const char *version = hg_tensor_file_note(file, "version");
+    const char *format = hg_tensor_file_metadata(file, "format");
+    const char *version = hg_tensor_file_metadata(file, "version");
     double number;
     if (strcmp(format, kind.format) != 0)
         return hg_fail(err, "not a file from %s (its format is \"%s\")", kind.maker, format);
@@ -58,7 +58,7 @@ static int check_artefact(hg_artefact kind, const hg_tensor_file *file, hg_error
                        kind.version);
     hg_fingerprint actual = checksum(file->tensors, file->names.keys.count,
                                      json_object_get(file->header, "__metadata__"));
-    if (strcmp(actual.hex, hg_tensor_file_note(file, "checksum")) != 0)
+    if (strcmp(actual.hex, hg_tensor_file_metadata(file, "checksum")) != 0)
         return hg_fail(err, "the file is damaged: its checksum does not match");
     return 0;
 }

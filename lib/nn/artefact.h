@@ -12,10 +12,10 @@ typedef struct {
 
 /* Metadata with `format`, `version`, `command` and `model` (a fingerprint, or ""). The caller may
  * add strings, and releases it with json_decref. */
-json_t *hg_artefact_notes(hg_artefact kind, const hg_job *job, const char *model_fingerprint);
+json_t *hg_artefact_metadata(hg_artefact kind, const hg_job *job, const char *model_fingerprint);
 /* As hg_tensor_file_write, adding a checksum of the tensors. */
 [[nodiscard]] int hg_artefact_write(const char *path, const hg_tensor *tensors, size_t count,
-                                    json_t *notes, hg_error *err);
+                                    json_t *metadata, hg_error *err);
 /* Refuses another format, a later version and damaged tensors. nullptr on failure. */
 [[nodiscard]] hg_tensor_file *hg_artefact_open(hg_artefact kind, const char *path, hg_error *err);
 

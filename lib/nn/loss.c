@@ -11,18 +11,18 @@ size_t hg_top_class(const float *logits, size_t classes)
     return top;
 }
 
-size_t hg_rival_class(const float *logits, size_t classes, size_t own)
+size_t hg_runner_up(const float *logits, size_t classes, size_t own)
 {
-    size_t rival = !own;
+    size_t runner_up = !own;
     for (size_t i = 0; i < classes; i++)
-        if (i != own && logits[i] > logits[rival])
-            rival = i;
-    return rival;
+        if (i != own && logits[i] > logits[runner_up])
+            runner_up = i;
+    return runner_up;
 }
 
-double hg_lead_of(const float *logits, size_t classes, size_t own)
+double hg_margin_of(const float *logits, size_t classes, size_t own)
 {
-    return (double)logits[own] - logits[hg_rival_class(logits, classes, own)];
+    return (double)logits[own] - logits[hg_runner_up(logits, classes, own)];
 }
 
 double hg_log_probability(const float *logits, size_t classes, size_t target)

@@ -8,8 +8,8 @@
 size_t hg_top_class(const float *logits, size_t classes);
 /* The first of the largest but `own`, and how far `own` is above it. There are two classes or more.
  */
-size_t hg_rival_class(const float *logits, size_t classes, size_t own);
-double hg_lead_of(const float *logits, size_t classes, size_t own);
+size_t hg_runner_up(const float *logits, size_t classes, size_t own);
+double hg_margin_of(const float *logits, size_t classes, size_t own);
 /* ln softmax(logits)[target], accurate even when the probability is nearly 1. */
 double hg_log_probability(const float *logits, size_t classes, size_t target);
 double hg_probability(const float *logits, size_t classes, size_t target);

@@ -112,7 +112,7 @@ HG_VECTORISED double hg_sum_of_squares(const float *x, size_t count)
     return sum;
 }
 
-static HG_TASK(measure_blocks)
+static HG_LOOP_BODY(measure_blocks)
 {
     const stepping *s = context;
     for (size_t at = begin; at < end; at += BLOCK)
@@ -136,7 +136,7 @@ static double gradient_norm(const hg_optimizer *optimizer, hg_compute *compute)
     return sqrt(squares);
 }
 
-static HG_TASK(update_blocks)
+static HG_LOOP_BODY(update_blocks)
 {
     stepping *s = context;
     for (size_t at = begin; at < end; at += BLOCK) {
@@ -180,7 +180,7 @@ typedef struct {
     const float *gradient;
 } row_stepping;
 
-static HG_TASK(update_rows)
+static HG_LOOP_BODY(update_rows)
 {
     row_stepping *s = context;
     size_t width = s->whole.parameter->matrix.columns;

@@ -112,14 +112,14 @@ hg_tensor *hg_parameters_tensors(const hg_parameters *set)
 }
 
 int hg_parameters_save(const hg_parameters *set, const hg_tensor *extra, size_t extra_count,
-                       const char *path, json_t *notes, hg_error *err)
+                       const char *path, json_t *metadata, hg_error *err)
 {
     size_t count = set->list.count;
     hg_tensor *tensors =
         hg_resize(hg_parameters_tensors(set), count + extra_count, sizeof *tensors);
     for (size_t i = 0; i < extra_count; i++)
         tensors[count++] = extra[i];
-    int rc = hg_artefact_write(path, tensors, count, notes, err);
+    int rc = hg_artefact_write(path, tensors, count, metadata, err);
     free(tensors);
     return rc;
 }

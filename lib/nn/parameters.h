@@ -57,7 +57,7 @@ hg_tensor *hg_parameters_tensors(const hg_parameters *set);
 
 /* Writes the parameters, then any `extra` tensors, as hg_artefact_write does. */
 [[nodiscard]] int hg_parameters_save(const hg_parameters *set, const hg_tensor *extra,
-                                     size_t extra_count, const char *path, json_t *notes,
+                                     size_t extra_count, const char *path, json_t *metadata,
                                      hg_error *err);
 /* Copies all values to `store`, and back: for keeping the best epoch. */
 void hg_parameters_remember(const hg_parameters *set, hg_scratch *store);

@@ -195,7 +195,7 @@ const hg_tensor *hg_tensor_file_find(const hg_tensor_file *file, const char *nam
     return number < 0 ? nullptr : &file->tensors[number];
 }
 
-const char *hg_tensor_file_note(const hg_tensor_file *file, const char *key)
+const char *hg_tensor_file_metadata(const hg_tensor_file *file, const char *key)
 {
     return hg_json_str(json_object_get(json_object_get(file->header, "__metadata__"), key)).data;
 }
@@ -212,11 +212,11 @@ void hg_tensor_file_close(hg_tensor_file *file)
     free(file);
 }
 
-static void write_header(const hg_tensor *tensors, size_t count, json_t *notes, hg_buffer *bytes)
+static void write_header(const hg_tensor *tensors, size_t count, json_t *metadata, hg_buffer *bytes)
 {
     json_t *header = json_object();
-    if (notes)
-        json_object_set(header, "__metadata__", notes);
+    if (metadata)
+        json_object_set(header, "__metadata__", metadata);
     json_int_t offset = 0;
     for (size_t i = 0; i < count; i++) {
         json_t *shape = json_array();
@@ -253,7 +253,7 @@ static int write_in_pages(hg_output *output, hg_buffer *begun, hg_str bytes, hg_
     return 0;
 }
 
-int hg_tensor_file_write(const char *path, const hg_tensor *tensors, size_t count, json_t *notes,
+int hg_tensor_file_write(const char *path, const hg_tensor *tensors, size_t count, json_t *metadata,
                          hg_error *err)
 {
     for (const hg_tensor *t = tensors; t < tensors + count; t++)
@@ -264,7 +264,7 @@ int hg_tensor_file_write(const char *path, const hg_tensor *tensors, size_t coun
     if (!output)
         return -1;
     hg_buffer begun = {};
-    write_header(tensors, count, notes, &begun);
+    write_header(tensors, count, metadata, &begun);
     int rc = hg_output_is_terminal(output) ? hg_misuse(err, "weights are binary: use -o FILE") : 0;
     for (size_t i = 0; rc == 0 && i < count; i++)
         rc = write_in_pages(output, &begun, hg_tensor_bytes(&tensors[i]), err);

@@ -44,12 +44,12 @@ typedef struct {
 /* nullptr if absent. */
 const hg_tensor *hg_tensor_file_find(const hg_tensor_file *file, const char *name);
 /* "" if absent. */
-const char *hg_tensor_file_note(const hg_tensor_file *file, const char *key);
+const char *hg_tensor_file_metadata(const hg_tensor_file *file, const char *key);
 /* Accepts nullptr. */
 void hg_tensor_file_close(hg_tensor_file *file);
-/* Writes the file whole or not at all, and not if an F32 tensor holds NaN or infinity. `notes` is a
- * JSON object of strings, or nullptr. */
+/* Writes the file whole or not at all, and not if an F32 tensor holds NaN or infinity. `metadata`
+ * is a JSON object of strings, or nullptr. */
 [[nodiscard]] int hg_tensor_file_write(const char *path, const hg_tensor *tensors, size_t count,
-                                       json_t *notes, hg_error *err);
+                                       json_t *metadata, hg_error *err);
 
 #endif

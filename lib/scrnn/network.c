@@ -43,7 +43,7 @@ void hg_scrnn_inherit(hg_scrnn *network, const hg_scrnn *parent)
 
 static int load_alphabet(hg_scrnn *network, const hg_tensor_file *file, hg_error *err)
 {
-    if (strcmp(hg_tensor_file_note(file, "alphabet"), "paper") == 0) {
+    if (strcmp(hg_tensor_file_metadata(file, "alphabet"), "paper") == 0) {
         network->alphabet = hg_paper_alphabet();
         return 0;
     }
@@ -72,14 +72,14 @@ int hg_scrnn_load(hg_scrnn *network, const hg_tensor_file *file, hg_error *err)
         hg_dictionary_add(&network->vocabulary, word);
     network->units = recurrent->shape[1];
     network->directions = hg_tensor_file_find(file, "backward.recurrent.weight") ? 2 : 1;
-    network->lower_case = strcmp(hg_tensor_file_note(file, "case"), "lower") == 0;
+    network->lower_case = strcmp(hg_tensor_file_metadata(file, "case"), "lower") == 0;
     if (load_alphabet(network, file, err) < 0)
         return -1;
     add_layers(network);
     return hg_parameters_load(&network->parameters, file, err);
 }
 
-int hg_scrnn_save(const hg_scrnn *network, const char *path, json_t *notes, hg_error *err)
+int hg_scrnn_save(const hg_scrnn *network, const char *path, json_t *metadata, hg_error *err)
 {
     hg_buffer words = {};
     for (size_t i = 1; i < network->vocabulary.keys.count; i++) {
@@ -90,10 +90,10 @@ int hg_scrnn_save(const hg_scrnn *network, const char *path, json_t *notes, hg_e
         {"alphabet", "I32", 1, {network->alphabet.count}, network->alphabet.codes},
         {"vocabulary", "U8", 1, {words.size}, hg_buffer_str(&words).data},
     };
-    json_object_set_new(notes, "alphabet",
+    json_object_set_new(metadata, "alphabet",
                         json_string(network->alphabet.has_marks ? "paper" : "text"));
-    json_object_set_new(notes, "case", json_string(network->lower_case ? "lower" : "kept"));
-    int rc = hg_parameters_save(&network->parameters, extra, HG_COUNT(extra), path, notes, err);
+    json_object_set_new(metadata, "case", json_string(network->lower_case ? "lower" : "kept"));
+    int rc = hg_parameters_save(&network->parameters, extra, HG_COUNT(extra), path, metadata, err);
     hg_buffer_free(&words);
     return rc;
 }

@@ -28,7 +28,7 @@ void hg_scrnn_build(hg_scrnn *network, uint64_t seed);
 void hg_scrnn_inherit(hg_scrnn *network, const hg_scrnn *parent);
 /* Free it after a failure too. */
 [[nodiscard]] int hg_scrnn_load(hg_scrnn *network, const hg_tensor_file *file, hg_error *err);
-[[nodiscard]] int hg_scrnn_save(const hg_scrnn *network, const char *path, json_t *notes,
+[[nodiscard]] int hg_scrnn_save(const hg_scrnn *network, const char *path, json_t *metadata,
                                 hg_error *err);
 void hg_scrnn_free(hg_scrnn *network);
 

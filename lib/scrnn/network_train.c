@@ -249,7 +249,7 @@ static double validation_error(trainer *t)
     return (double)wrong / (double)t->valid.corpus.words.count;
 }
 
-static int run_epochs(trainer *t, json_t *notes, hg_error *err)
+static int run_epochs(trainer *t, json_t *metadata, hg_error *err)
 {
     hg_random random = {hg_seed_for(t->job->seed, TRAINING_SEED)};
     size_t epochs = t->settings.epochs, best_epoch = 0;
@@ -278,10 +278,10 @@ static int run_epochs(trainer *t, json_t *notes, hg_error *err)
     }
     if (t->settings.valid)
         hg_parameters_restore(&t->network.parameters, &t->best);
-    return hg_scrnn_save(&t->network, t->job->output, notes, err);
+    return hg_scrnn_save(&t->network, t->job->output, metadata, err);
 }
 
-static int train(trainer *t, const hg_tensor_file *parent, json_t *notes, hg_error *err)
+static int train(trainer *t, const hg_tensor_file *parent, json_t *metadata, hg_error *err)
 {
     const hg_network_settings *s = &t->settings;
     const hg_strings *paths = &t->job->inputs;
@@ -300,7 +300,7 @@ static int train(trainer *t, const hg_tensor_file *parent, json_t *notes, hg_err
     t->compute = hg_compute_new(s->precision);
     hg_compute_use_threads(t->compute, t->job->threads);
     t->learner = hg_scrnn_learner_new(&t->network, t->compute, adam, s->negligible);
-    return run_epochs(t, notes, err);
+    return run_epochs(t, metadata, err);
 }
 
 static void free_lessons(lessons *set)
@@ -311,7 +311,7 @@ static void free_lessons(lessons *set)
 }
 
 int hg_network_train(bool paper, hg_network_settings settings, const hg_tensor_file *parent,
-                     const hg_job *job, json_t *notes, hg_error *err)
+                     const hg_job *job, json_t *metadata, hg_error *err)
 {
     trainer t = {.paper = paper, .settings = settings, .job = job};
     if (settings.window && !t.paper)
@@ -319,7 +319,7 @@ int hg_network_train(bool paper, hg_network_settings settings, const hg_tensor_f
     if (settings.units && parent)
         return hg_misuse(err, "--units cannot change the network that --init names");
     apply_preset(&t.settings, t.paper);
-    int rc = train(&t, parent, notes, err);
+    int rc = train(&t, parent, metadata, err);
     hg_scrnn_learner_free(t.learner);
     hg_compute_free(t.compute);
     hg_scrnn_free(&t.network);

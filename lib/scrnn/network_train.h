@@ -15,7 +15,7 @@ typedef struct {
 
 /* By the paper's recipe, or else by Pruthi et al.'s. `parent` may be nullptr. */
 [[nodiscard]] int hg_network_train(bool paper, hg_network_settings settings,
-                                   const hg_tensor_file *parent, const hg_job *job, json_t *notes,
-                                   hg_error *err);
+                                   const hg_tensor_file *parent, const hg_job *job,
+                                   json_t *metadata, hg_error *err);
 
 #endif

@@ -1,11 +1,11 @@
 #include "spell/bounds.h"
 
-static hg_moves moves_of(const hg_slips *slips)
+static hg_moves moves_of(const hg_error_model *slips)
 {
     hg_moves moves = {hg_alloc(slips->count + 1, sizeof *moves.items),
                       hg_alloc(HG_PIECES + 1, sizeof *moves.starts)};
     for (size_t i = 0; i < slips->count; i++) {
-        hg_slip slip = slips->items[i];
+        hg_error_rule slip = slips->items[i];
         hg_stretch stretch = {0, 1};
         for (unsigned piece = slip.meant; piece; piece >>= HG_PIECE_BITS)
             stretch = hg_stretch_join(stretch, hg_stretch_of(piece % (1 << HG_PIECE_BITS) - 1));
@@ -47,37 +47,38 @@ uint32_t hg_jumble_hash(hg_str word)
     return sum;
 }
 
-hg_outlook hg_outlook_build(const hg_slips *slips, hg_str vocabulary, const hg_ngrams *ngrams)
+hg_search_bounds hg_search_bounds_build(const hg_error_model *slips, hg_str vocabulary,
+                                        const hg_ngrams *ngrams)
 {
-    hg_slips typos = hg_typos();
+    hg_error_model typos = hg_typos();
     size_t words = ngrams->counts[0];
     /* Crowded filters let more through, but stay in the cache. */
-    hg_outlook outlook = {moves_of(slips), moves_of(&typos), new_floors(words), new_floors(words),
-                          new_floors(words / 2)};
+    hg_search_bounds bounds = {moves_of(slips), moves_of(&typos), new_floors(words),
+                               new_floors(words), new_floors(words / 2)};
     free(typos.items);
     hg_str letters;
     for (int32_t word = HG_MARK_WORDS;
          (size_t)word < words && hg_str_split(&vocabulary, '\n', &letters); word++) {
         int tenths = hg_tenths(-HG_CONTEXT_WEIGHT * hg_ngrams_log_probability(ngrams, &word, 1));
         uint32_t hash = 0;
-        enter(outlook.endings, hash, tenths);
+        enter(bounds.endings, hash, tenths);
         for (size_t at = letters.size; at--;) {
             hash = hg_hash_after(hg_stretch_of(hg_symbol_of(letters.data[at])), hash);
-            enter(outlook.endings, hash, tenths);
+            enter(bounds.endings, hash, tenths);
         }
-        enter(outlook.words, hash, tenths);
-        enter(outlook.jumbles, hg_jumble_hash(letters), tenths);
+        enter(bounds.words, hash, tenths);
+        enter(bounds.jumbles, hg_jumble_hash(letters), tenths);
     }
-    return outlook;
+    return bounds;
 }
 
-void hg_outlook_free(hg_outlook *outlook)
+void hg_search_bounds_free(hg_search_bounds *bounds)
 {
-    free(outlook->learnt.items);
-    free(outlook->learnt.starts);
-    free(outlook->typos.items);
-    free(outlook->typos.starts);
-    free(outlook->words.slots);
-    free(outlook->jumbles.slots);
-    free(outlook->endings.slots);
+    free(bounds->learnt.items);
+    free(bounds->learnt.starts);
+    free(bounds->typos.items);
+    free(bounds->typos.starts);
+    free(bounds->words.slots);
+    free(bounds->jumbles.slots);
+    free(bounds->endings.slots);
 }

@@ -84,13 +84,14 @@ typedef struct {
 typedef struct {
     hg_moves learnt, typos;
     hg_floors words, endings, jumbles; /* by weighted rarity */
-} hg_outlook;
+} hg_search_bounds;
 
 /* The same for all words with these ends and these letters between. */
 uint32_t hg_jumble_hash(hg_str word);
 
 /* `vocabulary` has a word a line, in the order of their numbers. Each slip types a valid piece. */
-hg_outlook hg_outlook_build(const hg_slips *slips, hg_str vocabulary, const hg_ngrams *ngrams);
-void hg_outlook_free(hg_outlook *outlook);
+hg_search_bounds hg_search_bounds_build(const hg_error_model *slips, hg_str vocabulary,
+                                        const hg_ngrams *ngrams);
+void hg_search_bounds_free(hg_search_bounds *bounds);
 
 #endif

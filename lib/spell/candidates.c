@@ -157,7 +157,7 @@ static void try_ending(search *s, position p, const hg_ending *ending)
  * for a test that fails half of the time. */
 static void add_spellings(search *s, position p, size_t which)
 {
-    hg_floors words = s->speller->outlook.words;
+    hg_floors words = s->speller->bounds.words;
     hg_move_range range = s->typed.ranges[p.at][which];
     size_t count = s->endings->count;
     hg_reserve(s->endings, count + (size_t)(range.end - range.first));
@@ -184,7 +184,7 @@ static void try_one_slip(search *s, position root)
         if (p.at == s->word.size)
             break;
     }
-    hg_floors words = s->speller->outlook.words;
+    hg_floors words = s->speller->bounds.words;
     int room = room_after(s, 0);
     for (size_t i = 0; i < s->endings->count; i++) {
         const hg_ending *whole = &s->endings->items[i];
@@ -197,7 +197,7 @@ static void try_one_slip(search *s, position root)
 
 static void try_last_slip(search *s, position p)
 {
-    hg_floors words = s->speller->outlook.words;
+    hg_floors words = s->speller->bounds.words;
     const hg_ending *next = s->endings->items + s->typed.ending_ends[p.at + 1], *fit[SIEVE];
     const hg_ending *end = s->endings->items + s->typed.ending_ends[p.at];
     int room = room_after(s, p.cost), dearest = room_at(s, p, (hg_prospect){});
@@ -284,7 +284,7 @@ static void unjumble(search *s, position p, uint8_t bag[HG_SYMBOLS])
 
 static void try_jumbles(search *s, position root)
 {
-    if (hg_floor_of(s->speller->outlook.jumbles, hg_jumble_hash(s->word)) > room_after(s, JUMBLED))
+    if (hg_floor_of(s->speller->bounds.jumbles, hg_jumble_hash(s->word)) > room_after(s, JUMBLED))
         return;
     uint8_t bag[HG_SYMBOLS] = {};
     for (size_t i = 2; i < s->word.size; i++)
@@ -305,7 +305,7 @@ static void search_for(const hg_speller *speller, hg_str word, size_t slips, flo
     s.limit = limit + HG_BEAM;
     s.beam = HG_BEAM;
     s.found = found;
-    hg_typed_read(&s.typed, &speller->outlook, word);
+    hg_typed_read(&s.typed, &speller->bounds, word);
     position root = {.node = speller->lexicon.nodes, .stretch = {0, 1}, .slips_left = 1};
     if (slips > 1 && word.size > 4)
         try_jumbles(&s, root);

@@ -67,21 +67,21 @@ static uint16_t piece_spelt(hg_str text)
     return hg_piece_of(symbols, text.size);
 }
 
-static void add_group(hg_slips *slips, hg_str group, float cost)
+static void add_group(hg_error_model *slips, hg_str group, float cost)
 {
     for (hg_str typed, rest = group; hg_str_split(&rest, ' ', &typed);)
         for (hg_str meant, all = group; hg_str_split(&all, ' ', &meant);)
             if (typed.data != meant.data)
-                hg_push(slips,
-                        (hg_slip){piece_spelt(typed), without_edges(piece_spelt(meant)), cost});
+                hg_push(slips, (hg_error_rule){piece_spelt(typed),
+                                               without_edges(piece_spelt(meant)), cost});
 }
 
-static void add_sounds(hg_slips *slips)
+static void add_sounds(hg_error_model *slips)
 {
     for (const char *letter = "bcdfglmnprstz"; *letter; letter++) {
         uint16_t one = piece_spelt((hg_str){letter, 1}), two = one << HG_PIECE_BITS | one;
-        hg_push(slips, (hg_slip){one, two, 3.75F});
-        hg_push(slips, (hg_slip){two, one, 4.25F});
+        hg_push(slips, (hg_error_rule){one, two, 3.75F});
+        hg_push(slips, (hg_error_rule){two, one, 4.25F});
     }
     for (size_t i = 0; i < HG_COUNT(sounds); i++)
         for (hg_str group, rest = hg_str_of(sounds[i].groups); hg_str_split(&rest, ',', &group);)
@@ -140,7 +140,7 @@ static size_t align(alignment *a)
 }
 
 /* Lists every short stretch that holds an edit, and counts the chances that each piece had. */
-static void observe(const alignment *a, hg_slips *seen, float *chances)
+static void observe(const alignment *a, hg_error_model *seen, float *chances)
 {
     for (size_t m = 0; m < a->meant_count; m++)
         for (size_t length = 0; length <= HG_PIECE_LENGTH && m + length <= a->meant_count; length++)
@@ -151,7 +151,8 @@ static void observe(const alignment *a, hg_slips *seen, float *chances)
             size_t t = a->cuts[begin].typed, typed = a->cuts[end].typed - t;
             if (meant > HG_PIECE_LENGTH || typed > HG_PIECE_LENGTH)
                 break;
-            hg_slip slip = {hg_piece_of(a->typed + t, typed), hg_piece_of(a->meant + m, meant), 0};
+            hg_error_rule slip = {hg_piece_of(a->typed + t, typed),
+                                  hg_piece_of(a->meant + m, meant), 0};
             if (slip.typed != slip.meant)
                 hg_push(seen, slip);
         }
@@ -167,7 +168,7 @@ static bool is_plain(hg_str word)
 
 static int by_pieces(const void *left, const void *right)
 {
-    const hg_slip *a = left, *b = right;
+    const hg_error_rule *a = left, *b = right;
     return a->typed != b->typed   ? a->typed - b->typed
            : a->meant != b->meant ? a->meant - b->meant
                                   : HG_ORDER(a->cost, b->cost);
@@ -175,20 +176,21 @@ static int by_pieces(const void *left, const void *right)
 
 static int by_typed_then_cost(const void *left, const void *right)
 {
-    const hg_slip *a = left, *b = right;
+    const hg_error_rule *a = left, *b = right;
     return a->typed != b->typed || a->cost == b->cost ? by_pieces(a, b)
                                                       : HG_ORDER(a->cost, b->cost);
 }
 
-static bool same_pieces(hg_slip a, hg_slip b)
+static bool same_pieces(hg_error_rule a, hg_error_rule b)
 {
     return a.typed == b.typed && a.meant == b.meant;
 }
 
 static int by_pieces_alone(const void *left, const void *right)
 {
-    return same_pieces(*(const hg_slip *)left, *(const hg_slip *)right) ? 0
-                                                                        : by_pieces(left, right);
+    return same_pieces(*(const hg_error_rule *)left, *(const hg_error_rule *)right)
+               ? 0
+               : by_pieces(left, right);
 }
 
 static unsigned length_of(unsigned piece)
@@ -201,17 +203,18 @@ static unsigned last_shift(unsigned piece)
     return HG_PIECE_BITS * (length_of(piece) - 1);
 }
 
-static float cost_without(const hg_slips *rated, unsigned typed, unsigned meant);
+static float cost_without(const hg_error_model *rated, unsigned typed, unsigned meant);
 
-static float cost_with(const hg_slips *rated, unsigned typed, unsigned meant)
+static float cost_with(const hg_error_model *rated, unsigned typed, unsigned meant)
 {
-    hg_slip key = {(uint16_t)typed, (uint16_t)meant, 0};
-    const hg_slip *found = bsearch(&key, rated->items, rated->count, sizeof key, by_pieces_alone);
+    hg_error_rule key = {(uint16_t)typed, (uint16_t)meant, 0};
+    const hg_error_rule *found =
+        bsearch(&key, rated->items, rated->count, sizeof key, by_pieces_alone);
     return fminf(found ? found->cost : INFINITY, cost_without(rated, typed, meant));
 }
 
 /* What the edit costs by slips with less context, or as a typo. */
-static float cost_without(const hg_slips *rated, unsigned typed, unsigned meant)
+static float cost_without(const hg_error_model *rated, unsigned typed, unsigned meant)
 {
     constexpr int ONE = 1 << HG_PIECE_BITS;
     if (typed < ONE && meant < ONE)
@@ -227,7 +230,7 @@ static float cost_without(const hg_slips *rated, unsigned typed, unsigned meant)
 }
 
 /* Turns occurrences into distinct slips with their costs, sorted by their pieces. */
-static void rate(hg_slips *seen, const float *chances)
+static void rate(hg_error_model *seen, const float *chances)
 {
     /* Keeps a piece that few words hold from seeming always misspelt. */
     constexpr int IMAGINED_CHANCES = 100;
@@ -235,7 +238,7 @@ static void rate(hg_slips *seen, const float *chances)
     if (seen->count)
         qsort(seen->items, seen->count, sizeof *seen->items, by_pieces);
     for (size_t first = 0, end = 0; first < seen->count; first = end) {
-        hg_slip slip = seen->items[first];
+        hg_error_rule slip = seen->items[first];
         while (end < seen->count && same_pieces(seen->items[end], slip))
             end++;
         slip.cost = -logf(LEARNT_SHARE * ((float)(end - first) - 0.9F) /
@@ -246,9 +249,9 @@ static void rate(hg_slips *seen, const float *chances)
     seen->count = kept;
 }
 
-static void add_observed(hg_slips *slips, const hg_word_lists *misspellings)
+static void add_observed(hg_error_model *slips, const hg_word_lists *misspellings)
 {
-    hg_slips seen = {};
+    hg_error_model seen = {};
     float *chances = hg_alloc(HG_PIECES, sizeof *chances);
     for (size_t word = 0; word < misspellings->lists.count; word++)
         for (size_t i = 0; i < misspellings->lists.items[word].count; i++) {
@@ -263,14 +266,15 @@ static void add_observed(hg_slips *slips, const hg_word_lists *misspellings)
                 observe(&a, &seen, chances);
         }
     rate(&seen, chances);
-    for (const hg_slip *slip = seen.items; seen.count && slip < seen.items + seen.count; slip++)
+    for (const hg_error_rule *slip = seen.items; seen.count && slip < seen.items + seen.count;
+         slip++)
         if (slip->cost + LEAST_GAIN < cost_without(&seen, slip->typed, slip->meant))
-            hg_push(slips, (hg_slip){slip->typed, without_edges(slip->meant), slip->cost});
+            hg_push(slips, (hg_error_rule){slip->typed, without_edges(slip->meant), slip->cost});
     free(seen.items);
     free(chances);
 }
 
-void hg_slips_learn(hg_slips *slips, const hg_word_lists *misspellings)
+void hg_error_model_learn(hg_error_model *slips, const hg_word_lists *misspellings)
 {
     add_sounds(slips);
     add_observed(slips, misspellings);
@@ -283,22 +287,22 @@ void hg_slips_learn(hg_slips *slips, const hg_word_lists *misspellings)
     qsort(slips->items, slips->count, sizeof *slips->items, by_typed_then_cost);
 }
 
-hg_slips hg_typos()
+hg_error_model hg_typos()
 {
-    hg_slips typos = {};
+    hg_error_model typos = {};
     for (unsigned typed = 0; typed < HG_WORD_EDGE; typed++) {
         uint16_t one = hg_piece_of(&(uint8_t){(uint8_t)typed}, 1);
         const char *near = hg_key_neighbours(hg_letter_of(typed), true);
-        hg_push(&typos, (hg_slip){0, one, DROPPED});
-        hg_push(&typos, (hg_slip){one, 0, STRAY});
+        hg_push(&typos, (hg_error_rule){0, one, DROPPED});
+        hg_push(&typos, (hg_error_rule){one, 0, STRAY});
         for (unsigned meant = 0; meant < HG_WORD_EDGE; meant++) {
             uint16_t other = hg_piece_of(&(uint8_t){(uint8_t)meant}, 1);
             if (other == one)
                 continue;
-            hg_push(&typos,
-                    (hg_slip){one, other, strchr(near, hg_letter_of(meant)) ? NEAR_KEY : STRAY});
-            hg_push(&typos,
-                    (hg_slip){other << HG_PIECE_BITS | one, one << HG_PIECE_BITS | other, SWAPPED});
+            hg_push(&typos, (hg_error_rule){one, other,
+                                            strchr(near, hg_letter_of(meant)) ? NEAR_KEY : STRAY});
+            hg_push(&typos, (hg_error_rule){other << HG_PIECE_BITS | one,
+                                            one << HG_PIECE_BITS | other, SWAPPED});
         }
     }
     qsort(typos.items, typos.count, sizeof *typos.items, by_typed_then_cost);

@@ -14,10 +14,10 @@ constexpr int HG_PIECES = 1 << HG_PIECE_LENGTH * HG_PIECE_BITS;
 typedef struct {
     uint16_t typed, meant; /* `meant` leaves out the edges, which are those of `typed` */
     float cost;            /* -ln of its chance, in a word that is misspelt */
-} hg_slip;
+} hg_error_rule;
 
 /* Sorted by `typed`, then cheapest first. */
-typedef HG_VECTOR(hg_slip) hg_slips;
+typedef HG_VECTOR(hg_error_rule) hg_error_model;
 
 uint16_t hg_piece_of(const uint8_t *symbols, size_t count);
 /* Writes the word's symbols with an edge on either side. Returns their number. */
@@ -25,9 +25,9 @@ size_t hg_symbols_of(hg_str word, uint8_t symbols[HG_LONGEST_ENTRY + 2]);
 
 /* Adds English's different spellings of one sound and what `misspellings` shows. Of two equal
  * slips the cheaper stays. */
-void hg_slips_learn(hg_slips *slips, const hg_word_lists *misspellings);
+void hg_error_model_learn(hg_error_model *slips, const hg_word_lists *misspellings);
 /* The slips of the finger, which need no learning: any letter dropped, added or typed for another,
  * and any two exchanged. The caller frees the items. */
-hg_slips hg_typos();
+hg_error_model hg_typos();
 
 #endif

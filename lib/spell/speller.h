@@ -17,10 +17,10 @@ constexpr float HG_BEAM = 7.0F;
 typedef struct {
     hg_lexicon lexicon;
     hg_ngrams ngrams;
-    hg_slips slips;
+    hg_error_model slips;
     const uint8_t *ordinary; /* for each word: whether it has been seen without a capital */
     hg_str vocabulary;       /* a word a line, in the order of their numbers */
-    hg_outlook outlook;
+    hg_search_bounds bounds;
 } hg_speller;
 
 /* The word's cost with no context. */
@@ -37,9 +37,9 @@ static inline bool hg_is_ordinary(const hg_speller *speller, hg_str word)
     return number != HG_OTHER_WORD && speller->ordinary[number];
 }
 
-/* Borrows from the file. Free the outlook afterwards, after a failure too. */
+/* Borrows from the file. Free the bounds afterwards, after a failure too. */
 [[nodiscard]] int hg_speller_load(hg_speller *speller, const hg_tensor_file *file, hg_error *err);
-[[nodiscard]] int hg_speller_save(const hg_speller *speller, const char *path, json_t *notes,
+[[nodiscard]] int hg_speller_save(const hg_speller *speller, const char *path, json_t *metadata,
                                   hg_error *err);
 
 constexpr int HG_MOST_CANDIDATES = 32;
@@ -60,7 +60,7 @@ typedef struct {
     hg_endings endings; /* of the search in hand */
 } hg_suggester;
 
-/* Finds other words that could have been typed as `word` in 1 to `slips` slips, HG_MOST_SLIPS at
+/* Finds other words that could have been typed as `word` in 1 to `slips` slips, HG_MOST_ERRORS at
  * most, or by jumbling it if that is over 1, and whose total is within the beam of both `limit` and
  * the best. Returns their number; they last until the next call. The time it takes is bounded. */
 size_t hg_suggest(hg_suggester *suggester, const hg_speller *speller, hg_str word, size_t slips,

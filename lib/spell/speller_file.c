@@ -33,7 +33,7 @@ static bool map_ngrams(hg_ngrams *ngrams, const hg_tensor_file *file)
     return hg_ngrams_are_sound(ngrams);
 }
 
-static bool are_sound(const hg_slips *slips)
+static bool are_sound(const hg_error_model *slips)
 {
     for (size_t i = 0; i < slips->count; i++)
         if (slips->items[i].typed >= HG_PIECES)
@@ -48,14 +48,15 @@ int hg_speller_load(hg_speller *speller, const hg_tensor_file *file, hg_error *e
     speller->ordinary = array_in(file, "ordinary", 1, &words);
     lexicon->nodes = array_in(file, "trie", sizeof(hg_trie_node), &lexicon->count);
     lexicon->letter_costs = array_in(file, "letters", 1, &letter_grams);
-    speller->slips.items = array_in(file, "slips", sizeof(hg_slip), &speller->slips.count);
+    speller->slips.items = array_in(file, "slips", sizeof(hg_error_rule), &speller->slips.count);
     speller->vocabulary.data = array_in(file, "vocabulary", 1, &speller->vocabulary.size);
     if (!lexicon->nodes || letter_grams != HG_LETTER_GRAMS || !speller->slips.items ||
         !speller->vocabulary.data || !map_ngrams(&speller->ngrams, file) ||
         !are_sound(&speller->slips) || words != speller->ngrams.counts[0] ||
         !hg_lexicon_is_sound(lexicon, words))
         return hg_fail(err, "%s: its tables do not fit together", file->path);
-    speller->outlook = hg_outlook_build(&speller->slips, speller->vocabulary, &speller->ngrams);
+    speller->bounds =
+        hg_search_bounds_build(&speller->slips, speller->vocabulary, &speller->ngrams);
     return 0;
 }
 
@@ -65,12 +66,12 @@ static hg_tensor tensor_of(const char *name, const void *items, size_t count, si
                      : (hg_tensor){name, "I32", 2, {count, size / sizeof(int32_t)}, items};
 }
 
-int hg_speller_save(const hg_speller *speller, const char *path, json_t *notes, hg_error *err)
+int hg_speller_save(const hg_speller *speller, const char *path, json_t *metadata, hg_error *err)
 {
     const hg_ngrams *ngrams = &speller->ngrams;
     const hg_tensor tensors[] = {
         tensor_of("trie", speller->lexicon.nodes, speller->lexicon.count, sizeof(hg_trie_node)),
-        tensor_of("slips", speller->slips.items, speller->slips.count, sizeof(hg_slip)),
+        tensor_of("slips", speller->slips.items, speller->slips.count, sizeof(hg_error_rule)),
         tensor_of(gram_names[0], ngrams->grams[0], ngrams->counts[0], sizeof(hg_gram)),
         tensor_of(gram_names[1], ngrams->grams[1], ngrams->counts[1], sizeof(hg_gram)),
         tensor_of(gram_names[2], ngrams->grams[2], ngrams->counts[2], sizeof(hg_gram)),
@@ -80,5 +81,5 @@ int hg_speller_save(const hg_speller *speller, const char *path, json_t *notes, 
         tensor_of("ordinary", speller->ordinary, ngrams->counts[0], 1),
         tensor_of("vocabulary", speller->vocabulary.data, speller->vocabulary.size, 1),
     };
-    return hg_artefact_write(path, tensors, HG_COUNT(tensors), notes, err);
+    return hg_artefact_write(path, tensors, HG_COUNT(tensors), metadata, err);
 }

@@ -15,7 +15,7 @@ typedef struct {
     hg_corpus corpus;
     hg_word_lists misspellings;
     hg_speller parent;
-    hg_slips slips;
+    hg_error_model slips;
     HG_VECTOR(uint8_t) ordinary;
 } builder;
 
@@ -133,19 +133,19 @@ static int gather(builder *b, const hg_tensor_file *parent, const hg_job *job, h
     return 0;
 }
 
-static int build_and_save(builder *b, const char *path, json_t *notes, hg_error *err)
+static int build_and_save(builder *b, const char *path, json_t *metadata, hg_error *err)
 {
     hg_buffer words = {};
     for (size_t i = HG_MARK_WORDS; i < b->vocabulary.keys.count; i++)
         hg_buffer_printf(&words, "%s\n", b->vocabulary.keys.items[i].data);
-    hg_slips_learn(&b->slips, &b->misspellings);
+    hg_error_model_learn(&b->slips, &b->misspellings);
     hg_speller speller = {
         .ngrams = hg_ngrams_mix(b->models.items, b->models.count, b->vocabulary.keys.count),
         .slips = b->slips,
         .ordinary = b->ordinary.items,
         .vocabulary = hg_buffer_str(&words)};
     speller.lexicon = hg_lexicon_build(&b->vocabulary, &speller.ngrams);
-    int rc = hg_speller_save(&speller, path, notes, err);
+    int rc = hg_speller_save(&speller, path, metadata, err);
     hg_ngrams_free(&speller.ngrams);
     free(speller.lexicon.nodes);
     free(speller.lexicon.letter_costs);
@@ -154,16 +154,16 @@ static int build_and_save(builder *b, const char *path, json_t *notes, hg_error 
 }
 
 int hg_speller_train(const hg_speller_settings *settings, const hg_tensor_file *parent,
-                     const hg_job *job, json_t *notes, hg_error *err)
+                     const hg_job *job, json_t *metadata, hg_error *err)
 {
     builder b = {.settings = settings};
-    int rc = gather(&b, parent, job, err) < 0 ? -1 : build_and_save(&b, job->output, notes, err);
+    int rc = gather(&b, parent, job, err) < 0 ? -1 : build_and_save(&b, job->output, metadata, err);
     for (size_t i = 0; i < b.models.count; i++)
         hg_gram_list_free(&b.models.items[i]);
     free(b.models.items);
     free(b.slips.items);
     free(b.ordinary.items);
-    hg_outlook_free(&b.parent.outlook);
+    hg_search_bounds_free(&b.parent.bounds);
     hg_dictionary_free(&b.vocabulary);
     hg_prose_free(&b.prose);
     hg_corpus_free(&b.corpus);

@@ -11,7 +11,7 @@ typedef struct {
 
 /* `parent` may be nullptr. */
 [[nodiscard]] int hg_speller_train(const hg_speller_settings *settings,
-                                   const hg_tensor_file *parent, const hg_job *job, json_t *notes,
-                                   hg_error *err);
+                                   const hg_tensor_file *parent, const hg_job *job,
+                                   json_t *metadata, hg_error *err);
 
 #endif

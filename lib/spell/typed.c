@@ -12,18 +12,18 @@ static void add_range(hg_typed *t, size_t at, const hg_moves *moves, size_t firs
     if (starts[0] < starts[1])
         t->ranges[at][t->range_counts[at]++] =
             (hg_move_range){moves->items + starts[0], moves->items + starts[1], count - edges,
-                            !at && moves == &t->outlook->typos ? FIRST_LETTER : 0};
+                            !at && moves == &t->bounds->typos ? FIRST_LETTER : 0};
 }
 
-void hg_typed_read(hg_typed *typed, const hg_outlook *outlook, hg_str word)
+void hg_typed_read(hg_typed *typed, const hg_search_bounds *bounds, hg_str word)
 {
-    typed->outlook = outlook;
+    typed->bounds = bounds;
     typed->size = word.size;
     hg_symbols_of(word, typed->edged);
     uint32_t hash = 0;
     int least = 0;
     for (size_t at = word.size + 1; at--;) {
-        least = HG_MAX(least, hg_floor_of(outlook->endings, hash));
+        least = HG_MAX(least, hg_floor_of(bounds->endings, hash));
         typed->tails[at] = hash;
         typed->ahead[0][at] = (hg_prospect){0, least};
         hash = hg_hash_after(hg_stretch_of(typed->edged[at]), hash);
@@ -31,20 +31,20 @@ void hg_typed_read(hg_typed *typed, const hg_outlook *outlook, hg_str word)
     for (size_t at = 0; at <= word.size; at++) {
         typed->range_counts[at] = 0;
         for (size_t count = 0; count <= HG_PIECE_LENGTH; count++) {
-            add_range(typed, at, &outlook->learnt, at + 1, count);
+            add_range(typed, at, &bounds->learnt, at + 1, count);
             if (!at)
-                add_range(typed, at, &outlook->learnt, 0, count);
+                add_range(typed, at, &bounds->learnt, 0, count);
         }
-        add_range(typed, at, &outlook->typos, at + 1, 2);
-        add_range(typed, at, &outlook->typos, at + 1, 0);
-        add_range(typed, at, &outlook->typos, at + 1, 1);
+        add_range(typed, at, &bounds->typos, at + 1, 2);
+        add_range(typed, at, &bounds->typos, at + 1, 0);
+        add_range(typed, at, &bounds->typos, at + 1, 1);
     }
 }
 
 /* Those with their slip at this place, then the next place's with a letter in front. */
 static void add_endings(const hg_typed *t, size_t at, int room, hg_endings *endings)
 {
-    hg_floors floors = t->outlook->endings;
+    hg_floors floors = t->bounds->endings;
     size_t first = at < t->size ? t->ending_ends[at + 2] : 0, end = endings->count;
     size_t count = end, most = 2 * end - first;
     for (size_t i = 0; i < t->range_counts[at]; i++)
@@ -102,7 +102,7 @@ void hg_typed_find_endings(hg_typed *typed, int room, hg_endings *endings)
     for (size_t at = typed->size + 1; at--;) {
         add_endings(typed, at, rooms[at], endings);
         typed->ahead[1][at] =
-            sift(typed->outlook->endings, endings, typed->ending_ends[at + 1], rooms[at]);
+            sift(typed->bounds->endings, endings, typed->ending_ends[at + 1], rooms[at]);
         typed->ending_ends[at] = endings->count;
     }
 }

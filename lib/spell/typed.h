@@ -5,7 +5,7 @@
 
 #include "spell/bounds.h"
 
-constexpr int HG_MOST_SLIPS = 3;
+constexpr int HG_MOST_ERRORS = 3;
 constexpr int HG_PLACES = HG_LONGEST_ENTRY + 2;
 
 /* The slips that would have given the next `letters` typed letters, cheapest first. */
@@ -32,18 +32,18 @@ typedef struct {
 } hg_prospect;
 
 typedef struct {
-    const hg_outlook *outlook;
+    const hg_search_bounds *bounds;
     size_t size;
     uint8_t edged[HG_PLACES];
     hg_move_range ranges[HG_PLACES][3 * (HG_PIECE_LENGTH + 1)];
     size_t range_counts[HG_PLACES];
     uint32_t tails[HG_PLACES]; /* the hash of the letters from each place on */
-    hg_prospect ahead[HG_MOST_SLIPS + 1][HG_PLACES]; /* with just so many slips to come */
+    hg_prospect ahead[HG_MOST_ERRORS + 1][HG_PLACES]; /* with just so many slips to come */
     size_t ending_ends[HG_PLACES]; /* those of a place start where the next one's end */
 } hg_typed;
 
 /* Sets all but the endings, and what lies ahead with slips to come. */
-void hg_typed_read(hg_typed *typed, const hg_outlook *outlook, hg_str word);
+void hg_typed_read(hg_typed *typed, const hg_search_bounds *bounds, hg_str word);
 /* Lists the endings that could follow another slip within `room`, and sets ahead[1] by them. */
 void hg_typed_find_endings(hg_typed *typed, int room, hg_endings *endings);
 /* Sets ahead[slips] from the row before it. */

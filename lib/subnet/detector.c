@@ -14,19 +14,20 @@ int hg_detector_save(const hg_detector *detector, const hg_job *job, hg_error *e
     for (size_t i = 0; !model.size && i < features->count; i++)
         model = hg_feature_recipe_model(features->items[i].recipe);
     char *fingerprint = hg_format("%.*s", HG_SHOW(model));
-    json_t *notes = hg_artefact_notes(KIND, job, fingerprint);
-    hg_features_note(features, notes);
-    json_object_set_new(notes, "threshold", json_sprintf("%.17g", detector->threshold));
+    json_t *metadata = hg_artefact_metadata(KIND, job, fingerprint);
+    hg_features_note(features, metadata);
+    json_object_set_new(metadata, "threshold", json_sprintf("%.17g", detector->threshold));
 
-    int rc = hg_parameters_save(&detector->net.parameters, nullptr, 0, job->output, notes, err);
-    json_decref(notes);
+    int rc = hg_parameters_save(&detector->net.parameters, nullptr, 0, job->output, metadata, err);
+    json_decref(metadata);
     free(fingerprint);
     return rc;
 }
 
 static int load(hg_detector *detector, const hg_tensor_file *file, hg_error *err)
 {
-    if (!hg_str_to_real(hg_str_of(hg_tensor_file_note(file, "threshold")), &detector->threshold))
+    if (!hg_str_to_real(hg_str_of(hg_tensor_file_metadata(file, "threshold")),
+                        &detector->threshold))
         return hg_fail(err, "%s: the threshold is not a number", file->path);
     if (hg_features_recall(&detector->features, file, err) < 0)
         return -1;

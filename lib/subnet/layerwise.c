@@ -11,7 +11,7 @@ int hg_layer_heads_shape(hg_layer_heads *heads, const hg_model *model, hg_error 
     if (model->shape.layers < 2)
         return hg_fail(err, "the model has one layer, and layer-wise heads need two or more");
     for (size_t i = 0; i + 1 < model->shape.layers; i++)
-        hg_push(&heads->layers, hg_linear_add(&heads->parameters, model->shape.width,
+        hg_push(&heads->layers, hg_linear_add(&heads->parameters, model->shape.hidden_size,
                                               model->labels.count, "layer.%zu", i));
     return 0;
 }
@@ -19,10 +19,11 @@ int hg_layer_heads_shape(hg_layer_heads *heads, const hg_model *model, hg_error 
 int hg_layer_heads_save(const hg_layer_heads *heads, const hg_model *model, const hg_job *job,
                         hg_error *err)
 {
-    json_t *notes = hg_model_notes(KIND, job, model, err);
-    int rc =
-        notes ? hg_parameters_save(&heads->parameters, nullptr, 0, job->output, notes, err) : -1;
-    json_decref(notes);
+    json_t *metadata = hg_model_metadata(KIND, job, model, err);
+    int rc = metadata
+                 ? hg_parameters_save(&heads->parameters, nullptr, 0, job->output, metadata, err)
+                 : -1;
+    json_decref(metadata);
     return rc;
 }
 
@@ -32,7 +33,7 @@ int hg_layer_heads_load(hg_layer_heads *heads, const hg_model *model, const char
     hg_tensor_file *file = hg_artefact_open(KIND, path, err);
     if (!file)
         return -1;
-    int rc = hg_model_notes_expect(file, model, "these heads", err);
+    int rc = hg_model_metadata_expect(file, model, "these heads", err);
     if (rc == 0)
         rc = hg_layer_heads_shape(heads, model, err);
     if (rc == 0)
@@ -88,7 +89,7 @@ int hg_layerwise_step(const hg_layer_heads *heads, const hg_flip *flip, const hg
                       hg_error *err)
 {
     const hg_shape *shape = &batch->model->shape;
-    size_t count = heads->layers.count, stride = shape->layers * shape->width;
+    size_t count = heads->layers.count, stride = shape->layers * shape->hidden_size;
     float *first_tokens = hg_arena_alloc(batch->arena, batch->count * stride, sizeof(float));
     int32_t *features = hg_arena_alloc(batch->arena, count + 2, sizeof *features);
     hg_flipped flipped;
@@ -97,8 +98,8 @@ int hg_layerwise_step(const hg_layer_heads *heads, const hg_flip *flip, const hg
     for (size_t i = 0; i < batch->count; i++) {
         int32_t agreeing = 0, changes = 0;
         for (size_t j = 0; j < count; j++) {
-            features[j] =
-                classify(heads->layers.items[j], first_tokens + i * stride + j * shape->width);
+            features[j] = classify(heads->layers.items[j],
+                                   first_tokens + i * stride + j * shape->hidden_size);
             agreeing += (size_t)features[j] == flipped.targets[i];
             changes += j && features[j] != features[j - 1];
         }

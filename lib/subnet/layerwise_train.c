@@ -37,7 +37,7 @@ static int read_sequences(training *t, hg_reader *reader, hg_error *err)
 
 static void encode_pass(const training *t, hg_session *session, size_t first, size_t count)
 {
-    size_t layers = t->model->shape.layers, width = t->model->shape.width;
+    size_t layers = t->model->shape.layers, width = t->model->shape.hidden_size;
     size_t classes = t->model->labels.count;
     float *first_tokens = hg_alloc(count * layers * width, sizeof *first_tokens);
     hg_pass pass = {
@@ -52,7 +52,7 @@ static void encode_pass(const training *t, hg_session *session, size_t first, si
     free(first_tokens);
 }
 
-static HG_TASK(encode)
+static HG_LOOP_BODY(encode)
 {
     const training *t = context;
     if (!t->sessions[member])
@@ -66,7 +66,7 @@ static HG_TASK(encode)
 
 static int encode_all(training *t, hg_team *team, const hg_job *job, hg_error *err)
 {
-    size_t count = t->sequences.count, size = t->heads->layers.count * t->model->shape.width;
+    size_t count = t->sequences.count, size = t->heads->layers.count * t->model->shape.hidden_size;
     t->states = hg_alloc_aligned(count * size, sizeof *t->states);
     t->targets = hg_arena_alloc(&t->arena, count, sizeof *t->targets);
     t->sessions = hg_alloc(job->threads, sizeof(hg_session *));
@@ -91,14 +91,14 @@ static int encode_all(training *t, hg_team *team, const hg_job *job, hg_error *e
                    count);
 }
 
-static HG_TASK(fit)
+static HG_LOOP_BODY(fit)
 {
     const training *t = context;
     size_t count = t->sequences.count;
     for (size_t i = begin; i < end; i++)
         t->agreement[i] = hg_logistic_fit(t->heads->layers.items[i],
-                                          t->states + i * count * t->model->shape.width, t->targets,
-                                          count, t->penalty);
+                                          t->states + i * count * t->model->shape.hidden_size,
+                                          t->targets, count, t->penalty);
 }
 
 static void fit_all(training *t, hg_team *team, hg_buffer *agreement)

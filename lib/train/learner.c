@@ -63,7 +63,7 @@ static void score_part(hg_learner *learner, const part *p, double weight, hg_tal
 
 static size_t shift_size(const part *p, size_t sequence)
 {
-    return p->pass.sequences[sequence].length * p->pass.head->encoder->config->shape.width;
+    return p->pass.sequences[sequence].length * p->pass.head->encoder->config->shape.hidden_size;
 }
 
 static void draw_shifts(const hg_freelb *freelb, const part *p, float *shift)
@@ -103,8 +103,8 @@ double hg_learner_learn(hg_learner *learner, const hg_head *head, uint64_t seed)
         p.pass.dropout_seed = hg_seed_for(~seed, first);
         float *shift = nullptr;
         if (freelb->enabled) {
-            p.pass.word_shift = shift =
-                hg_scratch_floats(&learner->shift, p.tokens * head->encoder->config->shape.width);
+            p.pass.word_shift = shift = hg_scratch_floats(
+                &learner->shift, p.tokens * head->encoder->config->shape.hidden_size);
             draw_shifts(freelb, &p, shift);
         }
         for (size_t round = 1; round <= rounds; round++) {

@@ -60,9 +60,9 @@ static void free_contents(contents *c)
 static int save(const hg_resumable *state, const char *path, bool whole, hg_error *err)
 {
     contents c = list_contents(state, whole);
-    json_t *notes = hg_artefact_notes(CHECKPOINT, nullptr, state->run.hex);
-    int rc = hg_artefact_write(path, c.tensors.items, c.tensors.count, notes, err);
-    json_decref(notes);
+    json_t *metadata = hg_artefact_metadata(CHECKPOINT, nullptr, state->run.hex);
+    int rc = hg_artefact_write(path, c.tensors.items, c.tensors.count, metadata, err);
+    json_decref(metadata);
     free_contents(&c);
     return rc;
 }
@@ -74,7 +74,7 @@ static int restore(const hg_resumable *state, const char *path, bool whole, hg_e
     if (!file)
         return hg_fail(err, "%s; remove its folder to start afresh", cause.message);
     contents c = list_contents(state, whole);
-    bool ours = strcmp(hg_tensor_file_note(file, "model"), state->run.hex) == 0;
+    bool ours = strcmp(hg_tensor_file_metadata(file, "model"), state->run.hex) == 0;
     for (size_t i = 0; ours && i < c.tensors.count; i++) {
         hg_str wanted = hg_tensor_bytes(&c.tensors.items[i]);
         const hg_tensor *saved = hg_tensor_file_find(file, c.tensors.items[i].name);

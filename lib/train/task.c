@@ -103,7 +103,7 @@ static int add_head(hg_training_task *task, hg_task_spec spec, const char *earli
                          : load_earlier(model, head, parameter, earlier, err)) < 0)
             return -1;
     }
-    for (size_t i = 0; !earlier && head->norm.scale && i < model->shape.width; i++)
+    for (size_t i = 0; !earlier && head->norm.scale && i < model->shape.hidden_size; i++)
         head->norm.scale->matrix.values[i] = 1;
     return 0;
 }

@@ -98,7 +98,7 @@ static int use_careful(const char *path, hg_error *err)
         for (size_t i = 0; i < list.orders[order].count; i++)
             EXPECT((uint32_t)list.orders[order].items[i].words[order] < speller.ngrams.counts[0]);
     hg_gram_list_free(&list);
-    hg_outlook_free(&speller.outlook);
+    hg_search_bounds_free(&speller.bounds);
     hg_tensor_file_close(file);
     return use_corrector(path, err);
 }
@@ -107,12 +107,12 @@ static int use_careful(const char *path, hg_error *err)
 static int use_guard(const char *path, hg_error *err)
 {
     hg_guard guard = {};
-    hg_kit_request moved = {.model.name = fuzz_folder()};
+    hg_guard_models_request moved = {.model.name = fuzz_folder()};
     EXPECT(hg_guard_load(&guard, path, &moved, err) < 0);
     bool read = strstr(err->message, "config.json");
     float *zeros = hg_alloc(guard.features.width, sizeof *zeros);
     for (size_t i = 0; read && i < guard.stage_count; i++)
-        hg_scorer_score(&guard.stages[i].scorer, zeros);
+        hg_forest_score(&guard.stages[i].forest, zeros);
     free(zeros);
     hg_guard_free(&guard);
     return read ? 0 : -1;

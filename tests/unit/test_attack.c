@@ -109,7 +109,7 @@ static void each_word_gets_the_gradient_of_its_own_tokens(void **)
                                                  .backward_follows = true,
                                                  .word_gradient = true});
     const float *gradient = hg_session_backward(model.session, (float[]){-1, 1}, nullptr);
-    size_t width = hg_text_model_width(&model);
+    size_t width = hg_text_model_hidden_size(&model);
     for (size_t word = 0; word < HG_COUNT(weights); word++) {
         double squares = 0;
         gradient += marks_before[word] * width;

@@ -79,29 +79,29 @@ constexpr int COLUMNS = 6;
 static void trees_learn_an_interaction_and_weigh_the_kinds_equally(void **)
 {
     static float x[ROWS][COLUMNS];
-    static hg_scorer_example examples[ROWS];
+    static hg_forest_example examples[ROWS];
     hg_random random = {4};
     for (size_t i = 0; i < ROWS; i++) {
         for (size_t j = 0; j < COLUMNS; j++)
             x[i][j] = (float)hg_random_unit(&random);
-        examples[i] = (hg_scorer_example){x[i], (x[i][1] > 0.5) != (x[i][4] > 0.5)};
+        examples[i] = (hg_forest_example){x[i], (x[i][1] > 0.5) != (x[i][4] > 0.5)};
     }
     hg_parameters set = {};
-    hg_scorer scorer = hg_scorer_add(&set, COLUMNS, 1);
+    hg_forest forest = hg_forest_add(&set, COLUMNS, 1);
     hg_parameters_allocate(&set);
-    hg_scorer_fit(&scorer, examples, ROWS / 2);
+    hg_forest_fit(&forest, examples, ROWS / 2);
     size_t right = 0;
     for (size_t i = ROWS / 2; i < ROWS; i++)
-        right += (hg_scorer_score(&scorer, x[i]) > 0) == examples[i].adversarial;
+        right += (hg_forest_score(&forest, x[i]) > 0) == examples[i].adversarial;
     assert_in_range(right, ROWS / 2 * 9 / 10, ROWS / 2);
 
     for (size_t i = 0; i < ROWS; i++)
-        examples[i] = (hg_scorer_example){x[0], i % 10 == 0};
-    hg_scorer_fit(&scorer, examples, ROWS);
-    assert_float_equal(hg_scorer_score(&scorer, x[0]), 0, 0.1);
-    assert_true(hg_scorer_is_sound(&scorer));
-    scorer.columns->matrix.values[7] = COLUMNS;
-    assert_false(hg_scorer_is_sound(&scorer));
+        examples[i] = (hg_forest_example){x[0], i % 10 == 0};
+    hg_forest_fit(&forest, examples, ROWS);
+    assert_float_equal(hg_forest_score(&forest, x[0]), 0, 0.1);
+    assert_true(hg_forest_is_sound(&forest));
+    forest.columns->matrix.values[7] = COLUMNS;
+    assert_false(hg_forest_is_sound(&forest));
     hg_parameters_free(&set);
 }
 

@@ -175,7 +175,7 @@ static void the_largest_integers_do_not_overflow(void **)
 
 /* The integers, `step` pairs apart, times the scale must give x to within half of the scale.
  * That is 0 for a vector below 1e-30, and NaN for one that is not finite. */
-static void assert_rounded(line x, size_t depth, const int16_t *rounded, size_t step, float scale)
+static void assert_rounded(line x, size_t depth, const int16_t *quantized, size_t step, float scale)
 {
     double largest = 0, sum = 0, squares = 0;
     for (size_t k = 0; k < depth; k++) {
@@ -184,7 +184,7 @@ static void assert_rounded(line x, size_t depth, const int16_t *rounded, size_t 
     }
     assert_int_equal(isnan(scale) != 0, !isfinite(sum));
     for (size_t k = 0; isfinite(sum) && k < hg_round_up(depth, 2); k++) {
-        double integer = rounded[(k - k % 2) * step + k % 2];
+        double integer = quantized[(k - k % 2) * step + k % 2];
         double error = fabs(integer * scale - (k < depth ? x.first[k * x.step] : 0));
         assert_true(largest < 1e-30 ? scale == 0 : error <= 0.51 * scale);
         squares += integer * integer;
@@ -206,7 +206,7 @@ static void check_rounding_of(hg_compute *compute, shape s, float *values)
     hg_left_rows rows = hg_left_rows_of(compute, values, s.outputs, s.inputs);
     for (size_t r = 0; r < s.outputs; r++) {
         line row = {values + r * s.inputs, 1};
-        assert_rounded(row, s.inputs, rows.rounded + r * hg_rounded_stride(s.inputs), 1,
+        assert_rounded(row, s.inputs, rows.quantized + r * hg_quantized_stride(s.inputs), 1,
                        rows.scales[r]);
         assert_packed(matrix->by_row, r, row, s.inputs);
     }
@@ -252,17 +252,18 @@ static float *with_spikes(size_t count, size_t depth, hg_random *random)
 static void check_same_sums(hg_compute *compute, const hg_matrix *weights, const float *x,
                             size_t rows)
 {
-    size_t depth = weights->columns, stride = hg_rounded_stride(depth), size = rows * weights->rows;
+    size_t depth = weights->columns, stride = hg_quantized_stride(depth),
+           size = rows * weights->rows;
     float *fast = random_floats(size, 0), *plain = random_floats(size, 1),
           *scales = random_floats(rows, 0);
     hg_multiply(compute, hg_left_rows_of(compute, x, rows, depth), weights, nullptr, nullptr, fast);
-    int16_t *rounded = hg_alloc(rows * stride, sizeof *rounded);
+    int16_t *quantized = hg_alloc(rows * stride, sizeof *quantized);
     for (size_t r = 0; r < rows; r++)
-        scales[r] = compute->kernels->round_row(x + r * depth, depth, rounded + r * stride);
-    hg_plain_kernels.multiply(&(hg_product){rounded, scales, weights->by_row, rows, weights->rows,
+        scales[r] = compute->kernels->quantize_row(x + r * depth, depth, quantized + r * stride);
+    hg_plain_kernels.multiply(&(hg_product){quantized, scales, weights->by_row, rows, weights->rows,
                                             depth, nullptr, nullptr, plain},
                               0, weights->rows);
-    free(rounded);
+    free(quantized);
     assert_memory_equal(fast, plain, size * sizeof *fast);
 }
 

@@ -88,7 +88,7 @@ static void check_model(check *run, const char *name, const char *cases, hg_prec
     f.session = hg_session_new(f.model);
     f.classes = f.model->labels.count;
     f.gates = f.model->shape.layers * f.model->shape.heads;
-    f.states = f.model->shape.layers * f.model->shape.width;
+    f.states = f.model->shape.layers * f.model->shape.hidden_size;
     read_sequences(&f);
     f.pass.gates = golden(&f, nullptr, "gates", f.gates);
     for (f.pass.gating = HG_GATE_OUTPUTS; f.pass.gating <= HG_GATE_SCORES; f.pass.gating++)

@@ -110,7 +110,7 @@ static bool one_typo_apart(hg_str a, hg_str b)
 }
 
 /* Of random words, whose rarities are 5 and up to `spread` more. */
-static hg_speller random_speller(hg_random *random, hg_dictionary *vocabulary, hg_slips slips,
+static hg_speller random_speller(hg_random *random, hg_dictionary *vocabulary, hg_error_model slips,
                                  size_t longest, size_t spread)
 {
     hg_vocabulary_begin(vocabulary);
@@ -126,7 +126,7 @@ static hg_speller random_speller(hg_random *random, hg_dictionary *vocabulary, h
         hg_buffer_printf(&lines, "%s\n", vocabulary->keys.items[word].data);
     hg_speller speller = {.ngrams = hg_ngrams_mix(&list, 1, vocabulary->keys.count)};
     speller.lexicon = hg_lexicon_build(vocabulary, &speller.ngrams);
-    speller.outlook = hg_outlook_build(&slips, hg_buffer_str(&lines), &speller.ngrams);
+    speller.bounds = hg_search_bounds_build(&slips, hg_buffer_str(&lines), &speller.ngrams);
     assert_true(hg_lexicon_is_sound(&speller.lexicon, vocabulary->keys.count));
     hg_gram_list_free(&list);
     hg_buffer_free(&lines);
@@ -138,14 +138,14 @@ static void free_speller(hg_speller *speller)
     hg_ngrams_free(&speller->ngrams);
     free(speller->lexicon.nodes);
     free(speller->lexicon.letter_costs);
-    hg_outlook_free(&speller->outlook);
+    hg_search_bounds_free(&speller->bounds);
 }
 
 static void one_slip_finds_just_the_words_one_typo_away(void **)
 {
     hg_random random = {2};
     hg_dictionary vocabulary = {};
-    hg_speller speller = random_speller(&random, &vocabulary, (hg_slips){}, 5, 0);
+    hg_speller speller = random_speller(&random, &vocabulary, (hg_error_model){}, 5, 0);
     hg_suggester suggester = {};
     char letters[6];
     for (size_t draw = 0; draw < 1000; draw++) {
@@ -198,21 +198,21 @@ static void no_bound_shuts_out_a_word_within_the_beam(void **)
     static const float beams[] = {0, HG_BEAM, HG_BEAM - 3, HG_BEAM - 6};
     hg_random random = {4};
     hg_dictionary vocabulary = {};
-    hg_slips slips = {};
-    hg_slips_learn(&slips, &(hg_word_lists){});
+    hg_error_model slips = {};
+    hg_error_model_learn(&slips, &(hg_word_lists){});
     hg_speller speller = random_speller(&random, &vocabulary, slips, 9, 8);
     hg_suggester suggester = {};
-    size_t checked[HG_MOST_SLIPS + 1] = {};
+    size_t checked[HG_MOST_ERRORS + 1] = {};
     for (size_t draw = 0; draw < 600; draw++) {
         char letters[9];
         hg_str word = random_word(&random, letters, sizeof letters);
         float limit = 10 + (float)hg_random_below(&random, 150) / 10, best = limit;
         const hg_candidate *found;
-        size_t count = hg_suggest(&suggester, &speller, word, HG_MOST_SLIPS, limit, &found);
+        size_t count = hg_suggest(&suggester, &speller, word, HG_MOST_ERRORS, limit, &found);
         for (size_t i = 0; i < count; i++)
             best = fminf(best, found[i].total);
         hg_typed typed;
-        hg_typed_read(&typed, &speller.outlook, word);
+        hg_typed_read(&typed, &speller.bounds, word);
         /* The third slip is tried only if nothing is clearly likelier than the typed word. */
         for (size_t n = 1; n <= (best < limit - 1 ? 2 : 3) && count < HG_MOST_CANDIDATES; n++)
             for (int32_t w = HG_MARK_WORDS; (size_t)w < vocabulary.keys.count; w++) {

@@ -28,7 +28,7 @@ static void check_states(hg_precision precision, double tolerance)
     const float *states = hg_encoder_forward(run, &(hg_pass){.sequences = &sequence, .count = 1},
                                              HG_READS_ALL, &rows);
     assert_int_equal(rows, sequence.length);
-    for (size_t i = 0; i < rows * model->shape.width; i++)
+    for (size_t i = 0; i < rows * model->shape.hidden_size; i++)
         assert_near(states + i, &(double){expected[i]}, 1, tolerance);
 
     hg_encoder_run_free(run);

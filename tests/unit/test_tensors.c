@@ -84,7 +84,7 @@ static void write_artefact()
 {
     static const float weights[] = {1, 2, 3, 4, 5, 6};
     const hg_tensor tensors[] = {{"w", "F32", 2, {2, 3}, weights}, {"none", "U8", 1, {}, ""}};
-    json_t *notes = hg_artefact_notes(KIND, nullptr, "abc");
+    json_t *notes = hg_artefact_metadata(KIND, nullptr, "abc");
     assert_int_equal(hg_artefact_write(path, tensors, HG_COUNT(tensors), notes, &err), 0);
     json_decref(notes);
 }
@@ -94,7 +94,7 @@ static void an_artefact_opens_only_as_what_it_is(void **)
     write_artefact();
     hg_tensor_file *file = hg_artefact_open((hg_artefact){KIND.format, 3, ""}, path, &err);
     assert_non_null(file);
-    assert_string_equal(hg_tensor_file_note(file, "model"), "abc");
+    assert_string_equal(hg_tensor_file_metadata(file, "model"), "abc");
     const hg_tensor *tensor = hg_tensor_file_find(file, "w");
     assert_int_equal(tensor->shape[1], 3);
     assert_near(tensor->data, (const double[]){1, 2, 3, 4, 5, 6}, 6, 0);

@@ -56,7 +56,7 @@ static void drop_scores(const hg_head_job *job, size_t first_query, size_t rows,
         drop(job->dropout, first_query * keys, by_key, nullptr, by_key, rows * keys);
 }
 
-static void attend(const hg_head_job *job, float *mixed)
+static void attend(const hg_head_job *job, float *head_outputs)
 {
     size_t keys = padded(job->key_count), area = keys * padded(job->size);
     float *keys_across = job->scratch, *values = keys_across + area, *scores = values + area;
@@ -69,7 +69,7 @@ static void attend(const hg_head_job *job, float *mixed)
         for (size_t row = 0; row < rows; row++)
             softmax(scores + row * keys, scale, scores + row * keys, job->key_count);
         drop_scores(job, first, rows, scores);
-        sum_over_keys(job, scores, rows, values, mixed + at);
+        sum_over_keys(job, scores, rows, values, head_outputs + at);
     }
 }
 
@@ -87,8 +87,8 @@ static float softmax_back(const float *scores, const float *probabilities, float
     return sum_lanes(along);
 }
 
-static float attend_back(const hg_head_job *job, const float *dmixed, float *dqueries, float *dkeys,
-                         float *dvalues)
+static float attend_back(const hg_head_job *job, const float *dhead_outputs, float *dqueries,
+                         float *dkeys, float *dvalues)
 {
     size_t keys = padded(job->key_count), area = keys * padded(job->size);
     float *keys_across = job->scratch, *values_across = keys_across + area;
@@ -105,7 +105,7 @@ static float attend_back(const hg_head_job *job, const float *dmixed, float *dqu
     for (size_t first = 0; first == 0 || first < job->query_count; first += HG_QUERY_BLOCK) {
         size_t rows = HG_MIN(job->query_count - first, HG_QUERY_BLOCK), at = first * job->stride;
         against_keys(job, job->queries + at, rows, keys_across, scores);
-        against_keys(job, dmixed + at, rows, values_across, gradient);
+        against_keys(job, dhead_outputs + at, rows, values_across, gradient);
         drop_scores(job, first, rows, gradient);
         for (size_t i = 0; i < rows * keys; i += keys) {
             softmax(scores + i, scale, probabilities + i, job->key_count);
@@ -113,7 +113,7 @@ static float attend_back(const hg_head_job *job, const float *dmixed, float *dqu
                 softmax_back(scores + i, probabilities + i, scale, gradient + i, job->key_count);
         }
         drop_scores(job, first, rows, probabilities);
-        sum_over_queries(job, probabilities, dmixed + at, rows, copy, dvalues, first > 0);
+        sum_over_queries(job, probabilities, dhead_outputs + at, rows, copy, dvalues, first > 0);
         sum_over_queries(job, gradient, job->queries + at, rows, copy, dkeys, first > 0);
         sum_over_keys(job, gradient, rows, key_rows, dqueries + at);
     }

@@ -90,13 +90,14 @@ INLINE void transpose(ints rows[LANES])
 {
     UNROLLED for (int round = 1; round < LANES; round *= 2)
     {
-        ints mixed[LANES];
+        ints interleaved[LANES];
         UNROLLED for (size_t i = 0; i < LANES / 2; i++)
         {
-            mixed[2 * i] = __builtin_shufflevector(rows[i], rows[i + LANES / 2], LOW_HALVES);
-            mixed[2 * i + 1] = __builtin_shufflevector(rows[i], rows[i + LANES / 2], HIGH_HALVES);
+            interleaved[2 * i] = __builtin_shufflevector(rows[i], rows[i + LANES / 2], LOW_HALVES);
+            interleaved[2 * i + 1] =
+                __builtin_shufflevector(rows[i], rows[i + LANES / 2], HIGH_HALVES);
         }
-        UNROLLED for (size_t i = 0; i < LANES; i++) rows[i] = mixed[i];
+        UNROLLED for (size_t i = 0; i < LANES; i++) rows[i] = interleaved[i];
     }
 }
 

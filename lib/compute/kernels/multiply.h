@@ -84,7 +84,7 @@ typedef struct {
 
 INLINE cursor cursor_for(const hg_product *p, tile t, size_t rows, size_t vectors)
 {
-    size_t stride = 2 * hg_rounded_stride(p->depth);
+    size_t stride = 2 * hg_quantized_stride(p->depth);
     const char *upper = (const char *)p->left + t.row * stride;
     return (cursor){upper,
                     rows > UPPER_ROWS ? upper + UPPER_ROWS * stride : upper,

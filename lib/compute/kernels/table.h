@@ -3,12 +3,12 @@
 
 #include "compute/kernels/elementwise.h"
 #include "compute/kernels/multiply.h"
-#include "compute/kernels/rounding.h"
+#include "compute/kernels/quantize.h"
 #include "compute/kernels/small_product.h"
 
 #include "compute/kernels/head.h"
 
 #define KERNEL_TABLE(name, fast_int16, note_row, multiply)                                         \
-    {name,       fast_int16, round_row,      pack_rows, pack_strip,    unpack,     note_row,       \
+    {name,       fast_int16, quantize_row,   pack_rows, pack_strip,    unpack,     note_row,       \
      note_panel, multiply,   multiply_small, activate,  activate_back, normalise,  normalise_back, \
      drop,       softmax,    scale_add,      dot,       attend,        attend_back}

@@ -25,11 +25,11 @@ typedef struct {
 
 static_assert(sizeof(row_notes) == 4 * (size_t)HG_ROW_NOTES, "the notes must fit their room");
 
-static void clip_row(int16_t *rounded, size_t pairs, row_notes *notes)
+static void clip_row(int16_t *quantized, size_t pairs, row_notes *notes)
 {
     for (size_t i = 0; i < pairs; i += LANES) {
         __mmask16 lanes = (1U << HG_MIN(pairs - i, LANES)) - 1;
-        __m512i whole = _mm512_maskz_loadu_epi32(lanes, rounded + 2 * i);
+        __m512i whole = _mm512_maskz_loadu_epi32(lanes, quantized + 2 * i);
         __m512i kept = _mm512_max_epi16(_mm512_min_epi16(whole, _mm512_set1_epi16(16383)),
                                         _mm512_set1_epi16(-16384));
         unsigned large = _mm512_cmpneq_epi32_mask(whole, kept);
@@ -37,12 +37,12 @@ static void clip_row(int16_t *rounded, size_t pairs, row_notes *notes)
             int lane = __builtin_ctz(large);
             notes->clipped[notes->count].step = (int32_t)i + lane;
             notes->clipped[notes->count].lost = ((ints)_mm512_sub_epi16(whole, kept))[lane];
-            _mm512_mask_storeu_epi32(rounded + 2 * i, lanes, kept);
+            _mm512_mask_storeu_epi32(quantized + 2 * i, lanes, kept);
         }
     }
 }
 
-static void note_row(int16_t *rounded, size_t depth)
+static void note_row(int16_t *quantized, size_t depth)
 {
     constexpr int AT_ONCE = LANES / 3;
     constexpr int FIRST_OF_TRIPLES = 0x1249;
@@ -50,15 +50,15 @@ static void note_row(int16_t *rounded, size_t depth)
         return;
     size_t pairs = hg_pair_count(depth), triples = pairs / 3;
     row_notes notes = {};
-    clip_row(rounded, pairs, &notes);
+    clip_row(quantized, pairs, &notes);
     ints own = {};
     for (size_t i = 0; i < triples; i += AT_ONCE) {
         __mmask16 lanes = FIRST_OF_TRIPLES & ((1U << 3 * HG_MIN(triples - i, AT_ONCE)) - 1);
-        own = add_pair_products(own, (ints)_mm512_maskz_loadu_epi32(lanes, rounded + 6 * i),
-                                load_pairs(rounded + 6 * i + 2));
+        own = add_pair_products(own, (ints)_mm512_maskz_loadu_epi32(lanes, quantized + 6 * i),
+                                load_pairs(quantized + 6 * i + 2));
     }
     UNROLLED for (size_t i = 0; i < AT_ONCE; i++) notes.own_products += (uint32_t)own[3 * i];
-    memcpy(rounded + 2 * pairs, &notes, sizeof notes);
+    memcpy(quantized + 2 * pairs, &notes, sizeof notes);
 }
 
 /* sums + (a + b')·(a' + b). */

@@ -16,7 +16,7 @@ static float stretch_for(float largest, float squares, size_t depth, float *scal
     return top / largest;
 }
 
-static float round_row(const float *x, size_t depth, int16_t *rounded)
+static float quantize_row(const float *x, size_t depth, int16_t *quantized)
 {
     floats largest = {}, squares[2] = {};
     for (size_t i = 0; i < depth; i += 2 * (size_t)LANES) {
@@ -32,7 +32,7 @@ static float round_row(const float *x, size_t depth, int16_t *rounded)
     for (size_t i = 0; i < depth; i += LANES) {
         ints wide = nearest_ints(load_some(x + i, depth - i) * stretch);
         shorts narrow = __builtin_convertvector(wide, shorts);
-        memcpy(rounded + i, &narrow, sizeof narrow);
+        memcpy(quantized + i, &narrow, sizeof narrow);
     }
     return scale;
 }
@@ -71,19 +71,19 @@ static void note_panel(int16_t *panel, size_t depth)
 
 static void pack_rows(const float *x, size_t rows, size_t depth, int16_t *scratch, hg_packed into)
 {
-    size_t stride = hg_rounded_stride(depth);
+    size_t stride = hg_quantized_stride(depth);
     for (size_t row = 0; row < HG_PANEL; row++)
         into.scales[row] =
-            row < rows ? round_row(x + row * depth, depth, scratch + row * stride) : 0;
+            row < rows ? quantize_row(x + row * depth, depth, scratch + row * stride) : 0;
     transpose_words(scratch, stride / 2, rows, hg_pair_count(depth), into.panels, HG_PANEL,
                     HG_PANEL);
     note_panel(into.panels, depth);
 }
 
-static void unpack(const int16_t *panel, size_t depth, int16_t *rounded)
+static void unpack(const int16_t *panel, size_t depth, int16_t *quantized)
 {
     size_t pairs = hg_pair_count(depth);
-    transpose_words(panel, HG_PANEL, pairs, HG_PANEL, rounded, hg_rounded_stride(depth) / 2,
+    transpose_words(panel, HG_PANEL, pairs, HG_PANEL, quantized, hg_quantized_stride(depth) / 2,
                     hg_round_up(pairs, HG_PANEL));
 }
 
