@@ -5,7 +5,7 @@ CLASSES='{"labels": ["Negative", "Positive"]}'
 # stream [NOTES]: JSON Lines to a stream. Debian's Python is the one with msgpack.
 stream() { /usr/bin/python3 "$ROOT/tests/write_stream.py" "${1:-"{}"}"; }
 sample() { zcat "$DATA/eval/$1.jsonl.gz" | stream "${2:-}"; }
-holds() { holds "$1" out.json; }
+result_is() { holds "$1" out.json; }
 
 # Fails, showing them, if any of scikit-learn's and SciPy's figures differ from those in out.json.
 matches_goldens() {
@@ -43,9 +43,9 @@ attempts() {
     for name in two-classes four-classes; do
         sample $name | rec-eval accuracy --by part --resamples 4000 --format json >out.json
         matches_goldens $name
-        holds '[.results[].group] == [null, "9", "10"] and .warnings == []'
+        result_is '[.results[].group] == [null, "9", "10"] and .warnings == []'
     done
-    holds '.results[0] | has("f1") | not'
+    result_is '.results[0] | has("f1") | not'
 }
 
 @test "rec-eval accuracy: regression agrees with SciPy" {
@@ -60,13 +60,13 @@ attempts() {
     matches_goldens ranking
     empty=$(zcat "$DATA/eval/ranking.jsonl.gz" |
         jq -s 'group_by(.group) | map(select(all(.label == 0))) | length')
-    holds ".results[0].groups_without_positive == $empty and $empty > 0"
+    result_is ".results[0].groups_without_positive == $empty and $empty > 0"
 }
 
 @test "rec-eval accuracy: labels match by name or index, and a stranger is refused" {
     printf '{"pred":1,"label":%s}\n' '"positive"' 1 '"1.0"' '" NEGATIVE"' | stream "$CLASSES" |
         rec-eval accuracy --format json >out.json
-    holds '.results[0] | .records == 4 and .correct == 3'
+    result_is '.results[0] | .records == 4 and .correct == 3'
     printf '{"pred":1,"label":%s}\n' 1 '"neutral"' | stream "$CLASSES" >in.hgs
     run -1 rec-eval accuracy <in.hgs
     [[ $output == *"record 2"*neutral*Negative*Positive* ]]
@@ -79,25 +79,25 @@ attempts() {
     printf '{"pred":1,"logits":[0.1],"group":1,"label":%s}\n' 1 0 0 >in.jsonl
     for kind in classification ranking regression; do
         stream "{\"task_kind\": \"$kind\"}" <in.jsonl | rec-eval accuracy --format json >out.json 2>err
-        holds '.warnings[0] | contains("constant")'
+        result_is '.warnings[0] | contains("constant")'
         grep 'warning: .*constant' err
     done
-    holds '.results[0].pearson.value == null'
+    result_is '.results[0].pearson.value == null'
     for row in 2 4 6; do attempt $row swap failed 1 9; done | stream | rec-eval attack >table
     grep '^Warning: .*constant' table
 }
 
 @test "rec-eval attack: each attack, the worst case, and meaning-changing attacks apart" {
     attempts | stream | rec-eval attack --format json >out.json
-    holds '[.results[] | [.name, .meaning, .success, .failed, .budget, .skipped]] == [
+    result_is '[.results[] | [.name, .meaning, .success, .failed, .budget, .skipped]] == [
         ["swap", "kept", 1, 1, 1, 1], ["synonym", "kept", 2, 1, 0, 1],
         ["worst case", "kept", 2, 0, 1, 1], ["antonym", "may change", 3, 0, 0, 1]]'
-    holds '[.results[] | [.clean_accuracy, .accuracy_under_attack, .success_rate, .words_changed,
+    result_is '[.results[] | [.clean_accuracy, .accuracy_under_attack, .success_rate, .words_changed,
         .queries | .value * 100 | round]] == [[75, 25, 33, 20, 3000], [75, 25, 67, 20, 4000],
         [75, 0, 67, 20, 7000], [75, 0, 100, 10, 500]]'
-    holds '[.results[].undecided.value] == [0.25, 0, 0.25, 0] and .warnings == []'
+    result_is '[.results[].undecided.value] == [0.25, 0, 0.25, 0] and .warnings == []'
     attempts | jq -c 'del(.label)' | stream | rec-eval attack --format json >out.json
-    holds '.results[0] | has("success_rate") and (has("clean_accuracy") | not)'
+    result_is '.results[0] | has("success_rate") and (has("clean_accuracy") | not)'
 }
 
 @test "rec-eval attack: a text with nothing to edit is undecided, unless another attack tried it" {
@@ -105,7 +105,7 @@ attempts() {
         attempt 1 swap failed 0 1 && attempt 1 synonym failed 0 1
         attempt 2 swap failed 1 9 && attempt 2 synonym failed 0 1
     } | stream | rec-eval attack --format json >out.json
-    holds '[.results[] | [.name, .untried, .accuracy_under_attack.value, .undecided.value]] ==
+    result_is '[.results[] | [.name, .untried, .accuracy_under_attack.value, .undecided.value]] ==
         [["swap", 1, 0.5, 0.5], ["synonym", 2, 0, 1], ["worst case", 1, 0.5, 0.5]]'
 }
 
@@ -116,19 +116,19 @@ attempts() {
             stream '{"labels": ["a", "b", "c"]}' | rec-eval "$1" --format json >out.json
     }
     judged accuracy '2 - . % 3'
-    holds '.warnings[0] | contains("label 0 is mostly its 2 (c), label 2 is mostly its 0 (a)")'
+    result_is '.warnings[0] | contains("label 0 is mostly its 2 (c), label 2 is mostly its 0 (a)")'
     judged attack '2 - . % 3' 'attack: "swap", status: "skipped"'
-    holds '.warnings[0] | contains("would be 100.0%, not 33.3%")'
+    result_is '.warnings[0] | contains("would be 100.0%, not 33.3%")'
     judged accuracy '2 - . % 3' 'attack: "swap"'
-    holds '.warnings == []'
+    result_is '.warnings == []'
     judged accuracy '. / 7 | floor % 3'
-    holds '.warnings == []'
+    result_is '.warnings == []'
 }
 
 @test "rec-eval attack: a detection set is not taken for attacks that never fail" {
     { for row in 1 2 3 4; do attempt $row none none 0 1; done && attempt 1 swap success 1 9; } |
         stream | rec-eval attack --format json >out.json
-    holds '.results[0] | .success_rate.value == 0.25 and (has("clean_accuracy") | not)'
+    result_is '.results[0] | .success_rate.value == 0.25 and (has("clean_accuracy") | not)'
     echo '{"attack":"swap"}' | stream >blind.hgs
     run -1 rec-eval attack <blind.hgs
     [[ $output == *"accuracy --by attack"* ]]
@@ -139,29 +139,29 @@ attempts() {
     sample detection | rec-eval detection --score score,-other --valid valid.hgs --by attack \
         --resamples 2000 --format json >out.json
     matches_goldens detection
-    holds '[.results[] | select(.name == "score") | [.group, .clean, .threshold]]
+    result_is '[.results[] | select(.name == "score") | [.group, .clean, .threshold]]
         == ([null, "swap", "synonym"] | map([., 400, "from validation"]))'
-    holds '.warnings == []'
+    result_is '.warnings == []'
 }
 
 @test "rec-eval detection: says where each threshold comes from" {
     sample detection >in.hgs
     rec-eval detection --format json <in.hgs >out.json
-    holds '[.results[].threshold] == ["from these records", "from these records", null]'
-    holds '.notes[0] | contains("hindsight")'
+    result_is '[.results[].threshold] == ["from these records", "from these records", null]'
+    result_is '.notes[0] | contains("hindsight")'
     sample detection | rec-eval detection --valid in.hgs --format json >out.json
-    holds '.warnings[0] | contains("share a source")'
+    result_is '.warnings[0] | contains("share a source")'
     zcat "$DATA/eval/detection.jsonl.gz" | jq -c '.flagged = (.attack == "swap")' | stream |
         rec-eval detection --by attack --format json >out.json
-    holds '[.results[] | select(.name == "score") | .recall.value][1:] == [1, 0]'
-    holds '.results[0].threshold | contains("own")'
+    result_is '[.results[] | select(.name == "score") | .recall.value][1:] == [1, 0]'
+    result_is '.results[0].threshold | contains("own")'
 }
 
 @test "rec-eval detection: each score may bring verdicts of its own" {
     zcat "$DATA/eval/detection.jsonl.gz" | jq -c '.other_flagged = (.attack == "swap")' | stream |
         rec-eval detection --score score,other --by attack --folds 3 --format json >out.json
-    holds '[.results[] | select(.name == "other") | .recall.value][1:] == [1, 0]'
-    holds '[.results[:2][].threshold] == ["from the other folds", "the detector\u0027s own"]'
+    result_is '[.results[] | select(.name == "other") | .recall.value][1:] == [1, 0]'
+    result_is '[.results[:2][].threshold] == ["from the other folds", "the detector\u0027s own"]'
 }
 
 @test "rec-eval detection: --folds gives a record no say in its own threshold" {
@@ -169,17 +169,17 @@ attempts() {
     jq -nc 'range(40) | {source: ., confidence: 1, adversarial: (. % 2), score: (. % 2 * 10)}
         | if .source == 1 then .score = 1 else . end' | stream >in.hgs
     rec-eval detection --format json <in.hgs >out.json
-    holds '.results[0].recall.value == 1'
+    result_is '.results[0].recall.value == 1'
     rec-eval detection --folds 5 --format json <in.hgs >out.json
-    holds '.results[0] | .recall.value == 0.95 and .false_alarms.value == 0'
+    result_is '.results[0] | .recall.value == 0.95 and .false_alarms.value == 0'
     run -2 rec-eval detection --folds 5 --valid other.hgs <in.hgs
 }
 
 @test "rec-eval detection: the baseline needs only confidence, and cannot be left out" {
     printf '{"adversarial":%s,"score":1,"confidence":%s}\n' 0 1 0 0.7 1 0.8 1 0.6 >in.jsonl
     stream <in.jsonl | rec-eval detection --format json >out.json
-    holds '[.results[].auroc.value] == [0.5, 0.75, -0.25]'
-    holds '.warnings == ["\"score\" is constant over these records"]'
+    result_is '[.results[].auroc.value] == [0.5, 0.75, -0.25]'
+    result_is '.warnings == ["\"score\" is constant over these records"]'
     jq -c 'del(.confidence)' in.jsonl | stream >in.hgs
     run -1 rec-eval detection <in.hgs
     [[ $output == *'no "confidence": pipe through bert-predict'* ]]
@@ -191,7 +191,7 @@ attempts() {
     [[ $output == *cutmix* ]]
     sample detection | rec-select --where adversarial=0 >clean.hgs
     rec-eval detection --format json <clean.hgs >out.json
-    holds '.results[0].auroc.value == null and (.warnings[0] | contains("no adversarial"))'
+    result_is '.results[0].auroc.value == null and (.warnings[0] | contains("no adversarial"))'
     sample detection >in.hgs
     run -1 rec-eval detection --valid clean.hgs <in.hgs
     [[ $output == *"both clean and adversarial"* ]]
