@@ -22,7 +22,7 @@ static const hg_option options[] = {
 static int start(const hg_model *model, hg_header *header, hg_error *)
 {
     hg_declare_subnetwork(header, model, settings);
-    hg_record_set_int(header->notes, "heads_per_layer", (int64_t)model->config.shape.heads);
+    hg_record_set_int(header->metadata, "heads_per_layer", (int64_t)model->config.shape.heads);
     return 0;
 }
 

@@ -46,7 +46,7 @@ static int start(void *context, hg_header *header, hg_error *)
     stage *s = context;
     s->header = header;
     if (s->campaign->victim && s->campaign->victim->labels.count)
-        hg_labels_note(header, s->campaign->victim->labels);
+        hg_header_set_labels(header, s->campaign->victim->labels);
     return 0;
 }
 

@@ -254,7 +254,7 @@ static void explain(const audit *a)
 int hg_eval_attack(const hg_evaluation *eval, hg_error *err)
 {
     const char *by = eval->settings->by;
-    audit a = {.eval = eval, .labels = hg_labels_noted(hg_reader_header(eval->reader))};
+    audit a = {.eval = eval, .labels = hg_header_labels(hg_reader_header(eval->reader))};
     hg_sample sample = {.item_size = sizeof(attempt), .observe = observe};
     sample.by = by && strcmp(by, "attack") != 0 ? by : nullptr;
     int rc = hg_evaluation_read(eval, &sample, &a, err);

@@ -126,7 +126,7 @@ static void measure(void *context, hg_str group, void *items, size_t count)
 
 int hg_eval_classification(const hg_evaluation *eval, hg_error *err)
 {
-    classification c = {.eval = eval, .labels = hg_labels_noted(hg_reader_header(eval->reader))};
+    classification c = {.eval = eval, .labels = hg_header_labels(hg_reader_header(eval->reader))};
     c.classes = HG_MAX(c.labels.count, 2);
     hg_sample sample = {.item_size = sizeof(answer), .by = eval->settings->by, .observe = observe};
     int rc = hg_evaluation_read(eval, &sample, &c, err);

@@ -4,7 +4,7 @@
 
 static int eval_accuracy(const hg_evaluation *eval, hg_error *err)
 {
-    hg_str kind = hg_record_value(hg_reader_header(eval->reader)->notes, "task_kind").text;
+    hg_str kind = hg_record_value(hg_reader_header(eval->reader)->metadata, "task_kind").text;
     if (hg_str_is(kind, "regression"))
         return hg_eval_regression(eval, err);
     return hg_str_is(kind, "ranking") ? hg_eval_ranking(eval, err)

@@ -116,7 +116,7 @@ static void measure(void *context, hg_str group, void *items, size_t count)
 
 int hg_eval_ranking(const hg_evaluation *eval, hg_error *err)
 {
-    ranking r = {.eval = eval, .labels = hg_labels_noted(hg_reader_header(eval->reader))};
+    ranking r = {.eval = eval, .labels = hg_header_labels(hg_reader_header(eval->reader))};
     hg_sample sample = {
         .item_size = sizeof(candidate), .by = eval->settings->by, .observe = observe};
     int rc = hg_evaluation_read(eval, &sample, &r, err);

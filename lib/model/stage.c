@@ -30,8 +30,8 @@ void hg_declare_prediction(hg_header *header, const hg_model *model)
     static const char *const fields[] = {"logits", "pred", "pred_label", "confidence"};
     for (size_t i = 0; i < HG_COUNT(fields); i++)
         hg_header_declare(header, fields[i], model->fingerprint.hex);
-    hg_labels_note(header, model->labels);
-    hg_record_set_text(header->notes, "task_kind",
+    hg_header_set_labels(header, model->labels);
+    hg_record_set_text(header->metadata, "task_kind",
                        hg_str_of(hg_task_kind_name(model->head->task.kind)));
 }
 

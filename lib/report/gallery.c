@@ -186,7 +186,7 @@ void hg_gallery_offer_masks(hg_gallery *gallery, hg_header *header, const hg_rec
     int32_t original = hg_dictionary_find(&gallery->inputs, input);
     if (!is_success(rec) || original < 0 || !claim_place(gallery, rec))
         return;
-    size_t heads = (size_t)hg_record_value(header->notes, "heads_per_layer").integer;
+    size_t heads = (size_t)hg_record_value(header->metadata, "heads_per_layer").integer;
     put_masks(&gallery->html, rec, gallery->masks.items + (size_t)original * size, mask, size,
               heads && size % heads == 0 ? heads : size);
 }

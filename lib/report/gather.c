@@ -63,7 +63,7 @@ static int open_source(source *s, const char *path, hg_error *err)
         return -1;
     if (!(s->reader = hg_reader_open(s->path, err)))
         return blame(s, err);
-    s->labels = hg_labels_noted(hg_reader_header(s->reader));
+    s->labels = hg_header_labels(hg_reader_header(s->reader));
     return 0;
 }
 

@@ -127,7 +127,7 @@ static int find_heads(hg_plotting *plot, const hg_header *header, hg_error *err)
 {
     size_t heads = plot->settings->heads;
     if (!heads)
-        heads = (size_t)hg_record_value(header->notes, "heads_per_layer").integer;
+        heads = (size_t)hg_record_value(header->metadata, "heads_per_layer").integer;
     if (!heads)
         return hg_misuse(err, "the stream does not say how many heads a layer has: give --heads");
     if (heads > LONGEST_LIST)

@@ -6,7 +6,7 @@ void hg_header_init(hg_header *header)
 {
     *header = (hg_header){};
     header->derived = hg_record_new(&header->arena);
-    header->notes = hg_record_new(&header->arena);
+    header->metadata = hg_record_new(&header->arena);
 }
 
 static int parse_part(hg_header *header, const hg_record *whole, const char *name, hg_record **part,
@@ -32,7 +32,7 @@ int hg_header_parse(hg_header *header, hg_str packed, hg_error *err)
         hg_push(&header->stages, hg_value_skip(&stages));
     if (parse_part(header, whole, "derived", &header->derived, err) < 0)
         return -1;
-    return parse_part(header, whole, "notes", &header->notes, err);
+    return parse_part(header, whole, "notes", &header->metadata, err);
 }
 
 void hg_header_pack(const hg_header *header, hg_buffer *packed)
@@ -45,7 +45,7 @@ void hg_header_pack(const hg_header *header, hg_buffer *packed)
     hg_pack_text(packed, hg_str_of("derived"));
     hg_record_pack(header->derived, packed);
     hg_pack_text(packed, hg_str_of("notes"));
-    hg_record_pack(header->notes, packed);
+    hg_record_pack(header->metadata, packed);
 }
 
 void hg_header_add_stage(hg_header *header, const hg_job *job)

@@ -10,7 +10,7 @@ typedef struct {
     hg_arena arena;
     HG_VECTOR(hg_str) stages; /* each a packed map of `command` and `version` */
     hg_record *derived;       /* fields that describe the current text: name to fingerprint */
-    hg_record *notes;         /* what stages tell later ones, such as the class names */
+    hg_record *metadata;      /* for later stages, such as the class names; packed as "notes" */
     const char *redeclared;   /* a field whose fingerprint this stage has replaced, if any */
 } hg_header;
 

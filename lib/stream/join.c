@@ -32,7 +32,7 @@ static int open_inputs(joiner *j, const hg_strings *paths, hg_error *err)
         if (!(in->reader = hg_reader_open(in->path, err)))
             return -1;
         in->header = hg_reader_header(in->reader);
-        in->shard = hg_shard_noted(in->header);
+        in->shard = hg_header_shard(in->header);
     }
     return 0;
 }
@@ -105,8 +105,8 @@ static int add_header(const joiner *j, hg_header *joined, const input *in, hg_er
                               first->header->derived->count != joined->derived->count))
         return hg_fail(err, "%s and %s have not been through the same stages", first->path,
                        in->path);
-    hg_shard_note(in->header, (hg_share){0, 1});
-    if ((clash = unite(joined->notes, in->header->notes)))
+    hg_header_set_shard(in->header, (hg_share){0, 1});
+    if ((clash = unite(joined->metadata, in->header->metadata)))
         return hg_fail(err, "%s: its header's \"%.*s\" is not that of the streams before it",
                        in->path, HG_BRIEF(clash->name));
     if (in != first && same_stages(first->header, in->header))
@@ -214,7 +214,7 @@ static int join_streams(joiner *j, hg_header *joined, const hg_job *job, hg_erro
         if (add_header(j, joined, &j->inputs[i], err) < 0)
             return -1;
     if (j->count == 1 && !j->options->renumber)
-        hg_shard_note(joined, j->inputs->shard);
+        hg_header_set_shard(joined, j->inputs->shard);
     if (!(j->writer = hg_writer_open(job, joined, j->options->gzip, err)) ||
         (merging ? merge(j, err) : concatenate(j, err)) < 0)
         return -1;

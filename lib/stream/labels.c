@@ -60,21 +60,21 @@ bool hg_labels_alike(hg_labels a, hg_labels b)
     return same;
 }
 
-void hg_labels_note(hg_header *header, hg_labels labels)
+void hg_header_set_labels(hg_header *header, hg_labels labels)
 {
     hg_buffer packed = {};
     hg_pack_array(&packed, labels.count);
     for (size_t i = 0; i < labels.count; i++)
         hg_pack_text(&packed, labels.names[i]);
-    hg_record_set_packed(header->notes, hg_str_of("labels"), hg_buffer_str(&packed));
+    hg_record_set_packed(header->metadata, hg_str_of("labels"), hg_buffer_str(&packed));
     hg_buffer_free(&packed);
 }
 
-hg_labels hg_labels_noted(hg_header *header)
+hg_labels hg_header_labels(hg_header *header)
 {
-    if (hg_record_value(header->notes, "labels").type != HG_ARRAY)
+    if (hg_record_value(header->metadata, "labels").type != HG_ARRAY)
         return (hg_labels){};
-    hg_str rest = hg_record_find(header->notes, "labels")->packed;
+    hg_str rest = hg_record_find(header->metadata, "labels")->packed;
     size_t count = hg_value_next(&rest).count;
     hg_str *names = hg_arena_alloc(&header->arena, count, sizeof *names);
     for (size_t i = 0; i < count; i++)

@@ -20,8 +20,8 @@ typedef struct {
 bool hg_labels_alike(hg_labels a, hg_labels b);
 
 /* Tells later stages, which may have no model, what `pred` counts. */
-void hg_labels_note(hg_header *header, hg_labels labels);
-/* What was noted, living as long as the header. The count is 0 if nothing was. */
-hg_labels hg_labels_noted(hg_header *header);
+void hg_header_set_labels(hg_header *header, hg_labels labels);
+/* They live as long as the header. The count is 0 if it names none. */
+hg_labels hg_header_labels(hg_header *header);
 
 #endif

@@ -358,8 +358,8 @@ static int add_writer(selector *s, hg_header *header, const char *path, hg_error
 {
     hg_share outer = s->earlier_shard;
     uint64_t index = s->shard.index + s->writers.count;
-    hg_shard_note(header,
-                  (hg_share){outer.index + outer.count * index, outer.count * s->shard.count});
+    hg_header_set_shard(
+        header, (hg_share){outer.index + outer.count * index, outer.count * s->shard.count});
     hg_job job = *s->job;
     job.output = path;
     hg_writer *writer = hg_writer_open(&job, header, false, err);
@@ -389,7 +389,7 @@ static int select_stream(selector *s, hg_error *err)
     if (parse_selection(s, err) < 0 || !(s->reader = hg_reader_open(nullptr, err)))
         return -1;
     hg_header *header = hg_reader_header(s->reader);
-    s->earlier_shard = hg_shard_noted(header);
+    s->earlier_shard = hg_header_shard(header);
     if (s->earlier_shard.count * s->shard.count > HG_MAX_SHARES)
         return hg_fail(err, "the stream is a shard already, and the limit is %d in all",
                        HG_MAX_SHARES);

@@ -21,7 +21,7 @@ typedef struct {
 
 hg_str hg_cutmix_noted(const hg_header *header)
 {
-    hg_value noted = hg_record_value(header->notes, "cutmix");
+    hg_value noted = hg_record_value(header->metadata, "cutmix");
     return noted.type == HG_TEXT ? noted.text : hg_str_of("");
 }
 
@@ -114,7 +114,7 @@ static int run(mixer *m, const hg_job *job, hg_error *err)
     if (!(m->reader = hg_reader_open(nullptr, err)))
         return -1;
     hg_header *header = hg_reader_header(m->reader);
-    hg_record_set_text(header->notes, "cutmix", list);
+    hg_record_set_text(header->metadata, "cutmix", list);
     if (!(m->writer = hg_writer_open(job, header, false, err)) || copy_records(m, err) < 0 ||
         add_mixed(m, job->seed, err) < 0)
         return -1;

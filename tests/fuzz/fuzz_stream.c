@@ -81,8 +81,8 @@ static int64_t read_stream(const char *path)
     if (!reader)
         return -1;
     hg_header *header = hg_reader_header(reader);
-    hg_labels labels = hg_labels_noted(header);
-    hg_share shard = hg_shard_noted(header);
+    hg_labels labels = hg_header_labels(header);
+    hg_share shard = hg_header_shard(header);
     EXPECT(shard.index < shard.count);
     if (hg_header_expect(header, "tokens", "0123456789abcdef", &err) < 0)
         EXPECT(hg_record_has(header->derived, "tokens"));
