@@ -30,7 +30,7 @@ static int ask(hg_victim *victim, const hg_query *queries, size_t count, hg_aren
         if (hg_top_class(answers[i].logits, victim->labels.count) == *victim->true_class)
             continue;
         places[fooling.count] = i;
-        if (!(fooling.items[fooling.count++] = hg_exhibit_of(x, queries[i].texts, err)))
+        if (!(fooling.items[fooling.count++] = hg_guard_text_of(x, queries[i].texts, err)))
             return -1;
     }
     double *scores = hg_extractor_array(x, fooling.count, double);

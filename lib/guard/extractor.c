@@ -76,7 +76,7 @@ static void count_pieces(hg_extractor *x, hg_guard_text *e)
     }
 }
 
-hg_guard_text *hg_exhibit_of(hg_extractor *x, const hg_str texts[2], hg_error *err)
+hg_guard_text *hg_guard_text_of(hg_extractor *x, const hg_str texts[2], hg_error *err)
 {
     hg_record *rec = hg_record_new(&x->arena);
     hg_record_set_text(rec, "text", texts[0]);

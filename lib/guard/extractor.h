@@ -57,7 +57,7 @@ void hg_extractor_free(hg_extractor *x);
 /* Reads the record's texts and nothing else. nullptr if the model cannot take them. */
 [[nodiscard]] hg_guard_text *hg_guard_text_new(hg_extractor *x, hg_record *rec, hg_error *err);
 /* The same, in a record of its own. texts[1] may be a nullptr string. */
-hg_guard_text *hg_exhibit_of(hg_extractor *x, const hg_str texts[2], hg_error *err);
+hg_guard_text *hg_guard_text_of(hg_extractor *x, const hg_str texts[2], hg_error *err);
 /* Runs the classifier on those that it has not seen yet, and sets their records' predictions. */
 [[nodiscard]] int hg_extractor_classify(hg_extractor *x, hg_guard_texts all, hg_error *err);
 

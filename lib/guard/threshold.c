@@ -58,7 +58,7 @@ static int score(const hg_guard *guard, hg_extractor *x, const hg_census_entry *
         hg_guard_texts round = {items, HG_MIN(count - done, ROUND)};
         hg_extractor_reset(x);
         for (size_t i = 0; i < round.count; i++)
-            if (!(items[i] = hg_exhibit_of(x, entries[done + i]->texts, err)))
+            if (!(items[i] = hg_guard_text_of(x, entries[done + i]->texts, err)))
                 return -1;
         if (hg_guard_score(guard, x, round, 0, scores + done, err) < 0)
             return -1;
