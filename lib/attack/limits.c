@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "attack/similarity.h"
 #include "words/stop_words.h"
 
 /* Words to each side. Over a whole review, any one edit would pass for similar. */
@@ -117,7 +118,7 @@ size_t hg_limits_keep_similar(hg_editor *editor, const hg_draft *draft, hg_chang
     texts[0] = window(editor, &(hg_draft){.subject = draft->subject}, nullptr, changes[0].word);
     for (size_t i = 0; i < count; i++)
         texts[i + 1] = window(editor, draft, &changes[i], changes[i].word);
-    hg_text_model_compare(&editor->encoder, texts, count, editor->arena, cosines);
+    hg_sentence_similarity(&editor->encoder, texts, count, editor->arena, cosines);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         hg_change change = changes[i];

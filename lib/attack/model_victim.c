@@ -82,7 +82,7 @@ static void share_out(const hg_text_model *text, const hg_subject *subject, cons
     hg_token_span *spans = hg_alloc(subject->words.count, sizeof *spans);
     hg_subject_align(subject, &text->tokens, spans);
     for (size_t i = 0; i < subject->words.count; i++)
-        weights[i] = hg_text_model_slope(text, gradient, spans[i]);
+        weights[i] = hg_text_model_gradient_norm(text, gradient, spans[i]);
     free(spans);
 }
 

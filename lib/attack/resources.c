@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "model/word_vectors.h"
 #include "words/stop_words.h"
 
 static int open_model(hg_text_model *model, const char *name, hg_purpose purpose,

@@ -5,6 +5,7 @@
 
 #include "attack/recipe.h"
 #include "model/text_model.h"
+#include "words/vectors.h"
 #include "words/word_lists.h"
 #include "words/wordnet.h"
 

@@ -1,6 +1,7 @@
 /* Transformations that put another word in a word's place. */
 #include "attack/transform.h"
 
+#include "attack/fill_mask.h"
 #include "attack/limits.h"
 
 static hg_str in_lower_case(const hg_proposal *proposal)
@@ -106,9 +107,9 @@ static void propose_masked(hg_proposal *proposal)
     size_t begin =
         hg_draft_write_around(proposal->draft, proposal->place, HG_MASK_CONTEXT + 1, &editor->text);
     hg_dictionary_clear(&editor->related);
-    hg_text_model_fill_in(&editor->masked_model, hg_buffer_str(&editor->text), begin,
-                          begin + proposal->word.size, editor->recipe->neighbours, editor->arena,
-                          &editor->related);
+    hg_fill_mask(&editor->masked_model, hg_buffer_str(&editor->text), begin,
+                 begin + proposal->word.size, editor->recipe->neighbours, editor->arena,
+                 &editor->related);
     look_up(proposal, HG_OPPOSITES, &editor->opposites);
     for (size_t i = 0; i < editor->related.keys.count; i++)
         propose_unless_opposite(proposal, editor->related.keys.items[i]);

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/random.h"
+#include "model/word_vectors.h"
 #include "nn/loss.h"
 
 constexpr float NO_WORDS = -100; /* DISP's score where it has nothing to tag */

@@ -35,7 +35,7 @@ static steepest find_steepest(const hg_extractor *x, const hg_guard_text *e, con
     steepest top = {};
     for (const hg_guard_word *word = e->words; word < e->words + e->word_count; word++)
         if (word->span.end)
-            rank(&top, word, hg_text_model_slope(&x->classifier, gradient, word->span));
+            rank(&top, word, hg_text_model_gradient_norm(&x->classifier, gradient, word->span));
     return top;
 }
 

@@ -6,6 +6,7 @@
 #include "guard/profile.h"
 #include "model/text_model.h"
 #include "subnet/layerwise.h"
+#include "words/vectors.h"
 #include "words/wordnet.h"
 
 constexpr int HG_USES_GRADIENTS = 1;
