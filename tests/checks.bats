@@ -6,7 +6,8 @@ load helpers
     echo '{"a":1}' | holds --argjson a 1 '.a == $a'
     run -1 holds '.a' </dev/null
     run -1 holds -s 'all(.a)' </dev/null
-    run ! holds '.a' <<<'{"a":false} {"a":true}'
+    run -1 holds '.a' <<<'{"a":false} {"a":true}'
+    run -1 holds '.a' <<<'7 {"a":true}'
     equal <(echo a) <(echo a)
     run -1 equal <(echo a) <(echo b)
     run -1 equal <(false) <(false)

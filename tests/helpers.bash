@@ -33,21 +33,21 @@ setup() {
 # holds [JQ OPTION...] FILTER [FILE...]: the filter gives results, and none is false or null. Unlike
 # `jq -e`, it fails on empty input, with -s too, and on a false result that is not the last.
 holds() {
-    local options=() guard=. results
+    local options=() guard='' results status=0
     while [[ $1 == -* ]]; do
         case $1 in
         --arg | --argjson | --slurpfile | --rawfile) options+=("${@:1:3}") && shift 3 ;;
         -L) options+=("${@:1:2}") && shift 2 ;;
         *)
-            [[ $1 == --* || $1 != *s* || $1 == *n* ]] || guard='select(length > 0)'
+            [[ $1 == --* || $1 != *s* || $1 == *n* ]] || guard='select(length > 0) | '
             options+=("$1") && shift
             ;;
         esac
     done
-    results=$(jq "${options[@]}" "$guard | ($1
-        ) | . // error(\"it is \\(.)\")" "${@:2}") || return
-    [[ $results ]] || { echo "holds: no result from: $1" >&2 && return 1; }
+    results=$(jq -c "${options[@]}" "$guard$1" "${@:2}" 2>&1) || status=1
     echo "$results"
+    # jq's status tells only of its last input.
+    ((status == 0)) && [[ $results ]] && ! grep -qE '^(false$|null$|jq: error)' <<<"$results"
 }
 
 # equal FILE FILE: diff, for the outputs of two commands, which would agree too if both failed.
