@@ -3,7 +3,7 @@
 #define HG_CORRECT_PROOFREAD_H
 
 #include "correct/corrector.h"
-#include "spell/listed.h"
+#include "spell/builtin_words.h"
 #include "spell/speller.h"
 
 /* One thread's. Set the first group and zero the rest. */

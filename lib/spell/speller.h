@@ -8,7 +8,7 @@
 
 #include "nn/tensors.h"
 #include "spell/prose.h"
-#include "spell/typed.h"
+#include "spell/typed_word.h"
 
 /* How far context may yet lift a candidate. */
 constexpr float HG_BEAM = 7.0F;

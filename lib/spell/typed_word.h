@@ -1,7 +1,7 @@
 /* A typed word, studied from its end: the slips that each place may hold, and what the rest of the
  * word must cost at the least. Place n is after n letters. Costs are in tenths. */
-#ifndef HG_SPELL_TYPED_H
-#define HG_SPELL_TYPED_H
+#ifndef HG_SPELL_TYPED_WORD_H
+#define HG_SPELL_TYPED_WORD_H
 
 #include "spell/bounds.h"
 

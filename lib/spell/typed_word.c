@@ -1,4 +1,4 @@
-#include "spell/typed.h"
+#include "spell/typed_word.h"
 
 /* The finger slips less on it. */
 constexpr float FIRST_LETTER = 0.3F;

@@ -1,6 +1,6 @@
 /* The word lists that are built in, so that they serve every corrector's file. */
-#ifndef HG_SPELL_LISTED_H
-#define HG_SPELL_LISTED_H
+#ifndef HG_SPELL_BUILTIN_WORDS_H
+#define HG_SPELL_BUILTIN_WORDS_H
 
 #include "base/dictionary.h"
 

@@ -1,4 +1,4 @@
-#include "spell/listed.h"
+#include "spell/builtin_words.h"
 
 #include <math.h>
 
