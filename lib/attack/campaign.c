@@ -175,7 +175,7 @@ static int read_subject(attacker *a, const hg_record *rec, hg_error *err)
     hg_subject_set_for_editing(&a->subject, query);
     if (!a->judge.victim)
         return 0;
-    if (hg_judge_meet(&a->judge, &a->subject, err) < 0)
+    if (hg_judge_set_subject(&a->judge, &a->subject, err) < 0)
         return -1;
     return has_label(rec) ? hg_labels_match(a->judge.victim->labels, rec, &a->judge.true_class, err)
                           : 0;

@@ -4,7 +4,7 @@ constexpr int REMEMBERED_ANSWERS = 1 << 16;
 
 typedef struct {
     hg_victim victim;
-    hg_victim *inner;
+    hg_victim *wrapped;
     hg_corrector *corrector;
     bool is_copy;
     hg_correcting *correcting;
@@ -49,11 +49,11 @@ static int ask_corrected(hg_victim *victim, const hg_query *queries, size_t coun
     }
     hg_reserve(&c->answers, known + fresh);
     if (fresh &&
-        c->inner->ask(c->inner, unasked, fresh, &c->kept, c->answers.items + known, err) < 0) {
+        c->wrapped->ask(c->wrapped, unasked, fresh, &c->kept, c->answers.items + known, err) < 0) {
         forget_answers(c);
         return -1;
     }
-    victim->labels = c->inner->labels;
+    victim->labels = c->wrapped->labels;
     for (size_t i = 0; i < count; i++) {
         answers[i] = c->answers.items[numbers[i]];
         float *logits = hg_arena_alloc(arena, victim->labels.count, sizeof *logits);
@@ -63,15 +63,15 @@ static int ask_corrected(hg_victim *victim, const hg_query *queries, size_t coun
     return 0;
 }
 
-static int check_inner(const hg_victim *victim, hg_error *err)
+static int check_wrapped(const hg_victim *victim, hg_error *err)
 {
-    return hg_victim_check(((const corrected_victim *)victim)->inner, err);
+    return hg_victim_check(((const corrected_victim *)victim)->wrapped, err);
 }
 
 static void free_corrected(hg_victim *victim)
 {
     corrected_victim *c = (corrected_victim *)victim;
-    c->inner->free(c->inner);
+    c->wrapped->free(c->wrapped);
     hg_correcting_free(c->correcting);
     if (!c->is_copy)
         hg_corrector_free(c->corrector);
@@ -84,16 +84,16 @@ static void free_corrected(hg_victim *victim)
 
 static hg_victim *copy_corrected(const hg_victim *victim);
 
-static hg_victim *wrap(hg_victim *inner, hg_corrector *corrector, bool is_copy)
+static hg_victim *wrap(hg_victim *wrapped, hg_corrector *corrector, bool is_copy)
 {
     corrected_victim *c = hg_alloc(1, sizeof *c);
-    *c = (corrected_victim){.victim = {.labels = inner->labels,
-                                       .unknown = inner->unknown,
+    *c = (corrected_victim){.victim = {.labels = wrapped->labels,
+                                       .unknown = wrapped->unknown,
                                        .ask = ask_corrected,
-                                       .check = check_inner,
+                                       .check = check_wrapped,
                                        .copy = copy_corrected,
                                        .free = free_corrected},
-                            .inner = inner,
+                            .wrapped = wrapped,
                             .corrector = corrector,
                             .is_copy = is_copy,
                             .correcting = hg_correcting_new(corrector)};
@@ -103,7 +103,7 @@ static hg_victim *wrap(hg_victim *inner, hg_corrector *corrector, bool is_copy)
 static hg_victim *copy_corrected(const hg_victim *victim)
 {
     const corrected_victim *c = (const corrected_victim *)victim;
-    return wrap(c->inner->copy(c->inner), c->corrector, true);
+    return wrap(c->wrapped->copy(c->wrapped), c->corrector, true);
 }
 
 hg_victim *hg_corrected_victim_open(hg_victim *victim, const hg_corrector_request *request,

@@ -96,8 +96,7 @@ static bool next_edit(edit_walk *walk)
     return false;
 }
 
-/* Appends the walk's text from where it stands up to the byte `end`, which is after its last word.
- */
+/* Appends the walk's text from where it stands to the byte `end`, which is after its last word. */
 static void write_walk(edit_walk *walk, size_t end, hg_buffer *text)
 {
     size_t done = walk->end;

@@ -5,15 +5,15 @@
 #include "attack/limits.h"
 
 /* In log odds: the effect expected of the first word in the ranking before it is tried. */
-constexpr double prior_effect = 4;
+constexpr double PRIOR_EFFECT = 4;
 /* The share of the way to the goal that a change must cover to be worth one more word. */
-constexpr double first_toll = 0.05;
+constexpr double FIRST_MIN_GAIN = 0.05;
 
 typedef struct {
     size_t word;
     hg_change *changes; /* nullptr until the word's first turn */
     size_t count, next; /* the untried ones are from `next` to `count` */
-    size_t spared;      /* the first so many helped, but too little: they get a second try */
+    size_t deferred;    /* the first so many helped, but too little: they get a second try */
     size_t tries;
     double effect; /* summed over the tries, whichever way it went */
 } arm;
@@ -23,13 +23,13 @@ typedef struct {
     hg_judge *judge;
     hg_draft *draft;
     hg_draft original;
-    double score, toll;
+    double score, min_gain;
     arm *arms;
     size_t count;
 } bandit;
 
 /* A new try beats all before it one time in tries + 1, and then by about the mean effect. */
-static double promise_of(const arm *a)
+static double expected_gain(const arm *a)
 {
     double tries = (double)a->tries + 1;
     return a->effect / (tries * tries);
@@ -43,7 +43,7 @@ static arm *most_promising(const bandit *b)
     arm *best = nullptr;
     for (arm *a = b->arms; a < b->arms + b->count; a++)
         if ((!a->changes || a->next < a->count) && (room || b->draft->forms[a->word].data) &&
-            (!best || promise_of(a) > promise_of(best)))
+            (!best || expected_gain(a) > expected_gain(best)))
             best = a;
     return best;
 }
@@ -72,7 +72,7 @@ static bool is_allowed(const bandit *b, const arm *a, hg_change *change)
            hg_limits_keep_similar(b->editor, draft, change, 1);
 }
 
-static void pull(bandit *b, arm *a)
+static void try_next_change(bandit *b, arm *a)
 {
     hg_trial trial = {.base = b->draft, .change = a->changes[a->next++]};
     if (!is_allowed(b, a, &trial.change))
@@ -82,12 +82,12 @@ static void pull(bandit *b, arm *a)
     a->tries++;
     a->effect += fabs(gain);
     bool replaces = b->draft->forms[a->word].data != nullptr;
-    if (gain > (replaces ? 0 : b->toll * fmax(hg_judge_goal(b->judge) - b->score, 0))) {
+    if (gain > (replaces ? 0 : b->min_gain * fmax(hg_judge_goal(b->judge) - b->score, 0))) {
         hg_draft_apply(b->draft, &trial.change);
         b->draft->edits -= replaces;
         b->score = trial.score;
     } else if (gain > 0) {
-        a->changes[a->spared++] = trial.change;
+        a->changes[a->deferred++] = trial.change;
     }
 }
 
@@ -95,7 +95,7 @@ static void play(bandit *b)
 {
     for (arm *a; hg_judge_is_running(b->judge) && (a = most_promising(b));)
         if (a->changes)
-            pull(b, a);
+            try_next_change(b, a);
         else
             list_changes(b, a);
 }
@@ -107,15 +107,16 @@ void hg_search_frugally(hg_editor *editor, hg_judge *judge, hg_draft *draft, hg_
                 draft,
                 hg_draft_new(draft->subject, editor->arena),
                 judge->original.score,
-                first_toll,
+                FIRST_MIN_GAIN,
                 hg_alloc(words.count, sizeof(arm)),
                 words.count};
     for (size_t i = 0; i < b.count; i++)
-        b.arms[i] = (arm){.word = words.items[i].word, .effect = prior_effect / (double)(i + 1)};
+        b.arms[i] = (arm){.word = words.items[i].word, .effect = PRIOR_EFFECT / (double)(i + 1)};
     play(&b);
-    b.toll = 0;
+    b.min_gain = 0;
     for (arm *a = b.arms; a < b.arms + b.count; a++)
-        *a = (arm){.word = a->word, .changes = a->changes, .count = a->spared, .effect = a->effect};
+        *a = (arm){
+            .word = a->word, .changes = a->changes, .count = a->deferred, .effect = a->effect};
     play(&b);
     free(b.arms);
     /* Undoing an edit brings the text nearer the original, but not always every window of it. */

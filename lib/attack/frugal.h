@@ -1,5 +1,5 @@
-/* A search for when queries are dear. It takes the words for a bandit's arms: each query tries one
- * change of the word that has moved the victim most for the tries it has had, and a change that
+/* A search for when queries are costly. It takes the words for a bandit's arms: each query tries
+ * one change of the word that has moved the victim most for the tries it has had, and a change that
  * helps is kept at once, so that every later query starts nearer the boundary. */
 #ifndef HG_ATTACK_FRUGAL_H
 #define HG_ATTACK_FRUGAL_H

@@ -8,7 +8,7 @@ constexpr double ALARM_SCALE = 1e-3;
 
 typedef struct {
     hg_victim victim;
-    hg_victim *inner;
+    hg_victim *wrapped;
     hg_guard *guard;
     bool is_copy;
     hg_extractor *extractor;
@@ -19,9 +19,9 @@ static int ask(hg_victim *victim, const hg_query *queries, size_t count, hg_aren
                hg_answer *answers, hg_error *err)
 {
     guarded *g = (guarded *)victim;
-    if (g->inner->ask(g->inner, queries, count, arena, answers, err) < 0)
+    if (g->wrapped->ask(g->wrapped, queries, count, arena, answers, err) < 0)
         return -1;
-    victim->labels = g->inner->labels;
+    victim->labels = g->wrapped->labels;
     hg_extractor *x = g->extractor;
     hg_extractor_reset(x);
     hg_guard_texts fooling = {hg_extractor_array(x, count, hg_guard_text *), 0};
@@ -45,13 +45,13 @@ static int ask(hg_victim *victim, const hg_query *queries, size_t count, hg_aren
 static int weigh(hg_victim *victim, const hg_subject *subject, size_t class_index, double *weights,
                  hg_error *err)
 {
-    hg_victim *inner = ((guarded *)victim)->inner;
-    return inner->weigh(inner, subject, class_index, weights, err);
+    hg_victim *wrapped = ((guarded *)victim)->wrapped;
+    return wrapped->weigh(wrapped, subject, class_index, weights, err);
 }
 
 static int check(const hg_victim *victim, hg_error *err)
 {
-    return hg_victim_check(((const guarded *)victim)->inner, err);
+    return hg_victim_check(((const guarded *)victim)->wrapped, err);
 }
 
 static hg_victim *copy(const hg_victim *victim)
@@ -59,7 +59,7 @@ static hg_victim *copy(const hg_victim *victim)
     guarded *g = hg_alloc(1, sizeof *g);
     *g = *(const guarded *)victim;
     g->is_copy = true;
-    g->inner = g->inner->copy(g->inner);
+    g->wrapped = g->wrapped->copy(g->wrapped);
     g->extractor = hg_extractor_new(&g->guard->models);
     return &g->victim;
 }
@@ -68,7 +68,7 @@ static void release(hg_victim *victim)
 {
     guarded *g = (guarded *)victim;
     hg_extractor_free(g->extractor);
-    g->inner->free(g->inner);
+    g->wrapped->free(g->wrapped);
     if (!g->is_copy) {
         hg_guard_free(g->guard);
         free(g->guard);
@@ -76,18 +76,18 @@ static void release(hg_victim *victim)
     free(g);
 }
 
-hg_victim *hg_guarded_victim_open(hg_victim *inner, const char *path, const hg_model_request *model,
-                                  hg_error *err)
+hg_victim *hg_guarded_victim_open(hg_victim *wrapped, const char *path,
+                                  const hg_model_request *model, hg_error *err)
 {
     guarded *g = hg_alloc(1, sizeof *g);
-    *g = (guarded){{.labels = inner->labels,
-                    .unknown = inner->unknown,
+    *g = (guarded){{.labels = wrapped->labels,
+                    .unknown = wrapped->unknown,
                     .ask = ask,
-                    .weigh = inner->weigh ? weigh : nullptr,
+                    .weigh = wrapped->weigh ? weigh : nullptr,
                     .check = check,
                     .copy = copy,
                     .free = release},
-                   .inner = inner,
+                   .wrapped = wrapped,
                    .guard = hg_alloc(1, sizeof *g->guard)};
     if (hg_guard_load(g->guard, path, &(hg_guard_models_request){.model = *model}, err) < 0) {
         release(&g->victim);

@@ -4,10 +4,10 @@
 
 #include "attack/victim.h"
 
-/* `inner` behind the guard at `path`: a query that fools it is no success while it is flagged.
- * Takes `inner` over, and frees it on failure too. A model's name stands in for the one that the
+/* `wrapped` behind the guard at `path`: a query that fools it is no success while it is flagged.
+ * Takes `wrapped` over, and frees it on failure too. A model's name stands in for the one that the
  * guard names. nullptr on failure. */
-[[nodiscard]] hg_victim *hg_guarded_victim_open(hg_victim *inner, const char *path,
+[[nodiscard]] hg_victim *hg_guarded_victim_open(hg_victim *wrapped, const char *path,
                                                 const hg_model_request *model, hg_error *err);
 
 #endif

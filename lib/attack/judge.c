@@ -30,8 +30,7 @@ double hg_judge_goal(const hg_judge *judge)
                                        : 0;
 }
 
-/* To be sure of a wrong class, the victim must favour one of them and not just doubt the right one.
- */
+/* With a least confidence, the runner-up must gain: the true class losing is not enough. */
 static double score_of(const hg_judge *judge, const float *logits, size_t classes)
 {
     if (judge->min_confidence <= 0)
@@ -67,10 +66,10 @@ static hg_query write_query(hg_judge *judge, const hg_draft *draft, const hg_cha
 typedef struct {
     hg_query queries[HG_LARGEST_BATCH];
     size_t count;
-} waiting;
+} pending_queries;
 
 /* Finds or makes the query's memo. False if the budget cannot pay for it. */
-static bool enrol(hg_judge *judge, hg_query query, waiting *unasked, size_t *memo)
+static bool charge_query(hg_judge *judge, hg_query query, pending_queries *unasked, size_t *memo)
 {
     uint64_t hashes[2];
     hg_str key = hg_query_key(query, hashes);
@@ -89,7 +88,7 @@ static bool enrol(hg_judge *judge, hg_query query, waiting *unasked, size_t *mem
     return true;
 }
 
-static int ask(hg_judge *judge, const waiting *unasked)
+static int ask(hg_judge *judge, const pending_queries *unasked)
 {
     hg_answer answers[HG_LARGEST_BATCH];
     if (unasked->count && judge->victim->ask(judge->victim, unasked->queries, unasked->count,
@@ -103,17 +102,17 @@ static int ask(hg_judge *judge, const waiting *unasked)
     return 0;
 }
 
-int hg_judge_meet(hg_judge *judge, const hg_subject *subject, hg_error *err)
+int hg_judge_set_subject(hg_judge *judge, const hg_subject *subject, hg_error *err)
 {
     hg_dictionary_clear(&judge->asked);
     hg_arena_reset(&judge->answers);
     judge->memos.count = judge->queries = 0;
     judge->err = err;
     judge->victim->true_class = nullptr;
-    waiting unasked;
+    pending_queries unasked;
     unasked.count = 0;
     size_t memo;
-    if (!enrol(judge, subject->original, &unasked, &memo))
+    if (!charge_query(judge, subject->original, &unasked, &memo))
         return hg_fail(err, "the budget allows no query");
     if (ask(judge, &unasked) < 0)
         return -1;
@@ -146,11 +145,12 @@ static void consider(hg_judge *judge, const hg_trial *trial, hg_verdict verdict)
 
 static void score_batch(hg_judge *judge, hg_trial *trials, size_t count, bool probing)
 {
-    waiting unasked;
+    pending_queries unasked;
     unasked.count = 0;
     size_t memos[HG_LARGEST_BATCH], paid = 0;
-    while (paid < count && enrol(judge, write_query(judge, trials[paid].base, &trials[paid].change),
-                                 &unasked, &memos[paid]))
+    while (paid < count &&
+           charge_query(judge, write_query(judge, trials[paid].base, &trials[paid].change),
+                        &unasked, &memos[paid]))
         paid++;
     if (ask(judge, &unasked) < 0)
         return;
@@ -188,10 +188,10 @@ void hg_judge_probe(hg_judge *judge, hg_trial *trials, size_t count)
 /* False if the budget is spent or the victim fails. */
 static bool score_draft(hg_judge *judge, const hg_draft *draft, hg_verdict *verdict)
 {
-    waiting unasked;
+    pending_queries unasked;
     unasked.count = 0;
     size_t memo;
-    if (!enrol(judge, write_query(judge, draft, nullptr), &unasked, &memo) ||
+    if (!charge_query(judge, write_query(judge, draft, nullptr), &unasked, &memo) ||
         ask(judge, &unasked) < 0)
         return false;
     *verdict = verdict_on(judge, memo);

@@ -56,7 +56,7 @@ void hg_judge_free(hg_judge *judge);
 
 /* Forgets the last subject, asks about this one, and takes its prediction for the true class.
  * Later failures go to `err` too, and set the status to HG_ATTACK_ERROR. */
-[[nodiscard]] int hg_judge_meet(hg_judge *judge, const hg_subject *subject, hg_error *err);
+[[nodiscard]] int hg_judge_set_subject(hg_judge *judge, const hg_subject *subject, hg_error *err);
 /* Starts an attack. It is skipped if the victim is wrong already. */
 void hg_judge_begin(hg_judge *judge, const hg_subject *subject, hg_arena *arena);
 

@@ -86,7 +86,7 @@ static void share_out(const hg_text_model *text, const hg_subject *subject, cons
     free(spans);
 }
 
-/* The gradient is of the class's lead over the others, since a confident model's loss has none. */
+/* The gradient is of the class's margin over the others: a confident model's loss has none. */
 static int weigh_words(hg_victim *victim, const hg_subject *subject, size_t class_index,
                        double *weights, hg_error *err)
 {

@@ -72,8 +72,7 @@ typedef struct {
 } hg_recipes;
 
 /* Reads a list of names and YAML files, with commas between. Each member of `overrides` that is
- * `given` replaces the recipes' own. Without a victim, every search becomes the random
- * one. */
+ * `given` replaces the recipes' own. Without a victim, every search becomes the random one. */
 [[nodiscard]] int hg_recipes_choose(hg_recipes *recipes, const char *names, hg_recipe *overrides,
                                     bool (*given)(const void *member), bool has_victim,
                                     hg_error *err);

@@ -1,5 +1,4 @@
-/* Transformations: each proposes other forms for one word, and knows nothing of limits or searches.
- */
+/* Transformations: each proposes other forms for one word, whatever the limits and the search. */
 #ifndef HG_ATTACK_TRANSFORM_H
 #define HG_ATTACK_TRANSFORM_H
 

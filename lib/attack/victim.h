@@ -19,7 +19,7 @@ typedef struct hg_victim hg_victim;
 struct hg_victim {
     hg_labels labels;    /* may be empty until the first answer */
     const char *unknown; /* what it takes for an unknown word; nullptr for "[UNK]" */
-    /* What the present search leads away from; nullptr while the original is asked about. A dear
+    /* What the present search leads away from; nullptr while the original is asked about. A costly
      * detector need not look at queries that stay in this class. */
     const size_t *true_class;
     /* An answer may depend on its query and that class alone. Its logits live in `arena`. */

@@ -1,9 +1,9 @@
 #include "correct/chat.h"
 
-/* Allowances. No rival gains as much as the first. */
+/* Allowances. No candidate gains as much as the first. */
 constexpr float CERTAIN = 100;
 constexpr float FOR_FUNCTION_WORD = 9;
-constexpr float FOR_FAR_RIVAL = 6;
+constexpr float FOR_FAR_CANDIDATE = 6;
 constexpr float FOR_BRIEF_WORD = 2.5F;
 
 constexpr int BRIEF = 3;
@@ -27,7 +27,7 @@ static hg_str squeezed(hg_str word, size_t kept, char letters[HG_LONGEST_ENTRY])
 }
 
 /* In an ordinary word, one letter too many is a typo and two are emphasis. */
-static bool is_drawn_out(const hg_listed_words *listed, hg_str word)
+static bool is_drawn_out(const hg_builtin_words *builtin, hg_str word)
 {
     char letters[HG_LONGEST_ENTRY];
     for (size_t kept = 1; kept < SHORTEST_RUN; kept++) {
@@ -35,15 +35,16 @@ static bool is_drawn_out(const hg_listed_words *listed, hg_str word)
         if (stem.size == word.size)
             break;
         unsigned lists = stem.size + 1 < word.size ? HG_CHAT | HG_STRETCHABLE : HG_CHAT;
-        if (hg_listing_of(listed, stem).lists & lists)
+        if (hg_listing_of(builtin, stem).lists & lists)
             return true;
     }
     return false;
 }
 
-bool hg_is_chosen_spelling(const hg_listed_words *listed, hg_str word)
+bool hg_is_chosen_spelling(const hg_builtin_words *builtin, hg_str word)
 {
-    return hg_listing_of(listed, word).lists & (HG_CHAT | HG_MODERN) || is_drawn_out(listed, word);
+    return hg_listing_of(builtin, word).lists & (HG_CHAT | HG_MODERN) ||
+           is_drawn_out(builtin, word);
 }
 
 /* Whether `typed` is `meant` but for some of the letters in `droppable`. */
@@ -73,7 +74,7 @@ static bool differs_by(hg_str typed, hg_str meant, const spelling *spellings, si
     return false;
 }
 
-/* Of a real word. The context model knows mostly the American forms. */
+/* Of a real word. The language model knows mostly the American forms. */
 static bool is_british_for(hg_str typed, hg_str meant)
 {
     constexpr int SHORTEST = 6;
@@ -126,8 +127,8 @@ static hg_tone tone_of(const hg_proofreader *r, size_t place)
     const hg_prose_word *word = &r->prose.words.items[place];
     if (!word->plain.size || is_mere_letter(r->text, word))
         return HG_FORMAL;
-    unsigned lists = hg_listing_of(r->listed, word->plain).lists;
-    if (lists & HG_CHAT || is_drawn_out(r->listed, word->plain))
+    unsigned lists = hg_listing_of(r->builtin, word->plain).lists;
+    if (lists & HG_CHAT || is_drawn_out(r->builtin, word->plain))
         return HG_CHATTY;
     bool lacks_capital = r->prose.has_case && word->casing == HG_SMALL &&
                          (word->opens || hg_str_is(word->plain, "i"));
@@ -168,44 +169,45 @@ static hg_tone tone_around(hg_proofreader *r, size_t place)
 }
 
 /* For the ways in which chat shortens words. Exchanging letters is none of them. */
-static float allowance_in_chat(const hg_proofreader *r, hg_str word, const hg_guess *runner_up)
+static float allowance_in_chat(const hg_proofreader *r, hg_str word, const hg_guess *candidate)
 {
     constexpr int COMMON = 8;
     constexpr int LONGEST_COINAGE = 6;
-    constexpr float DEAREST_TYPO = 7.5F;
-    hg_str meant = runner_up->letters;
+    constexpr float MAX_TYPO_COST = 7.5F;
+    hg_str meant = candidate->letters;
     if (is_spelt_by_ear(word, meant))
         return CERTAIN;
     if (word.size > 2 && hg_is_anagram(word, meant))
         return 0;
-    bool function = hg_listing_of(r->listed, meant).lists & HG_FUNCTION_WORD;
+    bool function = hg_listing_of(r->builtin, meant).lists & HG_FUNCTION_WORD;
     if (function && word.size <= BRIEF)
         return FOR_FUNCTION_WORD;
     if (leaves_out(word, meant, "aeiou'") &&
         (function || word.size + 1 < meant.size ||
-         hg_rarity_of(r->speller, runner_up->words[0]) < COMMON))
+         hg_rarity_of(r->speller, candidate->words[0]) < COMMON))
         return CERTAIN;
     return (word.size <= BRIEF ? FOR_BRIEF_WORD : 0) +
-           (word.size <= LONGEST_COINAGE && runner_up->cost > DEAREST_TYPO ? FOR_FAR_RIVAL : 0);
+           (word.size <= LONGEST_COINAGE && candidate->cost > MAX_TYPO_COST ? FOR_FAR_CANDIDATE
+                                                                            : 0);
 }
 
-float hg_chat_allowance(hg_proofreader *reader, size_t place, const hg_guess *runner_up)
+float hg_chat_allowance(hg_proofreader *reader, size_t place, const hg_guess *candidate)
 {
-    hg_str word = reader->prose.words.items[place].plain, meant = runner_up->letters;
-    bool respelt = runner_up->kind == HG_RESPELT;
+    hg_str word = reader->prose.words.items[place].plain, meant = candidate->letters;
+    bool respelt = candidate->kind == HG_RESPELT;
     if (reader->guesses.items[place].known &&
-        (hg_is_chosen_spelling(reader->listed, word) || is_british_for(word, meant)))
+        (hg_is_chosen_spelling(reader->builtin, word) || is_british_for(word, meant)))
         return CERTAIN;
     if (reader->prose.words.count == 1)
         return 0;
     bool clipped = drops_its_g(reader->speller, word);
     if (clipped && respelt && leaves_out(word, meant, "g"))
         return CERTAIN;
-    if (clipped || hg_listing_of(reader->listed, word).lists & HG_AMBIGUOUS ||
+    if (clipped || hg_listing_of(reader->builtin, word).lists & HG_AMBIGUOUS ||
         (respelt && (leaves_out(word, meant, "'") || is_contraction_of(word, meant))))
         return tone_around(reader, place) == HG_FORMAL ? 0 : CERTAIN;
     /* Where typos abound, a word that may be one is one. */
     float allowance =
-        respelt && reader->sure_errors < 2 ? allowance_in_chat(reader, word, runner_up) : 0;
+        respelt && reader->sure_errors < 2 ? allowance_in_chat(reader, word, candidate) : 0;
     return allowance > 0 && tone_around(reader, place) == HG_CHATTY ? allowance : 0;
 }

@@ -11,7 +11,7 @@ struct hg_corrector {
     hg_dictionary keep;
     bool careful;
     hg_speller speller;
-    hg_listed_words listed;
+    hg_builtin_words builtin;
     hg_scrnn networks[2]; /* the second is the background */
 };
 
@@ -91,7 +91,7 @@ static int load(hg_corrector *corrector, hg_error *err)
         return hg_misuse(err, "--backoff is for a corrector from --preset paper or pruthi");
     if (corrector->careful) {
         keep_parts(&corrector->keep);
-        corrector->listed = hg_listed_words_build();
+        corrector->builtin = hg_builtin_words_build();
         return hg_speller_load(&corrector->speller, corrector->file, err);
     }
     if (request->confidence > 0)
@@ -124,7 +124,7 @@ void hg_corrector_free(hg_corrector *corrector)
     hg_scrnn_free(&corrector->networks[0]);
     hg_scrnn_free(&corrector->networks[1]);
     hg_search_bounds_free(&corrector->speller.bounds);
-    hg_listed_words_free(&corrector->listed);
+    hg_builtin_words_free(&corrector->builtin);
     hg_dictionary_free(&corrector->keep);
     hg_tensor_file_close(corrector->file);
     free(corrector);
@@ -137,7 +137,7 @@ hg_correcting *hg_correcting_new(const hg_corrector *corrector)
     hg_correcting *correcting = hg_alloc(1, sizeof *correcting);
     *correcting =
         (hg_correcting){corrector,
-                        {&corrector->speller, &corrector->listed, &corrector->keep,
+                        {&corrector->speller, &corrector->builtin, &corrector->keep,
                          .confidence = confidence > 0 ? (float)confidence : 0.7F},
                         {.batches = {{.network = &corrector->networks[0], .compute = compute},
                                      {.network = &corrector->networks[1], .compute = compute}},

@@ -12,7 +12,7 @@ bool hg_is_anagram(hg_str a, hg_str b)
 }
 
 /* In the typed word's case, and with its kind of apostrophe. */
-static hg_str dressed(hg_arena *arena, hg_str letters, const hg_prose_word *word)
+static hg_str styled_like(hg_arena *arena, hg_str letters, const hg_prose_word *word)
 {
     bool curly = memmem(word->text.data, word->text.size, "’", strlen("’"));
     bool capital =
@@ -29,7 +29,7 @@ static hg_str dressed(hg_arena *arena, hg_str letters, const hg_prose_word *word
     return (hg_str){bytes, (size_t)(end - bytes)};
 }
 
-static hg_str glued(hg_arena *arena, hg_str head, const char *between, hg_str tail)
+static hg_str concatenate(hg_arena *arena, hg_str head, const char *between, hg_str tail)
 {
     char *bytes = hg_arena_alloc(arena, head.size + strlen(between) + tail.size + 1, 1);
     char *end =
@@ -43,15 +43,15 @@ static hg_correction correction_for(hg_arena *arena, hg_str text, const hg_prose
     hg_str before = word->text, after;
     if (chosen->kind == HG_JOINED_TO_NEXT) {
         before.size += 1 + word[1].text.size;
-        after = glued(arena, word->text, "", word[1].text);
+        after = concatenate(arena, word->text, "", word[1].text);
     } else if (chosen->kind == HG_SPLIT_IN_TWO) {
         uint8_t starts[HG_LONGEST_WORD + 1];
         hg_word_characters(before, starts);
         size_t cut = starts[chosen->letters.size];
-        after =
-            glued(arena, hg_str_slice(before, 0, cut), " ", hg_str_slice(before, cut, before.size));
+        after = concatenate(arena, hg_str_slice(before, 0, cut), " ",
+                            hg_str_slice(before, cut, before.size));
     } else {
-        after = dressed(arena, chosen->letters, word);
+        after = styled_like(arena, chosen->letters, word);
     }
     return (hg_correction){(size_t)(before.data - text.data), before, after, chosen->confidence};
 }

@@ -13,8 +13,8 @@ typedef struct hg_guess {
     hg_str letters; /* HG_RESPELT: the word; HG_SPLIT_IN_TWO: the first one */
     float cost;     /* all but the context's part */
     float confidence;
-    bool known;        /* as typed */
-    float least_alone; /* of a non-word: its cheapest rival, with rarity in place of context */
+    bool known;             /* as typed */
+    float min_unigram_cost; /* for a non-word: of its best candidate, without context */
 } hg_guess;
 
 /* Both are spelt as in a lexicon. */

@@ -1,9 +1,10 @@
 /* A hidden Markov model with two states: a word is the corrector's own, perhaps mistyped, or it is
  * foreign. A scrambled word is cheap to explain as a typo, and foreign words speak only for their
- * own stretch, so neither hides the typos in the rest of a text.
+ * own span, so neither hides the typos in the rest of a text.
  *
- * A leaning is the cost of the first state less that of the second. The constants were chosen on
- * German tweets, translated program messages, and English with typos and foreign words put in. */
+ * A word's log odds are the cost of the first state less that of the second. The constants were
+ * chosen on German tweets, translated program messages, and English with typos and foreign words
+ * put in. */
 #include "correct/language.h"
 
 /* The most that the words on one side can say, which is the cost of changing language there. */
@@ -20,13 +21,13 @@ constexpr float CHAT_RARITY = 9;
 constexpr float TYPO_REBATE = 3;
 constexpr float WHICH_LANGUAGE = 3;
 constexpr float UNLISTED = 1;
-constexpr float STRANGE_WEIGHT = 0.8F;
+constexpr float SPELLING_WEIGHT = 0.8F;
 constexpr float NAME_WEIGHT = 0.5F;
 constexpr float PER_LETTER = 2.5F;
 
-typedef struct hg_leaning {
+typedef struct hg_foreign_odds {
     float word, before;
-} leaning;
+} foreign_odds;
 
 static float within(float value, float least, float most)
 {
@@ -44,12 +45,12 @@ static bool has_other_letters(const hg_prose_word *word)
 static float own_cost(const hg_proofreader *r, hg_str word, const hg_guess *guess)
 {
     if (!guess->known)
-        return guess->least_alone - TYPO_REBATE;
+        return guess->min_unigram_cost - TYPO_REBATE;
     int32_t number = hg_lexicon_find(&r->speller->lexicon, word);
     return number == HG_OTHER_WORD ? CHAT_RARITY : hg_rarity_of(r->speller, number);
 }
 
-static float leaning_of(const hg_proofreader *r, size_t place)
+static float log_odds_of(const hg_proofreader *r, size_t place)
 {
     const hg_prose_word *word = &r->prose.words.items[place];
     const hg_guess *guess = &r->guesses.items[place];
@@ -59,12 +60,12 @@ static float leaning_of(const hg_proofreader *r, size_t place)
         guess->kind >= HG_JOINED_TO_NEXT)
         return 0;
     float own = own_cost(r, word->plain, guess), least = guess->known ? KNOWN_WORD : TYPO;
-    hg_listing listing = hg_listing_of(r->listed, word->plain);
+    hg_listing listing = hg_listing_of(r->builtin, word->plain);
     if (listing.lists & HG_FOREIGN)
         return within(own - WHICH_LANGUAGE - listing.foreign_rarity, least, LISTED_WORD);
     /* The lexicon's names come from many languages, so its letters serve for them all. */
     float foreign =
-        UNLISTED + STRANGE_WEIGHT * hg_lexicon_strangeness(&r->speller->lexicon, word->plain);
+        UNLISTED + SPELLING_WEIGHT * hg_lexicon_spelling_cost(&r->speller->lexicon, word->plain);
     bool name = r->prose.has_case && word->casing != HG_SMALL && !word->opens;
     return (name ? NAME_WEIGHT : 1) * within(own - foreign, least, guess->known ? 0 : UNKNOWN_WORD);
 }
@@ -73,20 +74,20 @@ static float leaning_of(const hg_proofreader *r, size_t place)
 float hg_foreign_allowance(const hg_proofreader *reader, size_t place)
 {
     hg_str word = reader->prose.words.items[place].plain;
-    bool foreign = hg_listing_of(reader->listed, word).lists & HG_FOREIGN &&
+    bool foreign = hg_listing_of(reader->builtin, word).lists & HG_FOREIGN &&
                    !hg_is_ordinary(reader->speller, word);
     return foreign ? PER_LETTER * (float)(word.size - 1) : 0;
 }
 
 /* Saves weighing the known words of most texts. */
-static bool is_in_doubt(const hg_proofreader *r)
+static bool may_be_foreign(const hg_proofreader *r)
 {
     const hg_guess *guesses = r->guesses.items;
     size_t count = r->prose.words.count, kept = 0;
     while (kept < count && guesses[kept].kind == HG_KEPT)
         kept++;
     for (size_t i = 0; kept < count && i < count; i++)
-        if ((!guesses[i].known || guesses[i].kind != HG_KEPT) && leaning_of(r, i) >= 0)
+        if ((!guesses[i].known || guesses[i].kind != HG_KEPT) && log_odds_of(r, i) >= 0)
             return true;
     return false;
 }
@@ -96,8 +97,8 @@ static bool is_plainly_foreign(const hg_proofreader *r, size_t place)
     if (place == r->prose.words.count)
         return false;
     hg_str word = r->prose.words.items[place].plain;
-    return hg_listing_of(r->listed, word).lists & HG_FOREIGN &&
-           (r->leanings.items[place].word >= LISTED_WORD ||
+    return hg_listing_of(r->builtin, word).lists & HG_FOREIGN &&
+           (r->log_odds.items[place].word >= LISTED_WORD ||
             (word.size > 2 && !hg_is_ordinary(r->speller, word)));
 }
 
@@ -111,7 +112,7 @@ static bool is_all_foreign(const hg_proofreader *r)
     bool opened = false, enclosed = false;
     for (size_t i = 0; i < r->prose.words.count; i++) {
         const hg_guess *guess = &r->guesses.items[i];
-        float word = r->leanings.items[i].word;
+        float word = r->log_odds.items[i].word;
         if (guess->kind == HG_KEPT ? guess->known && word <= PLAINLY_OWN
                                    : hg_is_anagram(r->prose.words.items[i].plain, guess->letters))
             return false;
@@ -132,23 +133,23 @@ static bool is_in_quoted_phrase(const hg_proofreader *r, size_t place)
 
 void hg_spare_other_languages(hg_proofreader *reader)
 {
-    if (!is_in_doubt(reader))
+    if (!may_be_foreign(reader))
         return;
     size_t count = reader->prose.words.count;
-    hg_reserve(&reader->leanings, count);
-    leaning *leanings = reader->leanings.items;
+    hg_reserve(&reader->log_odds, count);
+    foreign_odds *log_odds = reader->log_odds.items;
     hg_guess *guesses = reader->guesses.items;
     float before = 0, after = 0;
     for (size_t i = 0; i < count; i++) {
-        leanings[i] = (leaning){leaning_of(reader, i), before};
-        before = within(before + leanings[i].word, OWN_SIDE, FOREIGN_SIDE);
+        log_odds[i] = (foreign_odds){log_odds_of(reader, i), before};
+        before = within(before + log_odds[i].word, OWN_SIDE, FOREIGN_SIDE);
     }
     bool all = is_all_foreign(reader);
-    /* Two words to be joined both lean 0, so they get the same verdict. */
+    /* Two words to be joined both have log odds of 0, so they get the same verdict. */
     for (size_t i = count; i--;) {
-        if (all || leanings[i].before + leanings[i].word + after > 0 ||
+        if (all || log_odds[i].before + log_odds[i].word + after > 0 ||
             is_in_quoted_phrase(reader, i))
             guesses[i].kind = HG_KEPT;
-        after = within(after + leanings[i].word, OWN_SIDE, FOREIGN_SIDE);
+        after = within(after + log_odds[i].word, OWN_SIDE, FOREIGN_SIDE);
     }
 }

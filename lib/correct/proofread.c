@@ -12,13 +12,13 @@ constexpr int MOST_GUESSES = HG_MOST_CANDIDATES + HG_LONGEST_ENTRY;
 
 /* These are rounded from a maximum-likelihood fit on typos and real errors in development text.
  * First the costs of hypotheses, then what speaks for a word as it was typed. */
-constexpr float SLIP_WEIGHT = 0.92F;
+constexpr float ERROR_WEIGHT = 0.92F;
 constexpr float SPLIT = 6.3F;
 constexpr float JOINED = 5.5F;
 constexpr float JOINED_REAL = 1;
 constexpr float NAME_IN_SMALL = 1.3F;
 constexpr float NEW_WORD = 7.6F;
-constexpr float STRANGE_WEIGHT = 0.35F;
+constexpr float SPELLING_WEIGHT = 0.35F;
 constexpr float DERIVED = 7.5F;
 constexpr float COMPOUND = 13;
 constexpr float REAL_WORD = 2;
@@ -33,7 +33,7 @@ constexpr float RARE_NAME = 2;
 constexpr float LONG_WORD = 1;
 constexpr float AMONG_ERRORS = 2;
 constexpr float REAL_AMONG_ERRORS = 0.5F;
-/* A real word that costs less than this in its place has no rival worth seeking. */
+/* A real word that costs less than this in its place has no candidate worth seeking. */
 constexpr float GATE = 6;
 constexpr float LIMIT_STEP = 3;
 /* A wrong word stays unless one candidate has this much of the probability. */
@@ -88,7 +88,7 @@ static hg_phrase phrase_in(const context *c, const int32_t *meant, size_t count)
 static void find_costs(const hg_proofreader *r, const context *c, hg_phrase *phrases, size_t count,
                        float *costs)
 {
-    hg_ngrams_weigh(&r->speller->ngrams, phrases, count, c->before_count);
+    hg_ngrams_score(&r->speller->ngrams, phrases, count, c->before_count);
     for (size_t i = 0; i < count; i++)
         costs[i] = -HG_CONTEXT_WEIGHT * phrases[i].log_probability;
 }
@@ -106,7 +106,7 @@ static float coining_cost(const hg_proofreader *r, hg_str word)
                                    "un under";
     static const char suffixes[] = "able ably dom ed er ers esque ful hood ing ingly ish ism ist "
                                    "ists ity ize ized less like ly ness s ship wise y";
-    float cost = NEW_WORD + STRANGE_WEIGHT * hg_lexicon_strangeness(&r->speller->lexicon, word);
+    float cost = NEW_WORD + SPELLING_WEIGHT * hg_lexicon_spelling_cost(&r->speller->lexicon, word);
     for (size_t cut = 2; cut < word.size; cut++) {
         hg_str head = hg_str_slice(word, 0, cut), tail = hg_str_slice(word, cut, word.size);
         float head_rarity = head.size > 3 ? hg_rarity_of(r->speller, find(r, head)) : INFINITY;
@@ -121,7 +121,7 @@ static float coining_cost(const hg_proofreader *r, hg_str word)
 }
 
 /* What the word's capitals say for leaving it alone. */
-static float benefit_of_doubt(const hg_proofreader *r, const hg_prose_word *word)
+static float case_allowance(const hg_proofreader *r, const hg_prose_word *word)
 {
     constexpr int LONGEST_ACRONYM = 6;
     if (word->casing == HG_MIXED_CASE)
@@ -161,7 +161,7 @@ static hg_guess as_typed(const hg_proofreader *r, const hg_prose_word *word)
     else
         typed.cost = coining_cost(r, word->plain) -
                      SHORT_WORD * (float)(SHORT - HG_MIN(word->plain.size, SHORT));
-    typed.cost -= benefit_of_doubt(r, word);
+    typed.cost -= case_allowance(r, word);
     return typed;
 }
 
@@ -185,10 +185,10 @@ static size_t add_respellings(hg_proofreader *r, const hg_prose_word *word, bool
                               hg_guess *guesses)
 {
     const hg_candidate *found;
-    size_t slips = known ? 1 : word->plain.size < 4 ? 2 : 3, count = 0;
+    size_t errors = known ? 1 : word->plain.size < 4 ? 2 : 3, count = 0;
     /* A real word's limit varies with its place. Rounded up, one search serves most of them. */
     float rounded = known ? ceilf(limit / LIMIT_STEP) * LIMIT_STEP : limit;
-    size_t offered = hg_suggest(&r->suggester, r->speller, word->plain, slips, rounded, &found);
+    size_t offered = hg_suggest(&r->suggester, r->speller, word->plain, errors, rounded, &found);
     for (const hg_candidate *next = found; next < found + offered; next++)
         if (next->total <= limit + HG_BEAM)
             guesses[count++] =
@@ -196,7 +196,7 @@ static size_t add_respellings(hg_proofreader *r, const hg_prose_word *word, bool
                            .words = {next->word},
                            .count = 1,
                            .letters = {next->letters, next->size},
-                           .cost = SLIP_WEIGHT * next->cost + capital_cost(r, word, next->word) +
+                           .cost = ERROR_WEIGHT * next->cost + capital_cost(r, word, next->word) +
                                    rare_name_cost(r, next->word)};
     return count;
 }
@@ -214,18 +214,18 @@ static float suspicion_of(const hg_proofreader *r, const hg_prose_word *word, bo
 }
 
 /* Suspicion does not turn a word into a name, or part a compound. */
-static bool is_everyday(const hg_proofreader *r, const hg_guess *runner_up)
+static bool is_everyday(const hg_proofreader *r, const hg_guess *candidate)
 {
-    return runner_up->kind == HG_RESPELT && r->speller->ordinary[runner_up->words[0]];
+    return candidate->kind == HG_RESPELT && r->speller->ordinary[candidate->words[0]];
 }
 
-static float least_cost_alone(const hg_proofreader *r, const hg_guess *rivals, size_t count)
+static float min_unigram_cost(const hg_proofreader *r, const hg_guess *candidates, size_t count)
 {
     float least = INFINITY;
-    for (const hg_guess *runner_up = rivals; runner_up < rivals + count; runner_up++) {
-        float cost = runner_up->cost;
-        for (size_t i = 0; i < runner_up->count; i++)
-            cost += hg_rarity_of(r->speller, runner_up->words[i]);
+    for (const hg_guess *candidate = candidates; candidate < candidates + count; candidate++) {
+        float cost = candidate->cost;
+        for (size_t i = 0; i < candidate->count; i++)
+            cost += hg_rarity_of(r->speller, candidate->words[i]);
         least = fminf(least, cost);
     }
     return least;
@@ -249,7 +249,7 @@ static hg_guess choose(hg_proofreader *r, size_t place, const hg_guess *guesses,
     hg_guess chosen = guesses[wrong >= r->confidence && 1 / sum >= LEAST_SHARE ? best : 0];
     chosen.confidence = 1 / sum;
     chosen.known = guesses[0].known;
-    chosen.least_alone = chosen.known ? 0 : least_cost_alone(r, guesses + 1, count - 1);
+    chosen.min_unigram_cost = chosen.known ? 0 : min_unigram_cost(r, guesses + 1, count - 1);
     return chosen;
 }
 
@@ -354,7 +354,7 @@ static hg_guess first_guess(const hg_proofreader *r, hg_prose_word *word, hg_are
         number = HG_OTHER_WORD;
     }
     hg_guess first = {.words = {number}, .count = 1, .known = number != HG_OTHER_WORD};
-    bool chosen = !first.known && !word->digits && hg_is_chosen_spelling(r->listed, word->plain);
+    bool chosen = !first.known && !word->digits && hg_is_chosen_spelling(r->builtin, word->plain);
     first.known |= chosen;
     if (!word->fixed && first.known && (word->disguised || word->digits)) {
         first.kind = HG_RESPELT;
@@ -379,7 +379,7 @@ static void read_ahead(const hg_proofreader *r, size_t first)
         for (size_t i = 0; i < phrase->count; i++)
             phrase->words[i] = r->guesses.items[first + i].words[0];
     }
-    hg_ngrams_weigh(&r->speller->ngrams, phrases, count, HISTORY);
+    hg_ngrams_score(&r->speller->ngrams, phrases, count, HISTORY);
 }
 
 /* A long text has one here and there whoever wrote it, and those count as none. */
@@ -432,5 +432,5 @@ void hg_proofreader_free(hg_proofreader *reader)
     hg_prose_free(&reader->prose);
     hg_suggester_free(&reader->suggester);
     free(reader->guesses.items);
-    free(reader->leanings.items);
+    free(reader->log_odds.items);
 }

@@ -6,10 +6,12 @@
 #include "spell/builtin_words.h"
 #include "spell/speller.h"
 
+typedef enum { HG_FORMAL, HG_CASUAL, HG_CHATTY, HG_TONES } hg_tone;
+
 /* One thread's. Set the first group and zero the rest. */
 typedef struct {
     const hg_speller *speller;
-    const hg_listed_words *listed;
+    const hg_builtin_words *builtin;
     const hg_dictionary *keep;
     float confidence;
 
@@ -21,7 +23,7 @@ typedef struct {
     bool signs_counted; /* only once a word is at stake */
     size_t signs[HG_TONES];
     HG_VECTOR(struct hg_guess) guesses;
-    HG_VECTOR(struct hg_leaning) leanings;
+    HG_VECTOR(struct hg_foreign_odds) log_odds; /* that each word is foreign */
 } hg_proofreader;
 
 /* Sets all of the result but its text. */

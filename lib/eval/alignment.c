@@ -13,7 +13,7 @@ constexpr int64_t NEVER = INT64_MAX / 2;
 typedef struct {
     hg_words reference, other;
     size_t below, width;
-    uint8_t *moves;
+    uint8_t *operations;
 } band;
 
 static void fill_row(const band *b, size_t i, const int64_t *above, int64_t *row)
@@ -30,10 +30,10 @@ static void fill_row(const band *b, size_t i, const int64_t *above, int64_t *row
             [DROPPED] = i && k + 1 < b->width ? above[k + 1] + EDIT : NEVER,
             [ADDED] = j && k ? row[k - 1] + EDIT : NEVER,
         };
-        for (size_t move = SAME; move <= ADDED; move++)
-            if (costs[move] < row[k]) {
-                row[k] = costs[move];
-                b->moves[i * b->width + k] = (uint8_t)move;
+        for (size_t operation = SAME; operation <= ADDED; operation++)
+            if (costs[operation] < row[k]) {
+                row[k] = costs[operation];
+                b->operations[i * b->width + k] = (uint8_t)operation;
             }
     }
 }
@@ -47,17 +47,17 @@ int hg_align_words(hg_words reference, hg_words other, hg_arena *arena, bool *ke
               rows + columns - 2 * shorter + 2 * slack + 1, nullptr};
     if (b.width > MOST_CELLS / (rows + 1))
         return hg_fail(err, "texts of %zu and %zu words are too far apart to align", rows, columns);
-    b.moves = memset(hg_arena_alloc(arena, rows + 1, b.width), 0, (rows + 1) * b.width);
+    b.operations = memset(hg_arena_alloc(arena, rows + 1, b.width), 0, (rows + 1) * b.width);
     int64_t *costs = hg_arena_alloc(arena, 2 * b.width, sizeof *costs);
     for (size_t i = 0; i <= rows; i++)
         fill_row(&b, i, costs + (i + 1) % 2 * b.width, costs + i % 2 * b.width);
     *distance = 0;
     for (size_t i = rows, j = columns; i || j;) {
-        uint8_t move = b.moves[i * b.width + j + b.below - i];
-        *distance += move != SAME;
-        if (move != ADDED)
-            kept[--i] = move == SAME;
-        j -= move != DROPPED;
+        uint8_t operation = b.operations[i * b.width + j + b.below - i];
+        *distance += operation != SAME;
+        if (operation != ADDED)
+            kept[--i] = operation == SAME;
+        j -= operation != DROPPED;
     }
     return 0;
 }

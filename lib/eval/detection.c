@@ -83,7 +83,7 @@ static int name_methods(detection *d, hg_error *err)
 
 /* The log odds against the predicted class. They rank as confidence does, but from the logits
  * they still differ where it has rounded to 1. With two classes this is minus the margin. */
-static int get_doubt(const hg_record *rec, double *doubt, hg_error *err)
+static int get_log_odds(const hg_record *rec, double *log_odds, hg_error *err)
 {
     float *logits = nullptr;
     size_t count = 0, top = 0;
@@ -96,16 +96,16 @@ static int get_doubt(const hg_record *rec, double *doubt, hg_error *err)
             return -1;
         if (confidence <= 0 || confidence > 1)
             return hg_fail(err, "\"confidence\" is %g, not a probability", confidence);
-        *doubt = log(fmax(1 - confidence, DBL_EPSILON / 4)) - log(confidence);
+        *log_odds = log(fmax(1 - confidence, DBL_EPSILON / 4)) - log(confidence);
         return 0;
     }
     for (size_t k = 1; k < count; k++)
         top = logits[k] > logits[top] ? k : top;
-    *doubt = -INFINITY;
+    *log_odds = -INFINITY;
     for (size_t k = 0; k < count; k++) {
-        double runner_up = (double)logits[k] - logits[top];
+        double relative = (double)logits[k] - logits[top];
         if (k != top)
-            *doubt = fmax(*doubt, runner_up) + log1p(exp(-fabs(*doubt - runner_up)));
+            *log_odds = fmax(*log_odds, relative) + log1p(exp(-fabs(*log_odds - relative)));
     }
     return 0;
 }
@@ -130,7 +130,7 @@ static int observe(void *context, const hg_record *rec, void *item, hg_error *er
         v->flagged |= (uint32_t)hg_record_is_true(rec, d->methods[m].verdicts) << m;
         d->methods[m].undecided += !hg_record_has(rec, d->methods[m].verdicts);
     }
-    return get_doubt(rec, &v->scores[d->method_count - 1], err);
+    return get_log_odds(rec, &v->scores[d->method_count - 1], err);
 }
 
 static const verdict *verdict_at(const detection *d, const void *items, size_t i)
@@ -152,8 +152,8 @@ static hg_roc_point *sorted_points(const detection *d, size_t m, const void *ite
 
 /* Flags one fold of `tested`, at the best threshold for the other folds of `basis`. With one fold,
  * that is all of both. */
-static void judge_fold(const detection *d, size_t m, const hg_roc_point *basis, size_t basis_count,
-                       hg_sample *tested, hg_share fold)
+static void flag_fold(const detection *d, size_t m, const hg_roc_point *basis, size_t basis_count,
+                      hg_sample *tested, hg_share fold)
 {
     hg_roc_point *others = hg_alloc(basis_count, sizeof *others);
     size_t count = 0;
@@ -169,7 +169,7 @@ static void judge_fold(const detection *d, size_t m, const hg_roc_point *basis, 
     }
 }
 
-static void judge(detection *d, const hg_sample *basis, hg_sample *tested, origin from)
+static void flag_records(detection *d, const hg_sample *basis, hg_sample *tested, origin from)
 {
     size_t folds = from == FROM_OTHER_FOLDS ? d->eval->settings->folds : 1;
     for (size_t m = 0; m < d->method_count; m++) {
@@ -181,7 +181,7 @@ static void judge(detection *d, const hg_sample *basis, hg_sample *tested, origi
             continue;
         hg_roc_point *points = sorted_points(d, m, basis->items, basis->count);
         for (size_t i = 0; i < folds; i++)
-            judge_fold(d, m, points, basis->count, tested, (hg_share){i, folds});
+            flag_fold(d, m, points, basis->count, tested, (hg_share){i, folds});
         free(points);
     }
 }
@@ -222,7 +222,7 @@ static int use_validation(detection *d, hg_sample *tested, hg_error *err)
     if (rc == 0 && (adversarial == 0 || adversarial == valid.count))
         rc = hg_fail(err, "%s: picking a threshold takes both clean and adversarial records", path);
     if (rc == 0) {
-        judge(d, &valid, tested, FROM_VALIDATION);
+        flag_records(d, &valid, tested, FROM_VALIDATION);
         size_t shared = count_shared_sources(d, &valid, tested);
         if (shared)
             hg_results_warn(d->eval->results,
@@ -360,7 +360,8 @@ static int evaluate(detection *d, hg_sample *sample, hg_error *err)
     if (hg_evaluation_read(d->eval, sample, d, err) < 0)
         return -1;
     if (!d->eval->settings->valid)
-        judge(d, sample, sample, d->eval->settings->folds ? FROM_OTHER_FOLDS : FROM_SAME_RECORDS);
+        flag_records(d, sample, sample,
+                     d->eval->settings->folds ? FROM_OTHER_FOLDS : FROM_SAME_RECORDS);
     else if (use_validation(d, sample, err) < 0)
         return -1;
     hg_sample_measure(sample, measure, d);

@@ -132,10 +132,10 @@ static bool joins_block(const block *b, const hg_column *column)
     return b->count < BLOCK_COLUMNS && !column->apart && (same_group || !column->name.data);
 }
 
-static void put_paragraph(hg_buffer *text, const char *lead, const char *words)
+static void put_paragraph(hg_buffer *text, const char *prefix, const char *words)
 {
     size_t start = text->size;
-    hg_buffer_printf(text, "%s", lead);
+    hg_buffer_printf(text, "%s", prefix);
     for (hg_str rest = hg_str_of(words), word; hg_str_split(&rest, ' ', &word);) {
         if (text->size - start + word.size >= TEXT_WIDTH) {
             hg_buffer_printf(text, "\n ");

@@ -29,8 +29,7 @@ constexpr int HG_ROC_STEPS = 500;
 constexpr int HG_ROC_CORNERS = 2 * HG_ROC_STEPS + 2;
 
 /* Sets pairs of false-alarm rate and recall, from (0, 0) to (1, 1), leaving out those within
- * 1/HG_ROC_STEPS of the one before. Returns their number: 0 unless both kinds of record are there.
- */
+ * 1/HG_ROC_STEPS of the one before. Returns their number: 0 without both kinds of record. */
 size_t hg_roc_curve(const hg_roc_point *points, size_t count, double curve[HG_ROC_CORNERS][2]);
 
 #endif

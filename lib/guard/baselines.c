@@ -23,7 +23,7 @@ static int load_vectors(hg_guard_models *models, hg_error *err)
     for (size_t i = 0; rc == 0 && i < count; i++)
         if (hg_profile_frequency(&models->profile, all.words.keys.items[i]) > 0)
             hg_vectors_add(&models->substitutes.vectors, all.words.keys.items[i],
-                           all.rows.items + i * (all.rows.count / count), all.width);
+                           all.rows.items + i * (all.rows.count / count), all.dimension);
     const hg_vectors *kept = &models->substitutes.vectors;
     hg_str values = {(const char *)kept->rows.items, kept->rows.count * sizeof *kept->rows.items};
     models->substitutes.fingerprint = hg_fingerprint_of(hg_str_hash(values, 0));

@@ -26,16 +26,16 @@ static void enter_foreign(hg_listing *listing, size_t, size_t rank)
     listing->foreign_rarity = fminf(listing->foreign_rarity, logf(10 * (float)(rank + 3)));
 }
 
-static hg_listing *listing_for(hg_listed_words *listed, hg_str word)
+static hg_listing *listing_for(hg_builtin_words *builtin, hg_str word)
 {
-    size_t number = (size_t)hg_dictionary_add(&listed->words, word);
-    if (number == listed->listings.count)
-        hg_push(&listed->listings, (hg_listing){0, INFINITY});
-    return &listed->listings.items[number];
+    size_t number = (size_t)hg_dictionary_add(&builtin->words, word);
+    if (number == builtin->listings.count)
+        hg_push(&builtin->listings, (hg_listing){0, INFINITY});
+    return &builtin->listings.items[number];
 }
 
 /* A word that ends with a colon starts the next list. */
-static void read_lists(hg_listed_words *listed, hg_str text, enter_word *enter)
+static void read_lists(hg_builtin_words *builtin, hg_str text, enter_word *enter)
 {
     size_t lists = 0, rank = 0;
     for (hg_str line; hg_str_split(&text, '\n', &line);)
@@ -44,23 +44,23 @@ static void read_lists(hg_listed_words *listed, hg_str text, enter_word *enter)
                 lists++;
                 rank = 0;
             } else {
-                enter(listing_for(listed, word), lists, rank++);
+                enter(listing_for(builtin, word), lists, rank++);
             }
 }
 
-hg_listed_words hg_listed_words_build()
+hg_builtin_words hg_builtin_words_build()
 {
-    hg_listed_words listed = {};
-    hg_stop_words_add_english(&listed.words);
-    while (listed.listings.count < listed.words.keys.count)
-        hg_push(&listed.listings, (hg_listing){HG_FUNCTION_WORD, INFINITY});
-    read_lists(&listed, (hg_str){chat_words, sizeof chat_words}, enter_chat);
-    read_lists(&listed, (hg_str){languages, sizeof languages}, enter_foreign);
-    return listed;
+    hg_builtin_words builtin = {};
+    hg_stop_words_add_english(&builtin.words);
+    while (builtin.listings.count < builtin.words.keys.count)
+        hg_push(&builtin.listings, (hg_listing){HG_FUNCTION_WORD, INFINITY});
+    read_lists(&builtin, (hg_str){chat_words, sizeof chat_words}, enter_chat);
+    read_lists(&builtin, (hg_str){languages, sizeof languages}, enter_foreign);
+    return builtin;
 }
 
-void hg_listed_words_free(hg_listed_words *listed)
+void hg_builtin_words_free(hg_builtin_words *builtin)
 {
-    hg_dictionary_free(&listed->words);
-    free(listed->listings.items);
+    hg_dictionary_free(&builtin->words);
+    free(builtin->listings.items);
 }

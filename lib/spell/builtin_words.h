@@ -22,16 +22,16 @@ typedef struct {
 typedef struct {
     hg_dictionary words;
     HG_VECTOR(hg_listing) listings;
-} hg_listed_words;
+} hg_builtin_words;
 
-hg_listed_words hg_listed_words_build();
-void hg_listed_words_free(hg_listed_words *listed);
+hg_builtin_words hg_builtin_words_build();
+void hg_builtin_words_free(hg_builtin_words *builtin);
 
 /* Zeroed for a word in no list. */
-static inline hg_listing hg_listing_of(const hg_listed_words *listed, hg_str word)
+static inline hg_listing hg_listing_of(const hg_builtin_words *builtin, hg_str word)
 {
-    int32_t number = hg_dictionary_find(&listed->words, word);
-    return number < 0 ? (hg_listing){} : listed->listings.items[number];
+    int32_t number = hg_dictionary_find(&builtin->words, word);
+    return number < 0 ? (hg_listing){} : builtin->listings.items[number];
 }
 
 #endif

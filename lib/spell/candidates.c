@@ -1,5 +1,5 @@
-/* Walks the trie along a typed word, trying a slip at each place while the cost allows. The last
- * slip is never walked: the hash of the whole spelling shows whether it could give a word. */
+/* Walks the trie along a typed word, trying an error at each place while the cost allows. The last
+ * error is never walked: the hash of the whole spelling shows whether it could give a word. */
 #include "spell/speller.h"
 
 #include <math.h>
@@ -7,10 +7,10 @@
 constexpr int REMEMBERED_WORDS = 1 << 14;
 constexpr int MOST_STEPS = 1 << 16;
 constexpr int VISITS = 1024;
-constexpr int SIEVE = 128;
+constexpr int BLOCK = 128;
 
 constexpr float JUMBLED = 5;
-/* Of the beam, for each slip after the first. */
+/* Of the beam, for each error after the first. */
 constexpr float NARROWING = 3;
 
 typedef struct {
@@ -22,11 +22,11 @@ typedef struct {
     const hg_speller *speller;
     const hg_lexicon *lexicon;
     hg_str word;
-    hg_typed typed;
+    hg_typed_word typed;
     hg_endings *endings;
     char path[HG_LONGEST_ENTRY];
     size_t steps;
-    /* Slips with more and less context lead to the same place. A newcomer takes its slot over. */
+    /* Rules with more and less context lead to the same place. A newcomer takes its slot over. */
     struct visit {
         uint32_t place;
         float cost;
@@ -37,9 +37,9 @@ typedef struct {
 
 typedef struct {
     const hg_trie_node *node; /* nullptr once the trie has given out */
-    hg_stretch stretch;       /* of the path there */
-    uint8_t depth, at;        /* letters meant and typed */
-    uint8_t slips_left;
+    hg_rolling_hash path_hash;
+    uint8_t depth, at; /* letters meant and typed */
+    uint8_t errors_left;
     float cost;
 } position;
 
@@ -69,7 +69,7 @@ static inline position down(search *s, position p, unsigned symbol)
                  : nullptr;
     if (p.node)
         s->path[p.depth++] = hg_letter_of(symbol);
-    p.stretch = hg_stretch_join(p.stretch, hg_stretch_of(symbol));
+    p.path_hash = hg_hash_join(p.path_hash, hg_symbol_hash(symbol));
     return p;
 }
 
@@ -80,14 +80,14 @@ static inline position as_typed(search *s, position p, size_t end)
     return p;
 }
 
-static inline position slipped(search *s, position p, const hg_move_range *range,
-                               const hg_move *move)
+static inline position after_error(search *s, position p, const hg_rule_range *range,
+                                   const hg_indexed_rule *rule)
 {
-    for (unsigned piece = move->meant; piece && p.node; piece >>= HG_PIECE_BITS)
+    for (unsigned piece = rule->meant; piece && p.node; piece >>= HG_PIECE_BITS)
         p = down(s, p, piece % (1 << HG_PIECE_BITS) - 1);
     p.at += range->letters;
-    p.cost = p.cost + range->surcharge + move->cost;
-    p.slips_left--;
+    p.cost = p.cost + range->surcharge + rule->cost;
+    p.errors_left--;
     return p;
 }
 
@@ -107,28 +107,28 @@ static inline budget budget_at(const search *s, position p)
     return (budget){room_after(s, p.cost), hg_tenths(HG_CONTEXT_WEIGHT * p.node->least_cost)};
 }
 
-/* For slips beyond those in `rest`. */
-static inline int room_in(budget left, hg_prospect rest)
+/* For errors beyond those in `rest`. */
+static inline int room_in(budget left, hg_remaining_cost rest)
 {
-    return left.room - HG_MAX(rest.total, rest.slips + left.rarity);
+    return left.room - HG_MAX(rest.total, rest.errors + left.rarity);
 }
 
-static inline int room_at(const search *s, position p, hg_prospect rest)
+static inline int room_at(const search *s, position p, hg_remaining_cost rest)
 {
     return room_in(budget_at(s, p), rest);
 }
 
 static inline bool has_room(const search *s, position p)
 {
-    return p.node && room_at(s, p, s->typed.ahead[p.slips_left][p.at]) >= 0;
+    return p.node && room_at(s, p, s->typed.remaining[p.errors_left][p.at]) >= 0;
 }
 
-static inline int dearest_in(const search *s, position p, const hg_move_range *range)
+static inline int max_cost_in(const search *s, position p, const hg_rule_range *range)
 {
-    return room_at(s, p, s->typed.ahead[p.slips_left - 1][p.at + range->letters]);
+    return room_at(s, p, s->typed.remaining[p.errors_left - 1][p.at + range->letters]);
 }
 
-/* The first bits of the slips that can follow. */
+/* The first bits of the rules that can follow. */
 static inline uint32_t firsts_at(position p)
 {
     return p.node->symbols << 1 | 1;
@@ -136,7 +136,7 @@ static inline uint32_t firsts_at(position p)
 
 static bool seen_cheaper(search *s, position p)
 {
-    uint32_t place = (uint32_t)(p.node - s->lexicon->nodes) << 8 | p.at << 2 | p.slips_left;
+    uint32_t place = (uint32_t)(p.node - s->lexicon->nodes) << 8 | p.at << 2 | p.errors_left;
     struct visit *visit = &s->visits[place * 0x9e3779b1U / (UINT32_MAX / VISITS + 1)];
     if (visit->place == place && visit->cost <= p.cost)
         return true;
@@ -146,36 +146,37 @@ static bool seen_cheaper(search *s, position p)
 
 static void try_ending(search *s, position p, const hg_ending *ending)
 {
-    const hg_move_range *range = &s->typed.ranges[ending->at][ending->range];
-    p = slipped(s, as_typed(s, p, ending->at), range, range->first + ending->move);
+    const hg_rule_range *range = &s->typed.ranges[ending->at][ending->range];
+    p = after_error(s, as_typed(s, p, ending->at), range, range->first + ending->rule);
     p = as_typed(s, p, s->word.size);
     if (p.node && p.node->word != HG_OTHER_WORD)
         offer(s, p);
 }
 
-/* Adds the whole spellings that have their only slip here. Like the sieves below, it has no branch
- * for a test that fails half of the time. */
+/* Adds the whole spellings that have their only error here. Like the block loops below, it has no
+ * branch for a test that fails half of the time. */
 static void add_spellings(search *s, position p, size_t which)
 {
-    hg_floors words = s->speller->bounds.words;
-    hg_move_range range = s->typed.ranges[p.at][which];
+    hg_bound_filter words = s->speller->bounds.words;
+    hg_rule_range range = s->typed.ranges[p.at][which];
     size_t count = s->endings->count;
     hg_reserve(s->endings, count + (size_t)(range.end - range.first));
     hg_ending *restrict items = s->endings->items;
-    int dearest = dearest_in(s, p, &range);
+    int max_cost = max_cost_in(s, p, &range);
     uint32_t firsts = firsts_at(p);
-    for (const hg_move *move = range.first; move < range.end && move->tenths <= dearest; move++) {
-        items[count] = hg_ending_with(&s->typed, p.at, which, move);
-        uint32_t hash = items[count].hash = hg_hash_after(p.stretch, items[count].hash);
-        uint32_t fits = (firsts & hg_first_bit(move)) != 0;
-        __builtin_prefetch(hg_floor_slot(words, hash & -fits));
+    for (const hg_indexed_rule *rule = range.first; rule < range.end && rule->tenths <= max_cost;
+         rule++) {
+        items[count] = hg_ending_with(&s->typed, p.at, which, rule);
+        uint32_t hash = items[count].hash = hg_hash_after(p.path_hash, items[count].hash);
+        uint32_t fits = (firsts & hg_first_bit(rule)) != 0;
+        __builtin_prefetch(hg_bound_slot_of(words, hash & -fits));
         count += fits;
     }
     s->endings->count = count;
 }
 
 /* Lists every spelling before it looks any up, so that they wait for memory together. */
-static void try_one_slip(search *s, position root)
+static void try_one_error(search *s, position root)
 {
     s->endings->count = 0;
     for (position p = root; has_room(s, p); p = as_typed(s, p, p.at + 1U)) {
@@ -184,35 +185,35 @@ static void try_one_slip(search *s, position root)
         if (p.at == s->word.size)
             break;
     }
-    hg_floors words = s->speller->bounds.words;
+    hg_bound_filter words = s->speller->bounds.words;
     int room = room_after(s, 0);
     for (size_t i = 0; i < s->endings->count; i++) {
         const hg_ending *whole = &s->endings->items[i];
-        if (whole->tenths + hg_floor_of(words, whole->hash) <= room) {
+        if (whole->tenths + hg_lower_bound(words, whole->hash) <= room) {
             try_ending(s, root, whole);
             room = room_after(s, 0);
         }
     }
 }
 
-static void try_last_slip(search *s, position p)
+static void try_last_error(search *s, position p)
 {
-    hg_floors words = s->speller->bounds.words;
-    const hg_ending *next = s->endings->items + s->typed.ending_ends[p.at + 1], *fit[SIEVE];
+    hg_bound_filter words = s->speller->bounds.words;
+    const hg_ending *next = s->endings->items + s->typed.ending_ends[p.at + 1], *fit[BLOCK];
     const hg_ending *end = s->endings->items + s->typed.ending_ends[p.at];
-    int room = room_after(s, p.cost), dearest = room_at(s, p, (hg_prospect){});
+    int room = room_after(s, p.cost), max_cost = room_at(s, p, (hg_remaining_cost){});
     uint32_t firsts = firsts_at(p);
     while (next < end && s->steps < MOST_STEPS) {
         size_t count = 0;
-        for (const hg_ending *stop = next + HG_MIN(end - next, SIEVE); next < stop; next++) {
+        for (const hg_ending *stop = next + HG_MIN(end - next, BLOCK); next < stop; next++) {
             fit[count] = next;
-            count +=
-                (next->floor <= room) & (next->tenths <= dearest) & !!(next->first_bit & firsts);
+            count += (next->lower_bound <= room) & (next->tenths <= max_cost) &
+                     !!(next->first_bit & firsts);
         }
         for (size_t i = 0; i < count; i++)
-            if (fit[i]->tenths + hg_floor_of(words, hg_hash_after(p.stretch, fit[i]->hash)) <=
+            if (fit[i]->tenths + hg_lower_bound(words, hg_hash_after(p.path_hash, fit[i]->hash)) <=
                 room) {
-                s->steps++; /* a damaged file's floors may let every ending through */
+                s->steps++; /* a damaged file's bounds may let every ending through */
                 try_ending(s, p, fit[i]);
             }
     }
@@ -220,51 +221,51 @@ static void try_last_slip(search *s, position p)
 
 static void walk(search *s, position p);
 
-static void try_slips(search *s, position p, const hg_move_range *range)
+static void try_errors(search *s, position p, const hg_rule_range *range)
 {
-    int dearest = dearest_in(s, p, range);
+    int max_cost = max_cost_in(s, p, range);
     uint32_t firsts = firsts_at(p);
-    const hg_move *next = range->first, *fit[SIEVE];
-    while (next < range->end && next->tenths <= dearest) {
-        const hg_move *stop = next + HG_MIN(range->end - next, SIEVE);
+    const hg_indexed_rule *next = range->first, *fit[BLOCK];
+    while (next < range->end && next->tenths <= max_cost) {
+        const hg_indexed_rule *stop = next + HG_MIN(range->end - next, BLOCK);
         size_t count = 0;
-        for (; next < stop && next->tenths <= dearest; next++) {
+        for (; next < stop && next->tenths <= max_cost; next++) {
             fit[count] = next;
             count += (firsts & hg_first_bit(next)) != 0;
         }
         for (size_t i = 0; i < count && s->steps++ < MOST_STEPS; i++) {
-            position after = slipped(s, p, range, fit[i]);
-            if (after.slips_left > 1)
+            position after = after_error(s, p, range, fit[i]);
+            if (after.errors_left > 1)
                 walk(s, after);
             else if (has_room(s, after) && !seen_cheaper(s, after))
-                try_last_slip(s, after);
+                try_last_error(s, after);
         }
     }
 }
 
-/* To the words that are just `slips_left` away, which is two or more. */
+/* To the words that are just `errors_left` away, which is two or more. */
 static void walk(search *s, position p)
 {
     for (; has_room(s, p) && !(p.cost > 0 && seen_cheaper(s, p)); p = as_typed(s, p, p.at + 1U)) {
         budget left = budget_at(s, p);
-        const hg_move_range *ranges = s->typed.ranges[p.at];
-        const hg_prospect *ahead = s->typed.ahead[p.slips_left - 1] + p.at;
+        const hg_rule_range *ranges = s->typed.ranges[p.at];
+        const hg_remaining_cost *remaining = s->typed.remaining[p.errors_left - 1] + p.at;
         uint32_t affordable = 0;
         for (size_t i = 0; i < s->typed.range_counts[p.at]; i++)
             affordable |=
-                (uint32_t)(ranges[i].first->tenths <= room_in(left, ahead[ranges[i].letters])) << i;
+                (uint32_t)(ranges[i].first->tenths <= room_in(left, remaining[ranges[i].letters]))
+                << i;
         for (; affordable; affordable &= affordable - 1)
-            try_slips(s, p, ranges + __builtin_ctz(affordable));
+            try_errors(s, p, ranges + __builtin_ctz(affordable));
         if (p.at == s->word.size)
             break;
     }
 }
 
-/* The words that the ScRNN could not tell from this one: the same ends, and the same bag between.
- */
+/* The words that the ScRNN could not tell from this one: the same ends and letters between. */
 static void unjumble(search *s, position p, uint8_t bag[HG_SYMBOLS])
 {
-    if (!p.node || room_at(s, p, (hg_prospect){}) < 0 || s->steps++ >= MOST_STEPS)
+    if (!p.node || room_at(s, p, (hg_remaining_cost){}) < 0 || s->steps++ >= MOST_STEPS)
         return;
     if (p.depth + 1U == s->word.size) {
         p = down(s, p, s->typed.edged[s->word.size]);
@@ -284,7 +285,8 @@ static void unjumble(search *s, position p, uint8_t bag[HG_SYMBOLS])
 
 static void try_jumbles(search *s, position root)
 {
-    if (hg_floor_of(s->speller->bounds.jumbles, hg_jumble_hash(s->word)) > room_after(s, JUMBLED))
+    if (hg_lower_bound(s->speller->bounds.jumbles, hg_jumble_hash(s->word)) >
+        room_after(s, JUMBLED))
         return;
     uint8_t bag[HG_SYMBOLS] = {};
     for (size_t i = 2; i < s->word.size; i++)
@@ -293,7 +295,7 @@ static void try_jumbles(search *s, position root)
     unjumble(s, down(s, root, s->typed.edged[1]), bag);
 }
 
-static void search_for(const hg_speller *speller, hg_str word, size_t slips, float limit,
+static void search_for(const hg_speller *speller, hg_str word, size_t errors, float limit,
                        hg_endings *endings, candidates *found)
 {
     search s;
@@ -306,26 +308,26 @@ static void search_for(const hg_speller *speller, hg_str word, size_t slips, flo
     s.beam = HG_BEAM;
     s.found = found;
     hg_typed_read(&s.typed, &speller->bounds, word);
-    position root = {.node = speller->lexicon.nodes, .stretch = {0, 1}, .slips_left = 1};
-    if (slips > 1 && word.size > 4)
+    position root = {.node = speller->lexicon.nodes, .path_hash = {0, 1}, .errors_left = 1};
+    if (errors > 1 && word.size > 4)
         try_jumbles(&s, root);
-    /* Fewer slips first: what they find narrows the search for more. */
-    hg_typed_look_ahead(&s.typed, 1);
-    try_one_slip(&s, root);
-    while (++root.slips_left <= slips) {
+    /* Fewer errors first: what they find narrows the search for more. */
+    hg_typed_bound_remaining(&s.typed, 1);
+    try_one_error(&s, root);
+    while (++root.errors_left <= errors) {
         s.limit -= NARROWING;
         s.beam -= NARROWING;
         memset(s.visits, 0, sizeof s.visits);
-        if (root.slips_left == 2)
+        if (root.errors_left == 2)
             hg_typed_find_endings(&s.typed, room_after(&s, 0), endings);
-        hg_typed_look_ahead(&s.typed, root.slips_left);
+        hg_typed_bound_remaining(&s.typed, root.errors_left);
         walk(&s, root);
         if (s.limit - s.beam < limit - NARROWING)
             break; /* one is likelier than the typed word already */
     }
 }
 
-size_t hg_suggest(hg_suggester *suggester, const hg_speller *speller, hg_str word, size_t slips,
+size_t hg_suggest(hg_suggester *suggester, const hg_speller *speller, hg_str word, size_t errors,
                   float limit, const hg_candidate **found)
 {
     if (suggester->ends.count == REMEMBERED_WORDS) {
@@ -334,13 +336,13 @@ size_t hg_suggest(hg_suggester *suggester, const hg_speller *speller, hg_str wor
     }
     char key[sizeof limit + 1 + HG_LONGEST_ENTRY];
     memcpy(key, &limit, sizeof limit);
-    key[sizeof limit] = (char)slips;
+    key[sizeof limit] = (char)errors;
     memcpy(key + sizeof limit + 1, word.data, word.size);
     size_t number =
         (size_t)hg_dictionary_add(&suggester->asked, (hg_str){key, sizeof limit + 1 + word.size});
     if (number == suggester->ends.count) {
         candidates fresh;
-        search_for(speller, word, slips, limit, &suggester->endings, &fresh);
+        search_for(speller, word, errors, limit, &suggester->endings, &fresh);
         hg_reserve(&suggester->candidates, suggester->candidates.count + HG_MOST_CANDIDATES);
         float best = INFINITY;
         for (size_t i = 0; i < fresh.count; i++)

@@ -6,10 +6,10 @@
 
 constexpr int LONGEST = HG_LONGEST_ENTRY + 2;
 constexpr int MOST_EDITS = 3;
-constexpr float DEAREST = 9.5F;
+constexpr float MAX_RULE_COST = 9.5F;
 constexpr float LEARNT_SHARE = 0.6F;
 /* Half of all misspelt words are taken to have a typo of the finger, of one of four kinds, at one
- * of six places. The other half follow the slips that are learnt. A stray letter is one added, or
+ * of six places. The other half follow the rules that are learnt. A stray letter is one added, or
  * typed for another. */
 constexpr float DROPPED = 3.9F;
 constexpr float SWAPPED = 3.9F;
@@ -67,25 +67,25 @@ static uint16_t piece_spelt(hg_str text)
     return hg_piece_of(symbols, text.size);
 }
 
-static void add_group(hg_error_model *slips, hg_str group, float cost)
+static void add_group(hg_error_model *model, hg_str group, float cost)
 {
     for (hg_str typed, rest = group; hg_str_split(&rest, ' ', &typed);)
         for (hg_str meant, all = group; hg_str_split(&all, ' ', &meant);)
             if (typed.data != meant.data)
-                hg_push(slips, (hg_error_rule){piece_spelt(typed),
+                hg_push(model, (hg_error_rule){piece_spelt(typed),
                                                without_edges(piece_spelt(meant)), cost});
 }
 
-static void add_sounds(hg_error_model *slips)
+static void add_sounds(hg_error_model *model)
 {
     for (const char *letter = "bcdfglmnprstz"; *letter; letter++) {
         uint16_t one = piece_spelt((hg_str){letter, 1}), two = one << HG_PIECE_BITS | one;
-        hg_push(slips, (hg_error_rule){one, two, 3.75F});
-        hg_push(slips, (hg_error_rule){two, one, 4.25F});
+        hg_push(model, (hg_error_rule){one, two, 3.75F});
+        hg_push(model, (hg_error_rule){two, one, 4.25F});
     }
     for (size_t i = 0; i < HG_COUNT(sounds); i++)
         for (hg_str group, rest = hg_str_of(sounds[i].groups); hg_str_split(&rest, ',', &group);)
-            add_group(slips, group, sounds[i].cost);
+            add_group(model, group, sounds[i].cost);
 }
 
 typedef struct {
@@ -139,7 +139,7 @@ static size_t align(alignment *a)
     }
 }
 
-/* Lists every short stretch that holds an edit, and counts the chances that each piece had. */
+/* Lists every short span that holds an edit, and counts the chances that each piece had. */
 static void observe(const alignment *a, hg_error_model *seen, float *chances)
 {
     for (size_t m = 0; m < a->meant_count; m++)
@@ -151,10 +151,10 @@ static void observe(const alignment *a, hg_error_model *seen, float *chances)
             size_t t = a->cuts[begin].typed, typed = a->cuts[end].typed - t;
             if (meant > HG_PIECE_LENGTH || typed > HG_PIECE_LENGTH)
                 break;
-            hg_error_rule slip = {hg_piece_of(a->typed + t, typed),
+            hg_error_rule rule = {hg_piece_of(a->typed + t, typed),
                                   hg_piece_of(a->meant + m, meant), 0};
-            if (slip.typed != slip.meant)
-                hg_push(seen, slip);
+            if (rule.typed != rule.meant)
+                hg_push(seen, rule);
         }
 }
 
@@ -213,7 +213,7 @@ static float cost_with(const hg_error_model *rated, unsigned typed, unsigned mea
     return fminf(found ? found->cost : INFINITY, cost_without(rated, typed, meant));
 }
 
-/* What the edit costs by slips with less context, or as a typo. */
+/* What the edit costs by rules with less context, or as a typo. */
 static float cost_without(const hg_error_model *rated, unsigned typed, unsigned meant)
 {
     constexpr int ONE = 1 << HG_PIECE_BITS;
@@ -229,7 +229,7 @@ static float cost_without(const hg_error_model *rated, unsigned typed, unsigned 
     return cost;
 }
 
-/* Turns occurrences into distinct slips with their costs, sorted by their pieces. */
+/* Turns occurrences into distinct rules with their costs, sorted by their pieces. */
 static void rate(hg_error_model *seen, const float *chances)
 {
     /* Keeps a piece that few words hold from seeming always misspelt. */
@@ -238,18 +238,18 @@ static void rate(hg_error_model *seen, const float *chances)
     if (seen->count)
         qsort(seen->items, seen->count, sizeof *seen->items, by_pieces);
     for (size_t first = 0, end = 0; first < seen->count; first = end) {
-        hg_error_rule slip = seen->items[first];
-        while (end < seen->count && same_pieces(seen->items[end], slip))
+        hg_error_rule rule = seen->items[first];
+        while (end < seen->count && same_pieces(seen->items[end], rule))
             end++;
-        slip.cost = -logf(LEARNT_SHARE * ((float)(end - first) - 0.9F) /
-                          (chances[slip.meant] + IMAGINED_CHANCES));
-        if (end - first > 1 && slip.cost < DEAREST)
-            seen->items[kept++] = slip;
+        rule.cost = -logf(LEARNT_SHARE * ((float)(end - first) - 0.9F) /
+                          (chances[rule.meant] + IMAGINED_CHANCES));
+        if (end - first > 1 && rule.cost < MAX_RULE_COST)
+            seen->items[kept++] = rule;
     }
     seen->count = kept;
 }
 
-static void add_observed(hg_error_model *slips, const hg_word_lists *misspellings)
+static void add_observed(hg_error_model *model, const hg_word_lists *misspellings)
 {
     hg_error_model seen = {};
     float *chances = hg_alloc(HG_PIECES, sizeof *chances);
@@ -266,25 +266,25 @@ static void add_observed(hg_error_model *slips, const hg_word_lists *misspelling
                 observe(&a, &seen, chances);
         }
     rate(&seen, chances);
-    for (const hg_error_rule *slip = seen.items; seen.count && slip < seen.items + seen.count;
-         slip++)
-        if (slip->cost + LEAST_GAIN < cost_without(&seen, slip->typed, slip->meant))
-            hg_push(slips, (hg_error_rule){slip->typed, without_edges(slip->meant), slip->cost});
+    for (const hg_error_rule *rule = seen.items; seen.count && rule < seen.items + seen.count;
+         rule++)
+        if (rule->cost + LEAST_GAIN < cost_without(&seen, rule->typed, rule->meant))
+            hg_push(model, (hg_error_rule){rule->typed, without_edges(rule->meant), rule->cost});
     free(seen.items);
     free(chances);
 }
 
-void hg_error_model_learn(hg_error_model *slips, const hg_word_lists *misspellings)
+void hg_error_model_learn(hg_error_model *model, const hg_word_lists *misspellings)
 {
-    add_sounds(slips);
-    add_observed(slips, misspellings);
-    qsort(slips->items, slips->count, sizeof *slips->items, by_pieces);
+    add_sounds(model);
+    add_observed(model, misspellings);
+    qsort(model->items, model->count, sizeof *model->items, by_pieces);
     size_t kept = 0;
-    for (size_t i = 0; i < slips->count; i++)
-        if (!kept || !same_pieces(slips->items[kept - 1], slips->items[i]))
-            slips->items[kept++] = slips->items[i];
-    slips->count = kept;
-    qsort(slips->items, slips->count, sizeof *slips->items, by_typed_then_cost);
+    for (size_t i = 0; i < model->count; i++)
+        if (!kept || !same_pieces(model->items[kept - 1], model->items[i]))
+            model->items[kept++] = model->items[i];
+    model->count = kept;
+    qsort(model->items, model->count, sizeof *model->items, by_typed_then_cost);
 }
 
 hg_error_model hg_typos()

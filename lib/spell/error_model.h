@@ -23,10 +23,10 @@ uint16_t hg_piece_of(const uint8_t *symbols, size_t count);
 /* Writes the word's symbols with an edge on either side. Returns their number. */
 size_t hg_symbols_of(hg_str word, uint8_t symbols[HG_LONGEST_ENTRY + 2]);
 
-/* Adds English's different spellings of one sound and what `misspellings` shows. Of two equal
- * slips the cheaper stays. */
-void hg_error_model_learn(hg_error_model *slips, const hg_word_lists *misspellings);
-/* The slips of the finger, which need no learning: any letter dropped, added or typed for another,
+/* Adds English's different spellings of one sound and what `misspellings` shows. Of two equal rules
+ * the cheaper stays. */
+void hg_error_model_learn(hg_error_model *model, const hg_word_lists *misspellings);
+/* Typos, which need no learning: any letter dropped, added or typed for another,
  * and any two exchanged. The caller frees the items. */
 hg_error_model hg_typos();
 

@@ -26,7 +26,7 @@ static size_t next_gram(size_t gram, hg_str word, size_t at)
            (at < word.size ? hg_symbol_of(word.data[at]) : HG_WORD_EDGE);
 }
 
-float hg_lexicon_strangeness(const hg_lexicon *lexicon, hg_str word)
+float hg_lexicon_spelling_cost(const hg_lexicon *lexicon, hg_str word)
 {
     unsigned tenths = 0;
     for (size_t at = 0, gram = ALL_EDGES; at <= word.size; at++)

@@ -57,7 +57,7 @@ const hg_trie_node *hg_trie_follow(const hg_lexicon *lexicon, const hg_trie_node
 /* HG_OTHER_WORD if it is not there. */
 int32_t hg_lexicon_find(const hg_lexicon *lexicon, hg_str word);
 /* -ln of the chance that a new word is spelt so. */
-float hg_lexicon_strangeness(const hg_lexicon *lexicon, hg_str word);
+float hg_lexicon_spelling_cost(const hg_lexicon *lexicon, hg_str word);
 /* Whether every child and word lies in range. */
 bool hg_lexicon_is_sound(const hg_lexicon *lexicon, size_t words);
 

@@ -77,7 +77,7 @@ static void run_probes(probe *probes, size_t count)
         p->gram = p->left && p->gram->word == p->word ? p->gram : nullptr;
 }
 
-static void weigh_together(const hg_ngrams *ngrams, hg_phrase *phrases, size_t count, size_t given)
+static void score_together(const hg_ngrams *ngrams, hg_phrase *phrases, size_t count, size_t given)
 {
     /* For each word: its phrase, the word before, and the bigram and trigram that end with it. */
     struct {
@@ -115,10 +115,10 @@ static void weigh_together(const hg_ngrams *ngrams, hg_phrase *phrases, size_t c
     }
 }
 
-void hg_ngrams_weigh(const hg_ngrams *ngrams, hg_phrase *phrases, size_t count, size_t given)
+void hg_ngrams_score(const hg_ngrams *ngrams, hg_phrase *phrases, size_t count, size_t given)
 {
     for (size_t first = 0; first < count; first += PHRASES_AT_ONCE)
-        weigh_together(ngrams, phrases + first, HG_MIN(count - first, PHRASES_AT_ONCE), given);
+        score_together(ngrams, phrases + first, HG_MIN(count - first, PHRASES_AT_ONCE), given);
 }
 
 bool hg_ngrams_are_sound(const hg_ngrams *ngrams)
@@ -327,9 +327,9 @@ hg_ngrams hg_ngrams_mix(hg_gram_list *lists, size_t count, size_t words)
             for (size_t i = 0; i < lists[part].orders[order].count; i++)
                 hg_push(&all.orders[order], lists[part].orders[order].items[i]);
     }
-    hg_ngrams mixed = table_of(&all, words);
-    hg_gram_list_of(&all, &mixed); /* each n-gram once */
-    hg_ngrams_free(&mixed);
+    hg_ngrams mixture = table_of(&all, words);
+    hg_gram_list_of(&all, &mixture); /* each n-gram once */
+    hg_ngrams_free(&mixture);
     for (size_t order = 0; order < HG_ORDERS; order++)
         for (size_t i = 0; i < all.orders[order].count; i++) {
             hg_listed_gram *gram = &all.orders[order].items[i];
@@ -340,13 +340,13 @@ hg_ngrams hg_ngrams_mix(hg_gram_list *lists, size_t count, size_t words)
             gram->log_probability = (float)log(sum / weights);
             gram->log_backoff = 0;
         }
-    mixed = table_of(&all, words);
-    set_backoffs(&mixed, &all);
+    mixture = table_of(&all, words);
+    set_backoffs(&mixture, &all);
     hg_gram_list_free(&all);
     for (size_t part = 0; part < count; part++)
         hg_ngrams_free(&parts[part]);
     free(parts);
-    return mixed;
+    return mixture;
 }
 
 void hg_ngrams_free(hg_ngrams *ngrams)

@@ -1,4 +1,4 @@
-/* A back-off trigram model over numbered words. Logarithms are natural. */
+/* A back-off trigram language model over numbered words. Logarithms are natural. */
 #ifndef HG_SPELL_NGRAMS_H
 #define HG_SPELL_NGRAMS_H
 
@@ -26,18 +26,17 @@ typedef struct {
  * that the history leaves to words it has not been seen with. */
 float hg_ngrams_log_probability(const hg_ngrams *ngrams, const int32_t *words, size_t count);
 
-/* A stretch of text, and the sum of the log probabilities of its words after some that are given.
- */
 constexpr int HG_LONGEST_PHRASE = 8;
+
+/* Some words, and the sum of their log probabilities, but for the first few, which are given. */
 typedef struct {
     int32_t words[HG_LONGEST_PHRASE];
     size_t count;
     float log_probability;
 } hg_phrase;
 
-/* Gives what hg_ngrams_log_probability would, but the phrases' searches wait for memory together.
- */
-void hg_ngrams_weigh(const hg_ngrams *ngrams, hg_phrase *phrases, size_t count, size_t given);
+/* As hg_ngrams_log_probability, but the phrases' searches wait for memory together. */
+void hg_ngrams_score(const hg_ngrams *ngrams, hg_phrase *phrases, size_t count, size_t given);
 /* Whether every start and word lies in range. */
 bool hg_ngrams_are_sound(const hg_ngrams *ngrams);
 

@@ -36,12 +36,12 @@ static int32_t letter_for_digit(int32_t code)
 
 static hg_casing casing_of(const char *letters, size_t count)
 {
-    size_t inner = 0, small = 0;
+    size_t inner_capitals = 0, small = 0;
     for (size_t i = 0; i < count; i++) {
-        inner += i && hg_is_capital(letters[i]);
+        inner_capitals += i && hg_is_capital(letters[i]);
         small += hg_is_small(letters[i]);
     }
-    if (inner)
+    if (inner_capitals)
         return small ? HG_MIXED_CASE : HG_CAPITALS;
     return hg_is_capital(letters[0]) ? HG_CAPITALISED : HG_SMALL;
 }

@@ -1,6 +1,6 @@
 /* The careful corrector: a noisy channel. It weighs each word as it stands against the words that
- * could have been typed so, by a trigram model of the context and a model of slips. A cost is -ln
- * of a probability. */
+ * could have been typed so, by a trigram language model and an error model. A cost is -ln of a
+ * probability. */
 #ifndef HG_SPELL_SPELLER_H
 #define HG_SPELL_SPELLER_H
 
@@ -17,7 +17,7 @@ constexpr float HG_BEAM = 7.0F;
 typedef struct {
     hg_lexicon lexicon;
     hg_ngrams ngrams;
-    hg_error_model slips;
+    hg_error_model error_model;
     const uint8_t *ordinary; /* for each word: whether it has been seen without a capital */
     hg_str vocabulary;       /* a word a line, in the order of their numbers */
     hg_search_bounds bounds;
@@ -46,7 +46,7 @@ constexpr int HG_MOST_CANDIDATES = 32;
 
 typedef struct {
     int32_t word;
-    float cost;  /* of the slips */
+    float cost;  /* of the errors */
     float total; /* with the word's own rarity */
     char letters[HG_LONGEST_ENTRY];
     uint8_t size;
@@ -60,13 +60,11 @@ typedef struct {
     hg_endings endings; /* of the search in hand */
 } hg_suggester;
 
-/* Finds other words that could have been typed as `word` in 1 to `slips` slips, HG_MOST_ERRORS at
- * most, or by jumbling it if that is over 1, and whose total is within the beam of both `limit` and
- * the best. Returns their number; they last until the next call. The time it takes is bounded. */
-size_t hg_suggest(hg_suggester *suggester, const hg_speller *speller, hg_str word, size_t slips,
+/* Finds, in bounded time, other words that 1 to `errors` errors (HG_MOST_ERRORS at most) turn into
+ * `word`, and its jumbles if `errors` is over 1. Their totals are within the beam of both `limit`
+ * and the best. Returns their number; they last until the next call. */
+size_t hg_suggest(hg_suggester *suggester, const hg_speller *speller, hg_str word, size_t errors,
                   float limit, const hg_candidate **found);
 void hg_suggester_free(hg_suggester *suggester);
-
-typedef enum { HG_FORMAL, HG_CASUAL, HG_CHATTY, HG_TONES } hg_tone;
 
 #endif

@@ -1,5 +1,4 @@
-/* The careful corrector's file: its arrays as they lie in memory, so that loading only maps them.
- */
+/* The careful corrector's file: its arrays as they lie in memory, so loading only maps them. */
 #include "spell/speller.h"
 
 #include "nn/artefact.h"
@@ -33,10 +32,10 @@ static bool map_ngrams(hg_ngrams *ngrams, const hg_tensor_file *file)
     return hg_ngrams_are_sound(ngrams);
 }
 
-static bool are_sound(const hg_error_model *slips)
+static bool is_sound(const hg_error_model *error_model)
 {
-    for (size_t i = 0; i < slips->count; i++)
-        if (slips->items[i].typed >= HG_PIECES)
+    for (size_t i = 0; i < error_model->count; i++)
+        if (error_model->items[i].typed >= HG_PIECES)
             return false;
     return true;
 }
@@ -48,15 +47,16 @@ int hg_speller_load(hg_speller *speller, const hg_tensor_file *file, hg_error *e
     speller->ordinary = array_in(file, "ordinary", 1, &words);
     lexicon->nodes = array_in(file, "trie", sizeof(hg_trie_node), &lexicon->count);
     lexicon->letter_costs = array_in(file, "letters", 1, &letter_grams);
-    speller->slips.items = array_in(file, "slips", sizeof(hg_error_rule), &speller->slips.count);
+    speller->error_model.items =
+        array_in(file, "slips", sizeof(hg_error_rule), &speller->error_model.count);
     speller->vocabulary.data = array_in(file, "vocabulary", 1, &speller->vocabulary.size);
-    if (!lexicon->nodes || letter_grams != HG_LETTER_GRAMS || !speller->slips.items ||
+    if (!lexicon->nodes || letter_grams != HG_LETTER_GRAMS || !speller->error_model.items ||
         !speller->vocabulary.data || !map_ngrams(&speller->ngrams, file) ||
-        !are_sound(&speller->slips) || words != speller->ngrams.counts[0] ||
+        !is_sound(&speller->error_model) || words != speller->ngrams.counts[0] ||
         !hg_lexicon_is_sound(lexicon, words))
         return hg_fail(err, "%s: its tables do not fit together", file->path);
     speller->bounds =
-        hg_search_bounds_build(&speller->slips, speller->vocabulary, &speller->ngrams);
+        hg_search_bounds_build(&speller->error_model, speller->vocabulary, &speller->ngrams);
     return 0;
 }
 
@@ -71,7 +71,8 @@ int hg_speller_save(const hg_speller *speller, const char *path, json_t *metadat
     const hg_ngrams *ngrams = &speller->ngrams;
     const hg_tensor tensors[] = {
         tensor_of("trie", speller->lexicon.nodes, speller->lexicon.count, sizeof(hg_trie_node)),
-        tensor_of("slips", speller->slips.items, speller->slips.count, sizeof(hg_error_rule)),
+        tensor_of("slips", speller->error_model.items, speller->error_model.count,
+                  sizeof(hg_error_rule)),
         tensor_of(gram_names[0], ngrams->grams[0], ngrams->counts[0], sizeof(hg_gram)),
         tensor_of(gram_names[1], ngrams->grams[1], ngrams->counts[1], sizeof(hg_gram)),
         tensor_of(gram_names[2], ngrams->grams[2], ngrams->counts[2], sizeof(hg_gram)),

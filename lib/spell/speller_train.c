@@ -15,7 +15,7 @@ typedef struct {
     hg_corpus corpus;
     hg_word_lists misspellings;
     hg_speller parent;
-    hg_error_model slips;
+    hg_error_model error_model;
     HG_VECTOR(uint8_t) ordinary;
 } builder;
 
@@ -25,7 +25,7 @@ static hg_gram_list *new_model(builder *b, double weight)
     return &b->models.items[b->models.count - 1];
 }
 
-static void note_case(builder *b, int32_t word, bool small)
+static void record_case(builder *b, int32_t word, bool small)
 {
     while (b->ordinary.count < b->vocabulary.keys.count)
         hg_push(&b->ordinary, false);
@@ -41,10 +41,10 @@ static int add_parent(builder *b, const hg_tensor_file *file, hg_error *err)
     if (b->vocabulary.keys.count != b->parent.ngrams.counts[0])
         return hg_fail(err, "%s: its tables do not fit together", file->path);
     for (size_t word = 0; word < b->vocabulary.keys.count; word++)
-        note_case(b, (int32_t)word, b->parent.ordinary[word]);
+        record_case(b, (int32_t)word, b->parent.ordinary[word]);
     hg_gram_list_of(new_model(b, 1), &b->parent.ngrams);
-    for (size_t i = 0; i < b->parent.slips.count; i++)
-        hg_push(&b->slips, b->parent.slips.items[i]);
+    for (size_t i = 0; i < b->parent.error_model.count; i++)
+        hg_push(&b->error_model, b->parent.error_model.items[i]);
     return 0;
 }
 
@@ -56,7 +56,7 @@ static void split_text(void *context, hg_str text, hg_corpus *corpus)
     for (size_t i = 0; i < prose->words.count; i++) {
         const hg_prose_word *word = &prose->words.items[i];
         hg_str plain = word->digits || word->disguised ? hg_str_of("") : word->plain;
-        note_case(b, hg_vocabulary_add(&b->vocabulary, plain), word->casing == HG_SMALL);
+        record_case(b, hg_vocabulary_add(&b->vocabulary, plain), word->casing == HG_SMALL);
         hg_corpus_add(corpus, plain);
         if (word->closes)
             hg_corpus_end_sentence(corpus);
@@ -95,7 +95,7 @@ static int take_listed_words(void *context, hg_str line, hg_error *)
         if (!word->plain.size || word->digits || hg_str_ends(word->plain, "'s"))
             continue;
         hg_listed_gram gram = {.words = {hg_vocabulary_add(&b->vocabulary, word->plain)}};
-        note_case(b, gram.words[0], word->casing == HG_SMALL);
+        record_case(b, gram.words[0], word->casing == HG_SMALL);
         hg_push(&b->models.items[b->models.count - 1].orders[0], gram);
     }
     return 0;
@@ -138,10 +138,10 @@ static int build_and_save(builder *b, const char *path, json_t *metadata, hg_err
     hg_buffer words = {};
     for (size_t i = HG_MARK_WORDS; i < b->vocabulary.keys.count; i++)
         hg_buffer_printf(&words, "%s\n", b->vocabulary.keys.items[i].data);
-    hg_error_model_learn(&b->slips, &b->misspellings);
+    hg_error_model_learn(&b->error_model, &b->misspellings);
     hg_speller speller = {
         .ngrams = hg_ngrams_mix(b->models.items, b->models.count, b->vocabulary.keys.count),
-        .slips = b->slips,
+        .error_model = b->error_model,
         .ordinary = b->ordinary.items,
         .vocabulary = hg_buffer_str(&words)};
     speller.lexicon = hg_lexicon_build(&b->vocabulary, &speller.ngrams);
@@ -161,7 +161,7 @@ int hg_speller_train(const hg_speller_settings *settings, const hg_tensor_file *
     for (size_t i = 0; i < b.models.count; i++)
         hg_gram_list_free(&b.models.items[i]);
     free(b.models.items);
-    free(b.slips.items);
+    free(b.error_model.items);
     free(b.ordinary.items);
     hg_search_bounds_free(&b.parent.bounds);
     hg_dictionary_free(&b.vocabulary);

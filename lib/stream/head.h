@@ -58,8 +58,7 @@ static inline bool hg_read_wide_head(uint8_t first, const uint8_t **at, const ui
     return true;
 }
 
-/* Where the contents of an array or map at this depth end, or nullptr as hg_value_check would fail.
- */
+/* Where the contents of an array or map at this depth end, or nullptr if they are malformed. */
 const uint8_t *hg_check_contents(const uint8_t *at, const uint8_t *end, hg_value_head head,
                                  int depth);
 

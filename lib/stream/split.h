@@ -18,7 +18,7 @@ typedef struct {
 /* "I/N". */
 [[nodiscard]] int hg_share_parse(hg_share *share, const char *text, hg_error *err);
 
-/* Stretches of [0, 1), into which keys hash. */
+/* Intervals of [0, 1), into which keys hash. */
 typedef struct {
     struct {
         double end;

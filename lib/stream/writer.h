@@ -7,8 +7,7 @@
 typedef struct hg_writer hg_writer;
 
 /* Adds this stage to the header and writes it to job->output. Refuses a terminal. nullptr on
- * failure.
- */
+ * failure. */
 [[nodiscard]] hg_writer *hg_writer_open(const hg_job *job, hg_header *header, bool gzip,
                                         hg_error *err);
 [[nodiscard]] int hg_writer_put(hg_writer *writer, const hg_record *rec, hg_error *err);

@@ -79,9 +79,9 @@ hg_utf8_char hg_escape_read(hg_str text)
         c = read_backslashed(hg_str_slice(text, at, text.size));
     } else if (hg_str_starts(text, "&")) {
         c = read_entity(hg_str_slice(text, ++at, text.size));
-        hg_utf8_char inner = read_entity(hg_str_slice(text, at + c.size, text.size));
-        if (c.point == '&' && inner.size && inner.point != SOME_SIGN)
-            c = (hg_utf8_char){inner.point, c.size + inner.size};
+        hg_utf8_char nested = read_entity(hg_str_slice(text, at + c.size, text.size));
+        if (c.point == '&' && nested.size && nested.point != SOME_SIGN)
+            c = (hg_utf8_char){nested.point, c.size + nested.size};
     } else { /* cleaning may have taken the ampersand */
         c = read_entity(text);
         if (c.point == SOME_SIGN || c.point == SOME_LETTER || c.point == 0xb4 || c.point == 0xad)

@@ -6,19 +6,19 @@
 #include "words/word_lists.h"
 
 constexpr int LANES = 16;
-constexpr int WIDEST = 8192;
+constexpr int MAX_DIMENSION = 8192;
 
 static size_t stride_of(const hg_vectors *vectors)
 {
-    return hg_round_up(vectors->width, LANES);
+    return hg_round_up(vectors->dimension, LANES);
 }
 
-void hg_vectors_add(hg_vectors *vectors, hg_str word, const float *row, size_t width)
+void hg_vectors_add(hg_vectors *vectors, hg_str word, const float *row, size_t dimension)
 {
     double squares = 0;
-    for (size_t i = 0; i < width; i++)
+    for (size_t i = 0; i < dimension; i++)
         squares += (double)row[i] * row[i];
-    vectors->width = width;
+    vectors->dimension = dimension;
     if (!isnormal(squares) || !hg_is_word(word) || !hg_has_letter(word) ||
         memchr(word.data, '_', word.size))
         return;
@@ -29,13 +29,13 @@ void hg_vectors_add(hg_vectors *vectors, hg_str word, const float *row, size_t w
     hg_push(&vectors->nearest, nullptr);
     double scale = 1 / sqrt(squares);
     for (size_t i = 0; i < stride_of(vectors); i++)
-        hg_push(&vectors->rows, i < width ? (float)(row[i] * scale) : 0);
+        hg_push(&vectors->rows, i < dimension ? (float)(row[i] * scale) : 0);
 }
 
 typedef struct {
     hg_vectors *vectors;
     size_t lines;
-    float row[WIDEST];
+    float row[MAX_DIMENSION];
 } vector_reader;
 
 static hg_str next_cell(hg_str *line)
@@ -52,28 +52,28 @@ static int take_vector(void *context, hg_str line, hg_error *err)
 {
     vector_reader *reader = context;
     hg_str word = next_cell(&line);
-    size_t width = 0, expected = reader->vectors->width;
+    size_t dimension = 0, expected = reader->vectors->dimension;
     double number;
     if (expected && !hg_is_word(word)) /* GloVe has entries such as ". . ." */
         return 0;
     while (line.size) {
         hg_str cell = next_cell(&line);
-        if (width == WIDEST)
-            return hg_fail(err, "more than %d numbers", WIDEST);
+        if (dimension == MAX_DIMENSION)
+            return hg_fail(err, "more than %d numbers", MAX_DIMENSION);
         if (hg_str_to_real(cell, &number) && fabs(number) <= FLT_MAX)
-            reader->row[width++] = (float)number;
-        else if (width || !expected)
+            reader->row[dimension++] = (float)number;
+        else if (dimension || !expected)
             return hg_fail(err, "\"%.*s\" is not a number", HG_BRIEF(cell));
         else
             word.size = 0; /* a phrase */
     }
-    if (reader->lines++ == 0 && width == 1 && hg_str_to_real(word, &number))
-        return 0; /* word2vec's count and width */
-    if (!width)
+    if (reader->lines++ == 0 && dimension == 1 && hg_str_to_real(word, &number))
+        return 0; /* word2vec's count and dimension */
+    if (!dimension)
         return hg_fail(err, "expected a word and its numbers, with spaces between");
-    if (expected && width != expected)
-        return hg_fail(err, "%zu numbers, where the lines before have %zu", width, expected);
-    hg_vectors_add(reader->vectors, word, reader->row, width);
+    if (expected && dimension != expected)
+        return hg_fail(err, "%zu numbers, where the lines before have %zu", dimension, expected);
+    hg_vectors_add(reader->vectors, word, reader->row, dimension);
     return 0;
 }
 

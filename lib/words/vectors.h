@@ -19,15 +19,15 @@ typedef struct {
  * adds. */
 typedef struct {
     hg_dictionary words;
-    size_t width;
+    size_t dimension;
     HG_VECTOR(float) rows;              /* of length 1, each padded with zeros */
     HG_VECTOR(hg_neighbours *) nearest; /* each found on first use */
     hg_arena scratch;
 } hg_vectors;
 
 /* Passes over a zero vector, a word that is there already, and anything that is no word. All rows
- * must be as wide. */
-void hg_vectors_add(hg_vectors *vectors, hg_str word, const float *row, size_t width);
+ * must have the same dimension. */
+void hg_vectors_add(hg_vectors *vectors, hg_str word, const float *row, size_t dimension);
 /* GloVe's or word2vec's text format, gzipped or not. */
 [[nodiscard]] int hg_vectors_load(hg_vectors *vectors, const char *path, hg_error *err);
 /* None for an unknown word. The result lasts as long as the vectors. */

@@ -45,7 +45,7 @@ static inline bool hg_is_space(int32_t code)
 void hg_words_split(hg_str text, hg_words *words);
 /* An ASCII character that plays the same part in a word, given the result for the one before. */
 char hg_outline_of(int32_t code, char before);
-/* Appends the stretches of `text` between ASCII white space: the words of tokenized corpora. */
+/* Appends the pieces of `text` between ASCII white space: the words of tokenized corpora. */
 void hg_split_at_spaces(hg_str text, hg_words *words);
 /* A word with a digit, or Penn Treebank's <unk>. Sakaguchi et al. neither edit nor score them. */
 bool hg_is_placeholder(hg_str word);

@@ -85,7 +85,7 @@ static void phrases_weigh_what_their_words_do(void **)
         memcpy(p->words + seen % 4, list.orders[2].items[seen].words, sizeof(int32_t[HG_ORDERS]));
     }
     for (size_t given = 0; given < HG_ORDERS; given++) {
-        hg_ngrams_weigh(&ngrams, phrases, HG_COUNT(phrases), given);
+        hg_ngrams_score(&ngrams, phrases, HG_COUNT(phrases), given);
         for (const hg_phrase *p = phrases; p < phrases + HG_COUNT(phrases); p++) {
             float sum = 0;
             for (size_t end = given + 1; end <= p->count; end++)
@@ -110,8 +110,8 @@ static bool one_typo_apart(hg_str a, hg_str b)
 }
 
 /* Of random words, whose rarities are 5 and up to `spread` more. */
-static hg_speller random_speller(hg_random *random, hg_dictionary *vocabulary, hg_error_model slips,
-                                 size_t longest, size_t spread)
+static hg_speller random_speller(hg_random *random, hg_dictionary *vocabulary,
+                                 hg_error_model error_model, size_t longest, size_t spread)
 {
     hg_vocabulary_begin(vocabulary);
     hg_gram_list list = {.weight = 1};
@@ -126,7 +126,7 @@ static hg_speller random_speller(hg_random *random, hg_dictionary *vocabulary, h
         hg_buffer_printf(&lines, "%s\n", vocabulary->keys.items[word].data);
     hg_speller speller = {.ngrams = hg_ngrams_mix(&list, 1, vocabulary->keys.count)};
     speller.lexicon = hg_lexicon_build(vocabulary, &speller.ngrams);
-    speller.bounds = hg_search_bounds_build(&slips, hg_buffer_str(&lines), &speller.ngrams);
+    speller.bounds = hg_search_bounds_build(&error_model, hg_buffer_str(&lines), &speller.ngrams);
     assert_true(hg_lexicon_is_sound(&speller.lexicon, vocabulary->keys.count));
     hg_gram_list_free(&list);
     hg_buffer_free(&lines);
@@ -141,7 +141,7 @@ static void free_speller(hg_speller *speller)
     hg_search_bounds_free(&speller->bounds);
 }
 
-static void one_slip_finds_just_the_words_one_typo_away(void **)
+static void one_error_finds_just_the_words_one_typo_away(void **)
 {
     hg_random random = {2};
     hg_dictionary vocabulary = {};
@@ -168,16 +168,16 @@ static void one_slip_finds_just_the_words_one_typo_away(void **)
     hg_dictionary_free(&vocabulary);
 }
 
-/* The cheapest way to type the rest of `meant` so in up to `slips` slips, by trying them all. */
-static float plain_cost(const hg_typed *typed, size_t at, hg_str meant, size_t slips)
+/* The cheapest way to type the rest of `meant` so in up to `errors` errors, by trying them all. */
+static float plain_cost(const hg_typed_word *typed, size_t at, hg_str meant, size_t errors)
 {
     float best = at == typed->size && !meant.size ? 0 : INFINITY;
     if (at < typed->size && meant.size && typed->edged[1 + at] == hg_symbol_of(*meant.data))
-        best = plain_cost(typed, at + 1, hg_str_slice(meant, 1, meant.size), slips);
-    for (size_t i = 0; slips && i < typed->range_counts[at]; i++) {
-        hg_move_range range = typed->ranges[at][i];
-        for (const hg_move *move = range.first; move < range.end; move++) {
-            unsigned piece = move->meant;
+        best = plain_cost(typed, at + 1, hg_str_slice(meant, 1, meant.size), errors);
+    for (size_t i = 0; errors && i < typed->range_counts[at]; i++) {
+        hg_rule_range range = typed->ranges[at][i];
+        for (const hg_indexed_rule *rule = range.first; rule < range.end; rule++) {
+            unsigned piece = rule->meant;
             size_t used = 0;
             for (; used < meant.size &&
                    piece % (1 << HG_PIECE_BITS) == hg_symbol_of(meant.data[used]) + 1;
@@ -185,9 +185,9 @@ static float plain_cost(const hg_typed *typed, size_t at, hg_str meant, size_t s
                 piece >>= HG_PIECE_BITS;
             if (!piece)
                 best =
-                    fminf(best, range.surcharge + move->cost +
+                    fminf(best, range.surcharge + rule->cost +
                                     plain_cost(typed, at + range.letters,
-                                               hg_str_slice(meant, used, meant.size), slips - 1));
+                                               hg_str_slice(meant, used, meant.size), errors - 1));
         }
     }
     return best;
@@ -198,9 +198,9 @@ static void no_bound_shuts_out_a_word_within_the_beam(void **)
     static const float beams[] = {0, HG_BEAM, HG_BEAM - 3, HG_BEAM - 6};
     hg_random random = {4};
     hg_dictionary vocabulary = {};
-    hg_error_model slips = {};
-    hg_error_model_learn(&slips, &(hg_word_lists){});
-    hg_speller speller = random_speller(&random, &vocabulary, slips, 9, 8);
+    hg_error_model error_model = {};
+    hg_error_model_learn(&error_model, &(hg_word_lists){});
+    hg_speller speller = random_speller(&random, &vocabulary, error_model, 9, 8);
     hg_suggester suggester = {};
     size_t checked[HG_MOST_ERRORS + 1] = {};
     for (size_t draw = 0; draw < 600; draw++) {
@@ -211,9 +211,9 @@ static void no_bound_shuts_out_a_word_within_the_beam(void **)
         size_t count = hg_suggest(&suggester, &speller, word, HG_MOST_ERRORS, limit, &found);
         for (size_t i = 0; i < count; i++)
             best = fminf(best, found[i].total);
-        hg_typed typed;
+        hg_typed_word typed;
         hg_typed_read(&typed, &speller.bounds, word);
-        /* The third slip is tried only if nothing is clearly likelier than the typed word. */
+        /* The third error is tried only if nothing is clearly likelier than the typed word. */
         for (size_t n = 1; n <= (best < limit - 1 ? 2 : 3) && count < HG_MOST_CANDIDATES; n++)
             for (int32_t w = HG_MARK_WORDS; (size_t)w < vocabulary.keys.count; w++) {
                 float total = plain_cost(&typed, 0, vocabulary.keys.items[w], n) -
@@ -231,7 +231,7 @@ static void no_bound_shuts_out_a_word_within_the_beam(void **)
     assert_true(checked[1] > 100 && checked[2] > 100 && checked[3] > 20);
     hg_suggester_free(&suggester);
     free_speller(&speller);
-    free(slips.items);
+    free(error_model.items);
     hg_dictionary_free(&vocabulary);
 }
 
@@ -271,7 +271,7 @@ int main()
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mixed_probabilities_sum_to_one_after_any_history),
         cmocka_unit_test(phrases_weigh_what_their_words_do),
-        cmocka_unit_test(one_slip_finds_just_the_words_one_typo_away),
+        cmocka_unit_test(one_error_finds_just_the_words_one_typo_away),
         cmocka_unit_test(no_bound_shuts_out_a_word_within_the_beam),
         cmocka_unit_test(word_alignment_has_the_fewest_edits),
     };
