@@ -1,4 +1,5 @@
-#include "tokenizer/bert_normalizer.h"
+/* BERT's text normalisation, keeping track of where each byte came from. */
+#include "tokenizer/private.h"
 
 #include "tokenizer/token_characters.h"
 
@@ -29,7 +30,7 @@ static void put(hg_normal_text *normal, int32_t point, uint32_t origin)
         normal->origins.items[normal->text.size++] = origin;
 }
 
-static void put_cased(hg_bert_normalizer settings, hg_normal_text *normal, int32_t point,
+static void put_cased(hg_bert_normalization settings, hg_normal_text *normal, int32_t point,
                       uint32_t origin)
 {
     put(normal, settings.lowercase ? utf8proc_tolower(point) : point, origin);
@@ -47,7 +48,7 @@ static int canonical_order(const void *left, const void *right)
 
 /* Writes what is pending in canonical order, less its accents. As in the reference, origins keep
  * their order when characters change places. */
-static void flush(hg_bert_normalizer settings, hg_normal_text *normal)
+static void flush(hg_bert_normalization settings, hg_normal_text *normal)
 {
     struct hg_decomposed *parts = normal->pending.items;
     size_t count = normal->pending.count, led = 0;
@@ -82,7 +83,7 @@ static void decompose(hg_normal_text *normal, int32_t point, unsigned flags, uin
     }
 }
 
-static void add_character(hg_bert_normalizer settings, hg_normal_text *normal, int32_t point,
+static void add_character(hg_bert_normalization settings, hg_normal_text *normal, int32_t point,
                           uint32_t origin)
 {
     unsigned flags = hg_char_flags(point);
@@ -129,8 +130,9 @@ static size_t add_ascii(bool lowercase, hg_normal_text *normal, hg_str text, siz
     return at;
 }
 
-void hg_bert_normalize(hg_bert_normalizer settings, hg_str text, hg_normal_text *normal)
+static void normalize(const hg_tokenizer *tokenizer, hg_str text, hg_normal_text *normal)
 {
+    hg_bert_normalization settings = tokenizer->normalization;
     normal->text.size = 0;
     for (size_t at = 0; (at = add_ascii(settings.lowercase, normal, text, at)) < text.size;) {
         while (at < text.size && !is_printable_ascii(text.data[at])) {
@@ -142,10 +144,26 @@ void hg_bert_normalize(hg_bert_normalizer settings, hg_str text, hg_normal_text 
     }
 }
 
-void hg_normal_text_free(hg_normal_text *normal)
+static int set_up(hg_tokenizer *t, const hg_tokenizer_source *source, hg_error *)
 {
-    hg_buffer_free(&normal->text);
-    free(normal->origins.items);
-    free(normal->pending.items);
-    free(normal->pending_origins.items);
+    bool lowercase = hg_tokenizer_switch(
+        source, "do_lower_case", hg_pipeline_setting(source, "normalizer", "lowercase"), true);
+    t->normalization = (hg_bert_normalization){
+        .clean = !source->generic ||
+                 hg_setting_truth(hg_pipeline_setting(source, "normalizer", "clean_text"), true),
+        .pad_chinese = hg_tokenizer_switch(
+            source, "tokenize_chinese_chars",
+            hg_pipeline_setting(source, "normalizer", "handle_chinese_chars"), true),
+        .strip_accents = hg_tokenizer_switch(
+            source, "strip_accents", hg_pipeline_setting(source, "normalizer", "strip_accents"),
+            lowercase),
+        .lowercase = lowercase,
+    };
+    return 0;
 }
+
+const hg_token_normalizer hg_bert_normalizer = {
+    .type = "BertNormalizer",
+    .set_up = set_up,
+    .normalize = normalize,
+};

@@ -1,14 +1,12 @@
 #include "tokenizer/bpe.h"
 
-#include "base/ascii.h"
 #include "tokenizer/json_scan.h"
-#include "tokenizer/token_characters.h"
+#include "tokenizer/private.h"
 
 constexpr uint32_t NONE = UINT32_MAX;
 
 constexpr int FIRST_STAND_IN = 256;
 constexpr int MERGES_AT_ONCE = 32;
-constexpr int WORDS_AT_ONCE = 16;
 
 struct hg_bpe_merge {
     uint32_t rank;
@@ -84,7 +82,8 @@ static void make_room_for_rules(hg_bpe *model, size_t count)
     free(old);
 }
 
-void hg_bpe_init(hg_bpe *model, const hg_token_table *table)
+/* Borrows the table, which must be complete. */
+static void start(hg_bpe *model, const hg_token_table *table)
 {
     model->table = table;
     make_room_for_rules(model, table->ids.count);
@@ -96,9 +95,14 @@ void hg_bpe_init(hg_bpe *model, const hg_token_table *table)
     }
 }
 
-void hg_bpe_decode(hg_str token, hg_buffer *bytes)
+static bool begins_word(hg_str token)
 {
-    for (size_t at = 0; at < token.size;) {
+    return token.size && hg_bpe_spells_space(token, 0);
+}
+
+static void decode(hg_str token, hg_buffer *bytes)
+{
+    for (size_t at = begins_word(token) ? hg_utf8_char_at(token, 0).size : 0; at < token.size;) {
         hg_utf8_char c = hg_utf8_char_at(token, at);
         int32_t byte = c.point;
         if (c.point >= FIRST_STAND_IN) {
@@ -183,7 +187,8 @@ static int read_merge_line(merge_reader *r, hg_str line, hg_error *err)
     return add_token(r, first, err) < 0 ? -1 : add_token(r, line, err);
 }
 
-int hg_bpe_read_lines(hg_bpe *model, hg_str text, hg_error *err)
+/* merges.txt: two tokens a line, in order of rank. */
+static int read_merge_lines(hg_bpe *model, hg_str text, hg_error *err)
 {
     merge_reader r = {.model = model};
     int rc = 0;
@@ -207,7 +212,8 @@ static int read_json_merge(merge_reader *r, hg_str *cursor, hg_error *err)
     return hg_fail(err, "merge %u is neither a string nor a pair of them", next_number(r));
 }
 
-int hg_bpe_read_json(hg_bpe *model, hg_str text, hg_error *err)
+/* A JSON array of such lines, or of pairs. */
+static int read_json_merges(hg_bpe *model, hg_str text, hg_error *err)
 {
     merge_reader r = {.model = model};
     int rc = hg_scan_byte(&text, '[') ? 0 : hg_fail(err, "the merges are not a list");
@@ -216,6 +222,26 @@ int hg_bpe_read_json(hg_bpe *model, hg_str text, hg_error *err)
                  ? hg_fail(err, "no comma follows merge %u", next_number(&r) - 1)
                  : read_json_merge(&r, &text, err);
     return finish_reading(&r, rc, err);
+}
+
+static int set_up(hg_tokenizer *t, const hg_tokenizer_source *source, hg_error *err)
+{
+    static const char *const unsupported[] = {"dropout", "continuing_subword_prefix",
+                                              "end_of_word_suffix", "byte_fallback",
+                                              "ignore_merges"};
+    for (size_t i = 0; i < HG_COUNT(unsupported); i++) {
+        const json_t *value = hg_pipeline_setting(source, "model", unsupported[i]);
+        if (json_is_true(value) || json_number_value(value) > 0 || hg_json_str(value).size)
+            return hg_fail(err, "tokenizer.json: %s is not supported", unsupported[i]);
+    }
+    if (hg_token_table_read(&t->table, source, err) < 0)
+        return -1;
+    start(&t->bpe, &t->table);
+    int rc = source->merges_file == HG_MERGES_TXT ? read_merge_lines(&t->bpe, source->merges, err)
+                                                  : read_json_merges(&t->bpe, source->merges, err);
+    if (rc == 0 && !t->bpe.ranks)
+        rc = hg_fail(err, "it lists no merges");
+    return rc < 0 ? hg_context(err, "%s", hg_tokenizer_files[source->merges_file]) : 0;
 }
 
 void hg_bpe_free(hg_bpe *model)
@@ -310,103 +336,19 @@ static uint32_t merge_word(const hg_bpe *model, hg_str word, hg_bpe_scratch *scr
     return first;
 }
 
-static void add_word(const hg_bpe *model, hg_str text, uint32_t begin, uint32_t end,
-                     hg_bpe_scratch *scratch, hg_pieces *pieces)
+/* Each piece is widened to whole characters. */
+static void encode_word(const hg_tokenizer *tokenizer, hg_str text, hg_word_span word,
+                        struct hg_token_scratch *scratch, hg_pieces *pieces)
 {
-    hg_str word = hg_str_slice(text, begin, end);
-    for (uint32_t place = merge_word(model, word, scratch); place != NONE;) {
-        const struct hg_bpe_symbol *symbol = &scratch->symbols.items[place];
-        hg_piece piece = {symbol->id, begin + (uint32_t)hg_utf8_back(word, place + 1),
-                          begin + symbol->end};
-        while (piece.end < end && hg_utf8_continues(text.data[piece.end]))
+    hg_str bytes = hg_str_slice(text, word.begin, word.end);
+    for (uint32_t place = merge_word(&tokenizer->bpe, bytes, &scratch->bpe); place != NONE;) {
+        const struct hg_bpe_symbol *symbol = &scratch->bpe.symbols.items[place];
+        hg_piece piece = {symbol->id, word.begin + (uint32_t)hg_utf8_back(bytes, place + 1),
+                          word.begin + symbol->end};
+        while (piece.end < word.end && hg_utf8_continues(text.data[piece.end]))
             piece.end++;
         hg_push(pieces, piece);
         place = symbol->next;
-    }
-}
-
-typedef enum { LETTER, NUMBER, SPACE, OTHER } kind;
-
-static bool is_ascii_letter(int32_t point)
-{
-    return (unsigned)((point | 0x20) - 'a') < 26;
-}
-
-/* Of the character at *at, which it moves past. */
-static inline kind take_kind(hg_str text, size_t *at)
-{
-    hg_utf8_char c = hg_utf8_char_at(text, *at);
-    *at += c.size;
-    if (is_ascii_letter(c.point))
-        return LETTER;
-    if (hg_is_white_space(c.point))
-        return SPACE;
-    if (c.point < 0x80)
-        return c.point >= '0' && c.point <= '9' ? NUMBER : OTHER;
-    unsigned flags = hg_char_flags(c.point);
-    return flags & HG_CHAR_LETTER ? LETTER : flags & HG_CHAR_NUMBER ? NUMBER : OTHER;
-}
-
-/* Where the ASCII letters from `at` on end, or sooner. One look takes in most words. */
-static size_t skip_letters(hg_str text, size_t at)
-{
-    if (text.size - at < sizeof(hg_sixteen))
-        return at;
-    hg_sixteen small = hg_sixteen_bytes(text.data + at) | 0x20;
-    hg_sixteen others = (small < 'a') | (small > 'z');
-    uint64_t first = le64toh(hg_eight_bytes((const char *)&others));
-    uint64_t second = le64toh(hg_eight_bytes((const char *)&others + 8)) | (uint64_t)1 << 63;
-    return at + (size_t)(first ? __builtin_ctzll(first) : 64 + __builtin_ctzll(second)) / 8;
-}
-
-/* A word is a contraction's ending, or a run of one kind of character after an optional space. */
-static size_t word_end(hg_str text, size_t begin)
-{
-    static const char *const endings[] = {"'s", "'t", "'re", "'ve", "'m", "'ll", "'d"};
-    for (size_t i = 0; text.data[begin] == '\'' && i < HG_COUNT(endings); i++)
-        if (hg_str_starts(hg_str_slice(text, begin, text.size), endings[i]))
-            return begin + strlen(endings[i]);
-
-    size_t last = begin + (text.data[begin] == ' ' && begin + 1 < text.size), end = last;
-    size_t letters = skip_letters(text, end);
-    if (letters > end && text.data[letters] == ' ')
-        return letters;
-    kind run = take_kind(text, &end);
-    end = HG_MAX(end, letters);
-    while (run == LETTER && end < text.size && is_ascii_letter((uint8_t)text.data[end]))
-        end++;
-    for (size_t next = end; end < text.size && take_kind(text, &next) == run; end = next)
-        last = end;
-    /* White space leaves its last character to what follows. */
-    return run == SPACE && end < text.size && last > begin ? last : end;
-}
-
-void hg_bpe_encode(const hg_bpe *model, hg_str text, size_t enough, hg_word_cache *cache,
-                   hg_bpe_scratch *scratch, hg_pieces *pieces)
-{
-    size_t first = pieces->count;
-    hg_str spaced = text;
-    if (model->add_prefix_space && text.size && *text.data != ' ') {
-        scratch->prefixed.size = 0;
-        hg_buffer_add_byte(&scratch->prefixed, ' ');
-        hg_buffer_add(&scratch->prefixed, text);
-        spaced = hg_buffer_str(&scratch->prefixed);
-    }
-    for (uint32_t at = 0; at < spaced.size && pieces->count <= enough;) {
-        hg_word_place places[WORDS_AT_ONCE], *end = places;
-        for (; end < places + WORDS_AT_ONCE && at < spaced.size; at = end++->end)
-            hg_word_cache_locate(cache, spaced, at, (uint32_t)word_end(spaced, at), end);
-        for (hg_word_place *place = places; place < end && pieces->count <= enough; place++)
-            if (!hg_word_cache_recall(place, pieces)) {
-                add_word(model, spaced, place->begin, place->end, scratch, pieces);
-                hg_word_cache_keep(place, pieces);
-            }
-    }
-    /* A space that was put in front counts as part of the first character. */
-    for (size_t i = first; spaced.size > text.size && i < pieces->count; i++) {
-        hg_piece *piece = &pieces->items[i];
-        piece->begin -= piece->begin > 0;
-        piece->end = piece->end > 1 ? piece->end - 1 : hg_utf8_char_at(text, 0).size;
     }
 }
 
@@ -414,5 +356,13 @@ void hg_bpe_scratch_free(hg_bpe_scratch *scratch)
 {
     free(scratch->symbols.items);
     free(scratch->queue.items);
-    hg_buffer_free(&scratch->prefixed);
 }
+
+const hg_token_model hg_bpe_model = {
+    .type = "BPE",
+    .has_merges = true,
+    .set_up = set_up,
+    .encode_word = encode_word,
+    .begins_word = begins_word,
+    .decode = decode,
+};

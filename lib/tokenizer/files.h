@@ -35,4 +35,30 @@ void hg_tokenizer_source_free(hg_tokenizer_source *source);
 /* Whether transformers would hand the model the segments that the folder's tokenizer makes. */
 [[nodiscard]] int hg_tokenizer_sends_segments(const char *folder, bool *sends, hg_error *err);
 
+/* A key of one of tokenizer.json's parts, such as "normalizer", or nullptr. */
+static inline json_t *hg_pipeline_setting(const hg_tokenizer_source *source, const char *part,
+                                          const char *key)
+{
+    return json_object_get(json_object_get(source->pipeline, part), key);
+}
+
+static inline bool hg_setting_truth(const json_t *value, bool otherwise)
+{
+    return json_is_boolean(value) ? json_is_true(value) : otherwise;
+}
+
+/* -1 unless it is a number. Not yet known to be whole or in range. */
+static inline double hg_setting_id(const json_t *value)
+{
+    return json_is_number(value) ? json_number_value(value) : -1;
+}
+
+/* A setting that is `key` in tokenizer_config.json or, for the generic class, `in_pipeline`. */
+static inline bool hg_tokenizer_switch(const hg_tokenizer_source *source, const char *key,
+                                       const json_t *in_pipeline, bool otherwise)
+{
+    return hg_setting_truth(source->generic ? in_pipeline : json_object_get(source->config, key),
+                            otherwise);
+}
+
 #endif

@@ -1,17 +1,19 @@
-/* A tokenizer's insides, shared by the code that loads it and the code that runs it. */
+/* A tokenizer's insides, shared by its stages, the code that loads them and the code that runs
+ * them. */
 #ifndef HG_TOKENIZER_PRIVATE_H
 #define HG_TOKENIZER_PRIVATE_H
 
 #include "tokenizer/added_tokens.h"
-#include "tokenizer/bert_normalizer.h"
 #include "tokenizer/bpe.h"
-#include "tokenizer/tokenizer.h"
-#include "tokenizer/wordpiece.h"
+#include "tokenizer/stages.h"
 
-typedef enum { HG_CLS, HG_SEP, HG_UNKNOWN, HG_PAD, HG_MASK, HG_TOKEN_ROLES } hg_token_role;
+typedef struct {
+    bool clean, pad_chinese, strip_accents, lowercase;
+} hg_bert_normalization;
 
 struct hg_tokenizer {
-    uint64_t serial;      /* no other tokenizer of this process has had it */
+    uint64_t serial; /* no other tokenizer of this process has had it */
+    const hg_tokenizer_kind *kind;
     hg_token_table table; /* without the added tokens */
     hg_token_table added_table;
     hg_added_tokens raw_added, normal_added; /* found before and after normalisation */
@@ -20,12 +22,21 @@ struct hg_tokenizer {
     size_t limit;
     bool cut_left;
 
-    hg_bert_normalizer normalizer;
-    hg_wordpiece wordpiece;
-
-    bool byte_level; /* RoBERTa's way: these members apply instead of the two above */
+    /* What the stages set up, in their order. Those of other kinds stay zero. */
+    hg_bert_normalization normalization;
+    bool add_prefix_space;
+    size_t longest_word; /* in characters; to WordPiece a longer one is unknown */
     hg_bpe bpe;
     bool trim_offsets, keep_first_space;
+};
+
+struct hg_token_scratch {
+    hg_word_cache *cache;
+    uint64_t cached_for; /* a tokenizer's serial */
+    hg_normal_text normal;
+    hg_buffer prefixed;
+    hg_bpe_scratch bpe;
+    hg_pieces pieces[2]; /* of the texts last encoded */
 };
 
 #endif

@@ -1,6 +1,7 @@
 #include "tokenizer/token_table.h"
 
 #include "tokenizer/json_scan.h"
+#include "tokenizer/tokenizer.h"
 
 int hg_token_table_add(hg_token_table *table, hg_str token, int64_t id, hg_error *err)
 {
@@ -20,7 +21,7 @@ int hg_token_table_add(hg_token_table *table, hg_str token, int64_t id, hg_error
     return 0;
 }
 
-int hg_token_table_read_lines(hg_token_table *table, hg_str text, hg_error *err)
+static int read_lines(hg_token_table *table, hg_str text, hg_error *err)
 {
     text.size -= hg_str_ends(text, "\n");
     hg_str line;
@@ -33,7 +34,7 @@ int hg_token_table_read_lines(hg_token_table *table, hg_str text, hg_error *err)
     return 0;
 }
 
-int hg_token_table_read_json(hg_token_table *table, hg_str text, hg_error *err)
+static int read_json(hg_token_table *table, hg_str text, hg_error *err)
 {
     hg_buffer decoded = {};
     bool valid = hg_scan_byte(&text, '{');
@@ -50,6 +51,13 @@ int hg_token_table_read_json(hg_token_table *table, hg_str text, hg_error *err)
     if (rc == 0 && !(valid && hg_scan_byte(&text, '}') && !hg_str_trim(text).size))
         return hg_fail(err, "the vocabulary is not a JSON object of tokens and their ids");
     return rc;
+}
+
+int hg_token_table_read(hg_token_table *table, const hg_tokenizer_source *source, hg_error *err)
+{
+    hg_tokenizer_file file = source->vocabulary_file;
+    int rc = (file == HG_VOCAB_TXT ? read_lines : read_json)(table, source->vocabulary, err);
+    return rc < 0 ? hg_context(err, "%s", hg_tokenizer_files[file]) : 0;
 }
 
 void hg_token_table_free(hg_token_table *table)

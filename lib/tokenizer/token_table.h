@@ -3,7 +3,7 @@
 #define HG_TOKENIZER_TOKEN_TABLE_H
 
 #include "base/dictionary.h"
-#include "base/error.h"
+#include "tokenizer/files.h"
 
 constexpr int HG_MAX_TOKEN_IDS = 1 << 22;
 constexpr int HG_MAX_TOKEN_BYTES = 1024;
@@ -22,13 +22,18 @@ static inline int32_t hg_token_table_find(const hg_token_table *table, hg_str to
     return number < 0 ? -1 : table->ids.items[number];
 }
 
+/* Empty if the table has no such id. */
+static inline hg_str hg_token_table_text(const hg_token_table *table, int32_t id)
+{
+    return (size_t)id < table->texts.count ? table->texts.items[id] : (hg_str){"", 0};
+}
+
 /* A token given twice keeps its later id. Fails past the limits above. */
 [[nodiscard]] int hg_token_table_add(hg_token_table *table, hg_str token, int64_t id,
                                      hg_error *err);
-/* vocab.txt: a token a line. */
-[[nodiscard]] int hg_token_table_read_lines(hg_token_table *table, hg_str text, hg_error *err);
-/* A JSON object from token to id. */
-[[nodiscard]] int hg_token_table_read_json(hg_token_table *table, hg_str text, hg_error *err);
+/* From vocab.txt, a token a line, or from a JSON object of tokens and ids. Errors name the file. */
+[[nodiscard]] int hg_token_table_read(hg_token_table *table, const hg_tokenizer_source *source,
+                                      hg_error *err);
 void hg_token_table_free(hg_token_table *table);
 
 #endif

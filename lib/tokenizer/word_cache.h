@@ -25,24 +25,24 @@ typedef struct {
 typedef struct {
     hg_cached_word *entry;
     uint64_t key[2];
-    uint32_t begin, end;
+    hg_word_span word;
     size_t first_piece;
 } hg_word_place;
 
-/* Of the word text[begin, end), which is not empty. Starts to fetch its entry. */
-static inline void hg_word_cache_locate(hg_word_cache *cache, hg_str text, uint32_t begin,
-                                        uint32_t end, hg_word_place *place)
+/* Of a word that is not empty. Starts to fetch its entry. */
+static inline void hg_word_cache_locate(hg_word_cache *cache, hg_str text, hg_word_span word,
+                                        hg_word_place *place)
 {
     static const int8_t ones_then_zeros[32] = {-1, -1, -1, -1, -1, -1, -1, -1,
                                                -1, -1, -1, -1, -1, -1, -1, -1};
-    *place = (hg_word_place){.begin = begin, .end = end};
-    uint64_t *key = place->key, mask[2], size = end - begin;
+    *place = (hg_word_place){.word = word};
+    uint64_t *key = place->key, mask[2], size = word.end - word.begin;
     if (size > HG_CACHED_WORD_BYTES)
         return;
-    if (text.size - begin >= sizeof mask)
-        memcpy(key, text.data + begin, sizeof mask);
+    if (text.size - word.begin >= sizeof mask)
+        memcpy(key, text.data + word.begin, sizeof mask);
     else
-        memcpy(key, text.data + begin, size);
+        memcpy(key, text.data + word.begin, size);
     memcpy(mask, ones_then_zeros + sizeof mask - size, sizeof mask);
     key[0] &= mask[0];
     key[1] = htole64(le64toh(key[1] & mask[1]) | size << 56);
@@ -62,7 +62,7 @@ static inline bool hg_word_is_at(const hg_word_place *place, const hg_cached_wor
 static inline bool hg_word_cache_recall(hg_word_place *place, hg_pieces *pieces)
 {
     const hg_cached_word *entry = place->entry;
-    uint32_t begin = place->begin;
+    uint32_t begin = place->word.begin;
     place->first_piece = pieces->count;
     if (!entry)
         return false;
@@ -88,8 +88,8 @@ static inline void hg_word_cache_keep(const hg_word_place *place, const hg_piece
     *place->entry = (hg_cached_word){.key = {place->key[0], place->key[1]}};
     for (size_t i = 0; i < count; i++) {
         hg_piece piece = pieces->items[place->first_piece + i];
-        place->entry->pieces[i] = (uint32_t)piece.id << 8 | (piece.begin - place->begin) << 4 |
-                                  (piece.end - place->begin);
+        place->entry->pieces[i] = (uint32_t)piece.id << 8 | (piece.begin - place->word.begin) << 4 |
+                                  (piece.end - place->word.begin);
     }
 }
 

@@ -6,7 +6,7 @@
 #include <cmocka.h>
 
 #include "base/random.h"
-#include "tokenizer/tokenizer.h"
+#include "tokenizer/windows.h"
 
 static hg_tokenizer *load(const char *name)
 {
@@ -60,6 +60,40 @@ static void byte_pairs_are_described(void **)
     hg_tokenizer_free(tokenizer);
 }
 
+/* Each window is the whole pair's tokens, less the second text's pieces that lie outside it. */
+static void assert_windows(const char *name)
+{
+    hg_tokenizer *tokenizer = load(name);
+    const hg_str texts[2] = {hg_str_of("the cat"), hg_str_of("an unbelievable plot in Kyōto")};
+    hg_tokens whole = {}, window = {};
+    size_t counts[2];
+    hg_tokenize(tokenizer, texts, 512, &whole);
+    hg_encode_pieces(tokenizer, texts, SIZE_MAX, &window, counts);
+    assert_in_range(counts[1], 5, 40);
+    size_t before = counts[0] + hg_window_overhead(tokenizer, true) - 1;
+    for (size_t first = 0; first + 3 <= counts[1]; first++) {
+        hg_cut_window(tokenizer, texts, (hg_stretch[2]){{0, counts[0]}, {first, 3}}, &window);
+        assert_true(window.truncated);
+        assert_int_equal(window.ids.count, before + 4);
+        for (size_t i = 0; i < window.ids.count; i++) {
+            size_t same = i < before ? i : i < before + 3 ? i + first : whole.ids.count - 1;
+            assert_int_equal(window.ids.items[i], whole.ids.items[same]);
+            assert_int_equal(window.segments.items[i], whole.segments.items[same]);
+            assert_memory_equal(window.offsets.items + 2 * i, whole.offsets.items + 2 * same,
+                                2 * sizeof(int32_t));
+        }
+    }
+    hg_tokens_free(&window);
+    hg_tokens_free(&whole);
+    hg_tokenizer_free(tokenizer);
+}
+
+static void one_encoding_serves_many_windows(void **)
+{
+    assert_windows("uncased");
+    assert_windows("roberta");
+}
+
 static hg_str random_text(hg_random *random, hg_buffer *text)
 {
     static const char *const parts[] = {" ",      "  ",     "the",  "cat",  "\u0301", "\u00ad",
@@ -103,6 +137,7 @@ int main()
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(word_pieces_are_described),
         cmocka_unit_test(byte_pairs_are_described),
+        cmocka_unit_test(one_encoding_serves_many_windows),
         cmocka_unit_test(results_stay_within_their_bounds),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
