@@ -1,5 +1,8 @@
-/* Reads the long flat lists in tokenizer files in place. Building a tree of them would take most of
- * a short run's time. Each function skips white space, and moves the cursor past what it reads. */
+/* Reads the long flat lists in tokenizer files in place. For BERT and RoBERTa, jansson takes two to
+ * three times as long to build a tree of tokenizer.json as the whole load takes this way, and every
+ * run would wait for it.
+ *
+ * Each function with a cursor skips white space, and moves the cursor past what it reads. */
 #ifndef HG_TOKENIZER_JSON_SCAN_H
 #define HG_TOKENIZER_JSON_SCAN_H
 
