@@ -112,11 +112,14 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,$(UNIT_SUPPORT)) $(B
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(HG_LIBS) -o $@
 
+HEADGATE = HEADGATE_BUILD=$(abspath $(BUILD)) pipelines/headgate $@ V=$(filter 1,$(V)) \
+	$(if $(findstring s,$(firstword -$(MAKEFLAGS))),-s)
+
 corrector: all
-	HEADGATE_BUILD=$(abspath $(BUILD)) pipelines/headgate corrector
+	@$(HEADGATE)
 
 demo: all
-	HEADGATE_BUILD=$(abspath $(BUILD)) pipelines/headgate demo OUT=$(BUILD)/demo
+	@$(HEADGATE) OUT=$(BUILD)/demo
 
 papers-page:
 	man/results/page.sh manual >man/page.part && mv man/page.part man/headgate-papers.7.md

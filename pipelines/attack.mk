@@ -23,5 +23,6 @@ all: attacks.hgs
 	@printf 'The records are in %s\n' "$$PWD/$<"
 
 attacks.hgs: texts.hgs $(call settings,MODEL ATTACKS BUDGET SEED ATTACK_FLAGS)
+	$(call step,Attacking the model)
 	$(SHARDED) 'perturb $(WITH_MODEL) --attack "$$ATTACKS" --budget "$$BUDGET" --seed "$$SEED" \
 		$$ATTACK_FLAGS'

@@ -45,13 +45,14 @@ valid-minimum:
 
 # The default is as many texts as hold 5,000 words, from 40 to 200.
 clean.hgs: $(call settings,DATA TEXT LABEL IMPORT_FLAGS SAMPLE SEED) | valid-minimum
+	$(call step,Reading the texts)
 ifeq ($(SAMPLE),all)
-	@$(IMPORT) "$$DATA" -o $@ $(OR_HINT)
+	$(IMPORT) "$$DATA" -o $@ $(OR_HINT)
 else ifneq ($(SAMPLE),)
-	@{ $(IMPORT) "$$DATA" $(OR_HINT); } | rec-select --sample "$$SAMPLE" --seed "$$SEED" -o $@
+	{ $(IMPORT) "$$DATA" $(OR_HINT); } | rec-select --sample "$$SAMPLE" --seed "$$SEED" -o $@
 else
-	@{ $(IMPORT) "$$DATA" $(OR_HINT); } | rec-select --sample 200 --seed "$$SEED" -o drawn.hgs
-	@count=$$(rec-export --format text drawn.hgs | \
+	{ $(IMPORT) "$$DATA" $(OR_HINT); } | rec-select --sample 200 --seed "$$SEED" -o drawn.hgs
+	count=$$(rec-export --format text drawn.hgs | \
 		awk '{ words += NF } END { n = 5000 * NR / (words + 1); print (n < 40 ? 40 : int(n)) }'); \
 	rec-select --sample "$$count" --seed "$$SEED" -o $@ < drawn.hgs; rm drawn.hgs
 endif
@@ -72,23 +73,28 @@ rec-export --fields seq $< | awk -v took=$$((took - loading)) 'END { \
 endef
 
 attacked.hgs: clean.hgs $(call settings,MODEL ATTACKS BUDGET SEED ATTACK_FLAGS)
+	$(call step,Attacking the model)
 	@$(ESTIMATE)
 	$(SHARDED) 'perturb $(WITH_MODEL) --attack "$$ATTACKS" --budget "$$BUDGET" --seed "$$SEED" $$ATTACK_FLAGS'
 
 COLUMNS_KEPT := id,attack,status,label,original_pred,attacked_pred,attacked_confidence,queries,words_changed
 attacks.csv: attacked.hgs
-	@second=$$(rec-select --head 1 < $< | rec-export | sed -n 's/.*"original2":.*/,original2,text2/p'); \
+	$(call step,Listing the attacks)
+	second=$$(rec-select --head 1 < $< | rec-export | sed -n 's/.*"original2":.*/,original2,text2/p'); \
 	rec-export --format csv --fields $(COLUMNS_KEPT),original,text$$second -o $@ $<
 
 # What the defences are tried on: the texts that the model gets right, which a search with no
 # queries to spend leaves as they are, and the attacks that fooled it without a change of meaning.
 originals.hgs: clean.hgs $(call settings,MODEL)
+	$(call step,Finding the texts that the model gets right)
 	perturb $(WITH_MODEL) --attack char-swap --budget 1 --keep-originals -o $@ < $<
 
 successes.hgs: attacked.hgs
+	$(call step,Finding the attacks that fooled it)
 	rec-select --where status=success --where alters_meaning=0 -o $@ < $<
 
 trial.hgs: originals.hgs successes.hgs
+	$(call step,Joining those to try the defences on)
 	rec-cat --renumber $^ -o $@
 
 # A model that is wrong about every text leaves nothing to defend.
@@ -99,6 +105,7 @@ DEFENCES += $(call if_any,--repaired,repaired.hgs)
 FINDINGS += repaired.hgs
 
 repaired.hgs: trial.hgs .settings/corrector-contents $(call settings,MODEL)
+	$(call step,Repairing the spelling and classifying again)
 	$(SHARDED) 'scrnn-correct --corrector "$$CORRECTOR" | $(PREDICT)'
 endif
 
@@ -108,11 +115,13 @@ FINDINGS += scored.hgs valid-scored.hgs
 PART = rec-select --parts train=45,valid=15,test=40 --split
 
 gates.hgs: trial.hgs $(call settings,MODEL)
+	$(call step,Finding each text's attention subnetwork)
 	$(SHARDED) 'tokenize $(WITH_MODEL) | bert-gate-opt $(WITH_MODEL) | flip-features $(WITH_MODEL)'
 
 # The file is empty if a part has too few attacks. The report then shows the baseline alone.
 advnet.safetensors: gates.hgs $(call settings,SEED TRAIN_FLAGS)
-	@for part in train valid test; do \
+	$(call step,Training the AdvNet detector with CutMix)
+	for part in train valid test; do \
 		if (($$($(PART) $$part --where adversarial < $< | rec-export --fields seq | wc -l) < 5)); then \
 			echo 'Too few attacks succeeded to train a detector: a larger SAMPLE would give more.'; \
 			: >$@; exit; \
@@ -124,7 +133,8 @@ advnet.safetensors: gates.hgs $(call settings,SEED TRAIN_FLAGS)
 scored.hgs: WHICH = test
 valid-scored.hgs: WHICH = valid
 scored.hgs valid-scored.hgs: gates.hgs advnet.safetensors
-	@if [[ -s advnet.safetensors ]]; then \
+	$(call step,Scoring the $(WHICH) part)
+	if [[ -s advnet.safetensors ]]; then \
 		$(PART) $(WHICH) < $< | advnet-predict --detector advnet.safetensors -o $@; \
 	else cat $< $(INTO_TARGET); fi
 else ifeq ($(DETECTOR),none)
@@ -132,6 +142,7 @@ DEFENCES += $(call if_any,--scored,predicted.hgs)
 FINDINGS += predicted.hgs
 
 predicted.hgs: trial.hgs $(call settings,MODEL)
+	$(call step,Measuring the model's confidence)
 	$(SHARDED) '$(PREDICT)'
 else
 DEFENCES += $(call if_any,--scored,guarded.hgs)
@@ -144,6 +155,7 @@ FINDINGS += guarded.hgs
 
 clean.hgs: | .settings/detector-contents
 guarded.hgs: trial.hgs .settings/detector-contents $(call settings,MODEL)
+	$(call step,Running the guard on each text)
 	$(SHARDED) 'guard-predict $(WITH_MODEL) --detector "$$DETECTOR"'
 endif
 
@@ -155,4 +167,5 @@ report.html: FORMAT = html
 metrics.json: FORMAT = json
 summary.txt: FORMAT = text
 report.html metrics.json summary.txt: attacked.hgs $(FINDINGS) .settings/defences
-	@rec-report $(DEFENCES) --title 'Robustness audit' --format $(FORMAT) -o $@ < $<
+	$(call step,Writing the report as $(FORMAT))
+	rec-report $(DEFENCES) --title 'Robustness audit' --format $(FORMAT) -o $@ < $<

@@ -19,11 +19,20 @@ given = $(filter command,$(origin $(1)))
 $(foreach name,$(SETTINGS),\
 	$(eval override export $(name) := $$(value $(name)$(if $(call given,$(name)),,.default))))
 $(foreach name,$(REQUIRED),$(if $($(name)),,$(error $(name)= is required)))
-$(foreach name,$(filter-out $(SETTINGS),$(.VARIABLES)),\
+$(foreach name,$(filter-out $(SETTINGS) V,$(.VARIABLES)),\
 	$(if $(call given,$(name)),$(error there is no setting $(name))))
 
 check-settings:
 	@:
+
+# A recipe starts with $(call step,WORDS), which tells the user what it does. WORDS hold no comma.
+# The commands show only under V=1, and under -s nothing does.
+VERBOSE := $(if $(call given,V),$(filter 1,$(value V)))
+SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+step = $(if $(SILENT),,@printf '* %-48s %s\n' "$(1)" $(@:/config.json=) >&2)
+ifeq ($(VERBOSE),)
+.SILENT:
+endif
 
 settings = $(addprefix .settings/,$(1))
 

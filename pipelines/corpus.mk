@@ -6,4 +6,5 @@ include pipelines/sharded.mk
 include pipelines/common.mk
 
 texts.hgs: $(call settings,DATA TEXT LABEL IMPORT_FLAGS)
+	$(call step,Reading the texts)
 	$(IMPORT) -o $@ "$$DATA"

@@ -30,14 +30,17 @@ all: english.safetensors
 
 # Each definition and each example is a line; what follows an example is its author.
 glosses.hgs: .settings/contents
+	$(call step,Reading WordNet's sentences)
 	cut -s -d '|' -f 2 "$$WORDNET"/data.{noun,verb,adj,adv} | tr ';' '\n' | sed 's/" *-.*//' \
 	| rec-import --format text -o $@
 
 # What only this list knows is nearly always a name, and capitals say so.
 names.txt: .settings/contents
+	$(call step,Reading the list of names)
 	cut -d ' ' -f 1 "$$NAMES" | tr a-z A-Z $(INTO_TARGET)
 
 english.safetensors: glosses.hgs names.txt
+	$(call step,Building the English corrector)
 	scrnn-train --words "$$AMERICAN" --words "$$BRITISH" --words names.txt --ngrams "$$NGRAMS" \
 		--misspellings "$$MISSPELLINGS" --text-weight 0.25 -o $@ $<
 

@@ -27,35 +27,45 @@ all: metrics.txt metrics.json
 	@cat metrics.txt
 
 clean.hgs: $(call settings,DATA TEXT LABEL IMPORT_FLAGS SAMPLE) $(if $(SAMPLE),.settings/SEED)
+	$(call step,Reading the texts)
 	$(IMPORT) "$$DATA" \
 	| rec-select $(if $(SAMPLE),--sample "$$SAMPLE" --seed "$$SEED" )-o $@
 
 attacked.hgs: clean.hgs $(call settings,MODEL ATTACKS BUDGET SEED ATTACK_FLAGS)
+	$(call step,Attacking the model)
 	$(SHARDED) 'perturb $(WITH_MODEL) --attack "$$ATTACKS" --budget "$$BUDGET" --seed "$$SEED" \
 		--keep-originals $$ATTACK_FLAGS'
 
 gates.hgs: attacked.hgs $(call settings,MODEL GATE_FLAGS)
+	$(call step,Finding each text's attention subnetwork)
 	$(SHARDED) 'tokenize $(WITH_MODEL) | bert-gate-opt $(WITH_MODEL) $$GATE_FLAGS'
 
 lw.safetensors: clean.hgs $(call settings,MODEL)
+	$(call step,Training a classifier on each layer)
 	rec-select --split train < $< | tokenize $(WITH_MODEL) | lw-train $(WITH_MODEL) -o $@
 
 features.hgs: gates.hgs lw.safetensors
+	$(call step,Flipping gates and asking each layer)
 	$(SHARDED) 'flip-features $(WITH_MODEL) | lw-features $(WITH_MODEL) --heads lw.safetensors'
 
 # The split goes by source, so an attack stays with its original.
 train.hgs valid.hgs test.hgs: %.hgs: features.hgs
+	$(call step,Setting the $* part aside)
 	rec-select --split $* -o $@ < $<
 
 advnet.safetensors: train.hgs valid.hgs $(call settings,SEED CUTMIX_FLAGS TRAIN_FLAGS)
+	$(call step,Training the AdvNet detector with CutMix)
 	cutmix --seed "$$SEED" $$CUTMIX_FLAGS < $< \
 	| advnet-train --valid valid.hgs --seed "$$SEED" $$TRAIN_FLAGS -o $@
 
 valid-scored.hgs test-scored.hgs: %-scored.hgs: %.hgs advnet.safetensors
+	$(call step,Scoring the $* part)
 	advnet-predict --detector advnet.safetensors -o $@ < $<
 
 metrics.txt: test-scored.hgs valid-scored.hgs
+	$(call step,Measuring the detector)
 	rec-eval detection --valid valid-scored.hgs -o $@ < $<
 
 metrics.json: test-scored.hgs valid-scored.hgs
+	$(call step,Measuring it by attack)
 	rec-eval detection --valid valid-scored.hgs --by attack --format json -o $@ < $<

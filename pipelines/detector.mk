@@ -34,6 +34,7 @@ all: guard.safetensors
 	@cat summary.txt
 
 clean.hgs: $(call settings,DATA TEXT LABEL IMPORT_FLAGS)
+	$(call step,Reading the texts)
 	$(IMPORT) -o $@ "$$DATA"
 
 # The profile must not know the words of the texts that train, nor the training those that calibrate.
@@ -45,11 +46,13 @@ calibrate.hgs: LIMIT = $(call per_alarm,30)
 train.hgs: $(call settings,SAMPLE)
 calibrate.hgs: $(call settings,FPR)
 profile.hgs train.hgs calibrate.hgs: %.hgs: clean.hgs $(call settings,SEED)
+	$(call step,Setting the $* part aside)
 	rec-select --parts profile=35,train=30,calibrate=35 --split $* --unique source \
 		--sample $(LIMIT) --seed "$$SEED" -o $@ < clean.hgs
 
 # With its copies, for a text that is flagged is flagged as often as it comes.
 traffic.hgs: clean.hgs $(call settings,FPR SEED)
+	$(call step,Drawing texts with their copies)
 	rec-select --sample $(call per_alarm,100) --seed "$$SEED" -o $@ < $<
 
 # Before the attacks, not after them. A split by hash needs a margin over its 35%.
@@ -62,18 +65,22 @@ enough-texts: calibrate.hgs
 profile.safetensors lw.safetensors attacks.hgs: | enough-texts
 
 profile.safetensors: profile.hgs $(call settings,MODEL)
+	$(call step,Learning what ordinary text is like)
 	signal-train $(WITH_MODEL) -o $@ < $<
 
 lw.safetensors: profile.hgs $(call settings,MODEL)
+	$(call step,Training a classifier on each layer)
 	rec-select --sample 1500 < $< | tokenize $(WITH_MODEL) | lw-train $(WITH_MODEL) -o $@
 
 attacks.hgs: train.hgs $(call settings,MODEL ATTACKS BUDGET ATTACK_FLAGS)
+	$(call step,Attacking the model)
 	rec-select --sample "$$SAMPLE" --seed "$$SEED" < $< \
 	| perturb $(WITH_MODEL) --attack "$$ATTACKS" --budget "$$BUDGET" --seed "$$SEED" $$ATTACK_FLAGS \
 	| rec-select --where status=success -o $@
 
 # Without a model, perturb marks every original as clean: also those that the model gets wrong.
 originals.hgs: train.hgs
+	$(call step,Marking the clean texts)
 	perturb --attack char-swap --keep-originals < $< | rec-select --where adversarial=0 -o $@
 
 # A release may measure the signals in a new way.
@@ -82,8 +89,10 @@ originals.hgs: train.hgs
 		| rec-export --provenance | sed 's/.*"derived"//'); $(UPDATE) <<<"$$state"
 
 features.hgs: originals.hgs attacks.hgs $(PARTS) .settings/signals
+	$(call step,Measuring each text's signals)
 	rec-cat originals.hgs attacks.hgs | signal-features $(WITH_PARTS) --signals guard -o $@
 
 guard.safetensors: features.hgs calibrate.hgs traffic.hgs $(PARTS) $(call settings,FPR TRAIN_FLAGS places)
+	$(call step,Training and calibrating the detector)
 	guard-train $(WITH_PARTS) --calibrate calibrate.hgs --traffic traffic.hgs --fpr "$$FPR" \
 		$$TRAIN_FLAGS -o $@ < $< 2> summary.txt || { cat summary.txt >&2; exit 1; }

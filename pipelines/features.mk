@@ -21,5 +21,6 @@ all: features.hgs
 	@state=$(if $(HEADS),$$(cksum <"$$HEADS")); $(UPDATE) <<<"$$state"
 
 features.hgs: texts.hgs $(call settings,MODEL GATE_FLAGS heads-contents)
+	$(call step,Finding each text's subnetwork and features)
 	$(SHARDED) 'tokenize $(WITH_MODEL) | bert-gate-opt $(WITH_MODEL) $$GATE_FLAGS \
 		| flip-features $(WITH_MODEL)$(if $(HEADS), | lw-features $(WITH_MODEL) --heads "$$HEADS")'

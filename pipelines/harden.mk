@@ -62,12 +62,15 @@ fit-to-start:
 train.hgs test.hgs: | fit-to-start
 
 train.hgs: .settings/DATA .settings/held-out $(READING)
+	$(call step,Reading the texts to train on)
 	$(IMPORT) "$$DATA" $(if $(TEST),,| rec-select --split train,valid )-o $@
 
 test.hgs: $(if $(TEST),.settings/TEST,.settings/DATA) .settings/held-out $(READING)
+	$(call step,Reading the texts to judge on)
 	$(IMPORT) $(if $(TEST),"$$TEST","$$DATA" | rec-select --split test) -o $@
 
 test-sample.hgs: test.hgs $(call settings,TEST_SAMPLE SEED)
+	$(call step,Drawing those to attack)
 	rec-select --sample "$$TEST_SAMPLE" --seed "$$SEED" -o $@ < $<
 
 # Round N attacks the model of the round before, and trains it on the attacks of all rounds so far.
@@ -88,19 +91,23 @@ endef
 $(foreach n,$(NUMBERS),$(eval $(call round,$(n))))
 
 $(NUMBERS:%=targets-%.hgs): targets-%.hgs: train.hgs $(call settings,SAMPLE SEED) | before-clean.txt
+	$(call step,Round $*: drawing texts to attack)
 	rec-select --sample "$$SAMPLE" --seed "$${SEED}$*" -o $@ < $<
 
 $(NUMBERS:%=found-%.hgs): found-%.hgs: targets-%.hgs $(call settings,ATTACKS BUDGET ATTACK_FLAGS)
+	$(call step,Round $*: attacking the model)
 	$(SHARDED) 'perturb $(call with,$(VICTIM)) --attack "$$ATTACKS" --budget "$$BUDGET" --seed "$${SEED}$*" $$ATTACK_FLAGS'
 
 # A failed search's best attempt is worth learning too. Random edits cost no queries.
 USABLE = rec-select --where words_changed --where alters_meaning=0
 $(NUMBERS:%=noisy-%.hgs): noisy-%.hgs: train.hgs $(call settings,MODEL ATTACKS NOISY SEED)
+	$(call step,Round $*: editing texts at random)
 	rec-select --sample "$$NOISY" --seed "$${SEED}$*" < $< \
 	| perturb --attack "$$ATTACKS" --max-share 0.3 --vectors "$$MODEL" --seed "$${SEED}$*" \
 	| $(USABLE) --sample "$$NOISY" --seed "$${SEED}$*" -o $@
 
 $(NUMBERS:%=mix-%.hgs): mix-%.hgs: train.hgs noisy-%.hgs $(call settings,CLEAN)
+	$(call step,Round $*: mixing attacks with clean texts)
 	rec-cat $(call found,$*) | $(USABLE) \
 	| rec-cat - noisy-$*.hgs <(rec-select --sample "$$CLEAN" --seed "$${SEED}$*" < $<) -o $@
 
@@ -109,6 +116,7 @@ classes_of = rec-select --head 0 < $< | tokenize --model $(1) | bert-predict --m
 
 # A killed training resumes from its checkpoint, unless that is older than what it was made from.
 $(NUMBERS:%=round-%/config.json): round-%/config.json: mix-%.hgs $(call settings,TRAIN_FLAGS)
+	$(call step,Round $*: retraining the model)
 	@for input in $^; do [[ ! $$input -nt $(@D).training ]] || rm -rf $(@D).training; done
 	tokenize $(call with,$(VICTIM)) < $< \
 	| bert-train $(call with,$(VICTIM)) --epochs 1 --seed "$${SEED}$*" $$TRAIN_FLAGS -o $(@D)
@@ -121,18 +129,23 @@ after-clean.txt after.hgs: private JUDGED = $(model_$(LAST))
 after-clean.txt after.hgs: $(made_$(LAST)) .settings/ROUNDS
 
 before-clean.txt after-clean.txt: %: test.hgs
+	$(call step,Measuring accuracy $(@:-clean.txt=) hardening)
 	tokenize $(call with,$(JUDGED)) < $< | bert-predict $(call with,$(JUDGED)) | rec-eval accuracy -o $@
 
 before.hgs after.hgs: %: test-sample.hgs $(call settings,ATTACKS UNSEEN TEST_BUDGET TEST_FLAGS)
+	$(call step,Attacking the model $(@:.hgs=) hardening)
 	$(SHARDED) 'perturb $(call with,$(JUDGED)) --attack "$$ATTACKS$${UNSEEN:+,$$UNSEEN}" --budget "$$TEST_BUDGET" --seed "$$SEED" $$TEST_FLAGS'
 
 before.html after.html: %.html: %.hgs
+	$(call step,Writing the report as html)
 	rec-report --title 'Robustness $* hardening' -o $@ < $<
 
 before.json after.json: %.json: %.hgs
+	$(call step,Writing the report as json)
 	rec-report --format json -o $@ < $<
 
 summary.txt: before-clean.txt before.hgs after-clean.txt after.hgs
+	$(call step,Comparing the two models)
 	@{ for when in before after; do \
 		printf '%s hardening\n\n' "$${when^}"; \
 		sed -n 's/^records   /test texts/p; s/^accuracy      /their accuracy/p' $$when-clean.txt; \

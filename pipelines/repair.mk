@@ -4,7 +4,7 @@
 	@probe() { rec-import --format text </dev/null | scrnn-correct --corrector "$$CORRECTOR" \
 		| rec-export --provenance | sed 's/.*"derived"//'; }; \
 	[[ $$CORRECTOR != english ]] || probe &>/dev/null \
-		|| PATH=$$PATH:$$HEADGATE_SHARE/pipelines headgate corrector -s; \
+		|| PATH=$$PATH:$$HEADGATE_SHARE/pipelines headgate corrector V=$(VERBOSE) $(SILENT:%=-%); \
 	state=$$(probe); $(UPDATE) <<<"$$state"
 
 # A guard's file says where its model and its corrector are, so it is made again when they move.

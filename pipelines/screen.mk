@@ -22,4 +22,5 @@ all: screened.hgs
 	$(UPDATE) <<<"$$state"
 
 screened.hgs: texts.hgs $(call settings,GUARD_FLAGS detector-contents)
+	$(call step,Running the guard on each text)
 	$(SHARDED) 'guard-predict --detector "$$DETECTOR" $(WITH_THREADS) $$GUARD_FLAGS'

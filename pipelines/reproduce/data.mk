@@ -53,10 +53,12 @@ $(patsubst %,.settings/%.file,$(PARTS) neighbours.json): .settings/%.file: FORCE
 	@state=$$($(DESCRIBE_FILES)); $(UPDATE) <<<"$$state"
 
 $(PARTS:%=data/%.hgs): data/%.hgs: .settings/%.file $(call settings,DATA_DIR)
+	$(call step,Reading $($(task).title))
 	@mkdir -p data
 	$(FIND_FILES); $(READ_PART) \
 	| $(if $($(task).tidy),$(call edit,'.text |= ($($(task).tidy))') | )rec-select $($(task).select) $(cut)-o $@
 
 data/neighbours.json.gz: data/%.gz: .settings/%.file $(call settings,DATA_DIR)
+	$(call step,Reading each word's neighbours)
 	@mkdir -p data
 	$(FIND_FILES); zcat -f < "$$1" | gzip $(INTO_TARGET)

@@ -39,14 +39,18 @@ verdicts = rec-export --fields seq,attack,score,flagged \
 
 define fold_rules
 $(folders:=/fold-$(1).train.hgs): %/fold-$(1).train.hgs: %/features.hgs
+	$$(call step,Setting a fold's training texts aside)
 	$(call part_of,$(1),train) -o $$@ < $$<
 $(folders:=/fold-$(1).valid.hgs): %/fold-$(1).valid.hgs: %/features.hgs
+	$$(call step,Setting a fold's validation texts aside)
 	$(call part_of,$(1),valid) -o $$@ < $$<
 $(folders:=/fold-$(1).test.hgs): %/fold-$(1).test.hgs: %/features.hgs
+	$$(call step,Setting a fold's test texts aside)
 	$(call part_of,$(1),test) -o $$@ < $$<
 
 # The default detector stops at no epoch, so it leaves the validation tenth unused.
 $(tasks:=/default.fold-$(1).jsonl): %/default.fold-$(1).jsonl: %/signals.hgs
+	$$(call step,Training and testing the default detector)
 	$(call part_of,$(1),train) < $$< | guard-train $$(KIT) -o $$(@:.jsonl=.safetensors)
 	$(call part_of,$(1),test) < $$< | guard-predict --detector $$(@:.jsonl=.safetensors) $$(WITH_THREADS) \
 	| $(call verdicts,default) > $$@
@@ -55,6 +59,7 @@ endef
 # Where the validation tenth holds none of the attacks that may be seen, the training part stands in.
 define advnet_rules
 $(folders:=/$(2).fold-$(1).safetensors): %/$(2).fold-$(1).safetensors: %/fold-$(1).train.hgs %/fold-$(1).valid.hgs
+	$$(call step,Training a form of AdvNet)
 	valid=$$(word 2,$$^); \
 	[[ $$$$($(call only_seen,$(2),$(1)) --where adversarial --fields attack < $$$$valid | rec-export) ]] \
 		|| valid=$$<; \
@@ -63,6 +68,7 @@ $(folders:=/$(2).fold-$(1).safetensors): %/$(2).fold-$(1).safetensors: %/fold-$(
 	| advnet-train --valid <($(call only_seen,$(2),$(1)) < $$$$valid) -o $$@
 
 $(folders:=/$(2).fold-$(1).jsonl): %/$(2).fold-$(1).jsonl: %/fold-$(1).test.hgs %/$(2).fold-$(1).safetensors
+	$$(call step,Testing it)
 	advnet-predict --detector $$(word 2,$$^) < $$< | $(call verdicts,$(2),$(call unseen,$(2),$(1))) > $$@
 endef
 
@@ -73,7 +79,9 @@ in_folds = $(foreach name,$(1),$(addprefix %/$(name).fold-,$(FOLDS:=.jsonl)))
 JOIN = rec-export < $< | jq -cs -f "$(SCRIPTS)/ias/join.jq" /dev/stdin $(filter %.jsonl,$^) | $(RESTORE) -o $@
 
 $(tasks:=/scored.hgs): %/scored.hgs: %/signals.hgs $(call in_folds,$(FORMS) default)
+	$(call step,Joining the folds' scores)
 	$(JOIN)
 
 $(VARIATIONS:=/scored.hgs): %/scored.hgs: %/features.hgs $(call in_folds,all)
+	$(call step,Joining the folds' scores)
 	$(JOIN)

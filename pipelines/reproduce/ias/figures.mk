@@ -18,16 +18,19 @@ figures:
 	@mkdir -p $@
 
 $(FIGURES): results/figure-%.svg: figures/%.hgs
+	$(call step,Drawing Figure $*)
 	@mkdir -p $(@D)
 	rec-plot $($*.plot) -o $@ < $<
 
 figures/1.hgs: $(on_showcase)
+	$(call step,Gathering the data of Figure 1)
 	< $< $(call figure_records,$(showcase),figure_1)
 1.plot = masks --panel caption --heads "$(call of_victim,$(HEADS_IN_A_LAYER))" \
 	--title 'Subnetworks of a text and of an attack on it ($($(showcase).title))' \
 	--note 'The first attack of the run; those that may change the meaning come last.'
 
 figures/3.hgs: $(on_showcase)
+	$(call step,Gathering the data of Figure 3)
 	rec-export < $< | $(call figure_jq,$(showcase),'first(example_pair) | {text$(,) text2}') | $(RESTORE) \
 	| $(call GATES,$(SHOWCASE)) --trace | $(call figure_records,$(showcase),figure_3)
 3.plot = lines --x step --y gate --by series --line head --y-range 0,1 --y-label 'gate g' \
@@ -35,6 +38,7 @@ figures/3.hgs: $(on_showcase)
 	--note 'A line for each head, on the authentic text of Figure 1.'
 
 figures/4.hgs: $(tasks:=/features.hgs) $(call settings,TASKS) | figures
+	$(call step,Gathering the data of Figure 4)
 	{ $(foreach task,$(tasks),rec-export --fields mask < $(task)/features.hgs \
 		| $(call figure_jq,$(task),'figure_4');) } | $(RESTORE) -o $@
 4.plot = histogram --x active --panel task --x-label 'active heads' --y-label 'share of inputs' \
@@ -44,16 +48,20 @@ figures/4.hgs: $(tasks:=/features.hgs) $(call settings,TASKS) | figures
 	--note 'Authentic and adversarial inputs. The dashes enclose 14% to 28% of the heads, where the paper finds most inputs.'
 
 figures/5a.hgs: $(on_showcase)
+	$(call step,Gathering the data of Figure 5a)
 	rec-select --where adversarial=0 < $< | $(call figure_records,$(showcase),figure_5)
 figures/5b.hgs: agnews/features.hgs | figures
+	$(call step,Gathering the data of Figure 5b)
 	rec-select --where adversarial=0 < $< | $(call figure_records,agnews,figure_5)
 figures/5c.hgs: $(on_showcase)
+	$(call step,Gathering the data of Figure 5c)
 	< $< $(call figure_records,$(showcase),figure_5)
 5a.plot = tsne --by class --title 'Masks of authentic inputs ($($(showcase).title))'
 5b.plot = tsne --by class --title 'Masks of authentic inputs ($(agnews.title))'
 5c.plot = tsne --by class --shape kind --title 'Masks by predicted class ($($(showcase).title))'
 
 figures/6.hgs: $(on_showcase)
+	$(call step,Gathering the data of Figure 6)
 	flip-features $(SHOWCASE) --target < $< | $(call figure_records,$(showcase),figure_6)
 6.plot = cdf --x flip_target --by kind --x-range 0,1 --mark 0.85 \
 	--x-label 'probability of the target class' --y-label 'share of inputs at or below' \
@@ -61,12 +69,14 @@ figures/6.hgs: $(on_showcase)
 	--note 'The target is the class that the whole model predicts. Dashes: 0.85.'
 
 figures/7.hgs: $(on_showcase)
+	$(call step,Gathering the data of Figure 7)
 	< $< $(call figure_records,$(showcase),figure_7)
 7.plot = lines --x layer --y mismatch --by kind --percent --y-label 'inputs given another class' \
 	--title 'Layer-wise heads that miss the target class ($($(showcase).title))' \
 	--note 'On the mutated subnetwork. Bands are 95% intervals.'
 
 figures/8.hgs: $(tasks:%=results/%.json) $(call settings,TASKS) | figures
+	$(call step,Gathering the data of Figure 8)
 	cat $(filter %.json,$^) | $(call figure_jq,$(showcase),'figure_8') | $(RESTORE) -o $@
 8.plot = lines --x percent --y value --low low --high high --panel task --percent \
 	--x-label 'training examples used (%)' --y-label 'detection accuracy' \
@@ -74,6 +84,7 @@ figures/8.hgs: $(tasks:%=results/%.json) $(call settings,TASKS) | figures
 
 figures/9.hgs: $(foreach fold,$(FOLDS),$(showcase)/fold-$(fold).test.hgs $(showcase)/all.fold-$(fold).safetensors) \
 		$(on_showcase)
+	$(call step,Gathering the data of Figure 9)
 	for fold in $(FOLDS); do rec-select --where adversarial < $(showcase)/fold-$$fold.test.hgs \
 		| advnet-predict --detector $(showcase)/all.fold-$$fold.safetensors --relevance $(WITH_THREADS) \
 		| rec-export --fields source,attack,gates,feature_relevance; done \
@@ -92,6 +103,7 @@ REFEREES := --y share --by layers --stack --percent
 measured := $(projections) 6.target 6.top 9.families 9.blank
 
 results/figures.json: $(patsubst %,figures/%.hgs,$(sort $(basename $(measured)))) $(call settings,TASKS)
+	$(call step,Measuring what the figures show)
 	@mkdir -p $(@D)
 	{ $(foreach name,$(measured),rec-plot $($(name).plot) --format json < figures/$(basename $(name)).hgs \
 		| jq '{"$(name)": .}';) } | $(call figure_jq,$(showcase),'findings') | jq . $(INTO_TARGET)

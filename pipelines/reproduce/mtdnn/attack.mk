@@ -22,6 +22,7 @@ TYPO = --attack "$(SCRIPTS)/mtdnn/typo.yaml"
 
 # The paper's text has swaps anywhere, and its examples show them in short words and at words' ends.
 $(TASKS:%=edited/%.random.hgs): edited/%.random.hgs: texts/%.test.hgs | edited
+	$(call step,Adding random typos)
 	{ rec-export < $<; for edits in 1 2; do \
 		perturb --attack char-swap --edit-stop-words --repeat --edits $$edits $(WITH_THREADS) < $< \
 		| rec-export | jq -c '.case = "swap-'$$edits'"'; \
@@ -30,6 +31,7 @@ $(TASKS:%=edited/%.random.hgs): edited/%.random.hgs: texts/%.test.hgs | edited
 	done; } | jq -c $(call with,cases,as_case(.case // "clean")) | rec-import --format jsonl -o $@
 
 $(TASKS:%=texts/%.worst.hgs): texts/%.worst.hgs: texts/%.test.hgs $(call settings,WORST_ROWS)
+	$(call step,Drawing the pairs to search)
 	$(call at_most,WORST_ROWS) --seed 2 < $< -o $@
 
 # The searches take longest, so each is cut into shards, and a kill loses only one.
@@ -45,12 +47,14 @@ typo.settings = $(call settings,PLACES)
 SEARCHES := $(foreach kind,swap typo,$(foreach shard,$(SHARD_NAMES),$(TRIALS:%=searched/%.$(kind).$(shard).hgs)))
 $(SEARCHES): searched/%.hgs: texts/$$(call stem,1).worst.hgs $$(system_files) \
 		$$($$(call stem,3).settings) | searched
+	$(call step,Searching for the worst typos)
 	rec-select --shard $(subst -of-,/,$(call stem,4)) < $< \
 	| perturb --model $(model) $(if $(corrector),--corrector $(corrector) )$($(call stem,3).attack) \
 		--edits 2 --rank length --batch 16 --budget 1000000 $(WITH_THREADS) -o $@
 
 shards_of = $(addprefix searched/$*.$(1).,$(addsuffix .hgs,$(SHARD_NAMES)))
 $(TRIALS:%=edited/%.worst.hgs): edited/%.worst.hgs: $$(call shards_of,swap) $$(call shards_of,typo) | edited
+	$(call step,Joining the searches)
 	{ rec-cat --merge $(call shards_of,swap) | rec-export; rec-cat --merge $(call shards_of,typo) | rec-export; } \
 	| jq -c $(call with,cases,cases_of_search) | rec-import --format jsonl -o $@
 
@@ -60,7 +64,9 @@ ANSWER = < $< $(if $(corrector),scrnn-correct --corrector $(corrector) $(WITH_TH
 	| rec-select --drop tokens,segments,offsets -o $@
 
 $(TRIALS:%=answers/%.random.hgs): answers/%.random.hgs: edited/$$(call stem,1).random.hgs $$(system_files) | answers
+	$(call step,Classifying pairs with random typos)
 	$(ANSWER)
 
 $(TRIALS:%=answers/%.worst.hgs): answers/%.worst.hgs: edited/%.worst.hgs $$(system_files) | answers
+	$(call step,Classifying pairs with the worst typos)
 	$(ANSWER)
