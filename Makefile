@@ -65,6 +65,7 @@ all:
 	@$(MAKE) --no-print-directory $(PARALLEL) programs
 
 programs: $(PROGRAMS) $(BUILD)/lib/libheadgate.so
+	@:
 
 deps:
 	@command -v apt-get >/dev/null || { echo "Without apt, install the likes of: $(PACKAGES)" >&2; exit 1; }

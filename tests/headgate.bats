@@ -9,7 +9,7 @@ setup_file() {
     export HEADGATE_CACHE=$BATS_FILE_TMPDIR/cache
     cd "$BATS_FILE_TMPDIR" || return
     cp "$ROOT/examples/reviews.tsv" .
-    detect >first-run
+    detect >first-run 2>steps
 }
 
 finished_run() { cp -a "$BATS_FILE_TMPDIR"/{out,reviews.tsv} .; }
@@ -35,10 +35,21 @@ rebuilt() {
 
 @test "headgate detection: a second run does nothing, whatever the threads or the data's date" {
     finished_run
-    [ "$(rebuilt)" = "" ]
+    [ "$(rebuilt V=1 2>&1)" = "" ]
     cmp log out/metrics.txt
     touch reviews.tsv
     [ "$(LABEL=ambient SEED=9 rebuilt THREADS=1)" = "" ]
+}
+
+@test "headgate: names each step, with its commands under V=1 and nothing under -s" {
+    cmp "$BATS_FILE_TMPDIR"/{first-run,out/metrics.txt}
+    equal "$(grep -c '^\* ' "$BATS_FILE_TMPDIR/steps")" "$(find "$BATS_FILE_TMPDIR"/out/* | wc -l)"
+    cp "$ROOT/examples/reviews.tsv" .
+    run -0 detect V=1 clean.hgs
+    [[ $output == '* Reading the texts '*' clean.hgs'$'\n''rec-import '* ]]
+    run -0 detect -s SAMPLE=5 clean.hgs
+    equal "$output" ''
+    run -2 detect 'V=$(shell touch ran)'
 }
 
 @test "headgate detection: a change rebuilds what depends on it, and no more" {
@@ -115,17 +126,25 @@ rebuilt() {
     done
 }
 
-@test "headgate demo: runs from any folder, and shows flagged texts" {
-    rec-import "$ROOT/examples/reviews.tsv" | scrnn-train -o mine
-    headgate demo MODEL="$M" "${QUICK[@]}" CORRECTOR=mine >log
-    grep 'attack=char-swap' headgate-demo/repair.txt
-    rec-select --where attack=char-swap <headgate-demo/repaired.hgs | rec-eval accuracy --format json |
+@test "headgate demo: shows an attack that was caught and undone, or says that there is none" {
+    finished_run
+    rec-import reviews.tsv | scrnn-train -o mine
+    demo() { headgate demo MODEL="$M" OUT=out "${QUICK[@]}" ATTACKS=char-swap,synonym CORRECTOR=mine >log; }
+    shown() { sed -n "s/^  $1  *//p" log; }
+    demo
+    grep '^The first held-out attack' log
+    equal "$(shown repaired)" "$(shown original)"
+    rec-export <out/test-scored.hgs | jq -s --arg text "$(shown attacked)" 'map(select(.text == $text))' |
+        holds 'any(.flagged and .pred != .original_pred)'
+    rec-select --where attack=char-swap <out/repaired.hgs | rec-eval accuracy --format json |
         holds '.results[0].accuracy.value > 0.8'
-    grep '^auroc ' log
-    grep -E $'^(char-swap|synonym)\t' log
-    [ -s headgate-demo/advnet.safetensors ]
-    tail -n 1 log | grep -F "$PWD/headgate-demo/report.html"
-    grep -F '<h2>Gate masks</h2>' headgate-demo/report.html
+    equal "$(grep -cE '(ScRNN|MT-DNN).* [0-9]+ of [1-9][0-9]* +[0-9]+ of [1-9]' log)" 3
+    grep -E 'AUROC of [01][.0-9]*, .* confidence of [01]' log
+    tail -n 1 log | grep -F "$PWD/out/report.html"
+    grep -F '<h2>Gate masks</h2>' out/report.html
+    cp out/test-scored.hgs out/repaired.hgs
+    demo
+    grep '^No held-out attack was' log
 }
 
 @test "examples/sst2.sh: takes the two files together" {
