@@ -1,4 +1,4 @@
-# The demo's summary, from metrics.json and from streams that all hold the test part in one order.
+# The demo's summary, from streams that all hold the test part in one order.
 
 def attacks: map(select(.adversarial == 1));
 def originals: map(select(.adversarial == 0));
@@ -7,7 +7,6 @@ def right: .pred == .original_pred;
 def pad($width): . + " " * ([$width - length, 1] | max);
 def row($name; $of_attacks; $of_originals): "  \($name | pad(38))\($of_attacks | pad(12))\($of_originals)";
 def row($name; test): row($name; attacks | share(test); originals | share(test));
-def auroc($name): first(.results[] | select(.name == $name) | .auroc.value | numbers | . * 1000 | round / 1000) // "unknown";
 
 def answer: "\([.text, .text2 | strings] | join(" / "))\n\("" | pad(12))the model says \(.pred_label)";
 def verdict: "\(answer), and AdvNet \(if .flagged then "flags it" else "lets it pass" end)";
@@ -39,5 +38,5 @@ row("Of all held-out texts"; "attacks"; "originals"),
 ($scrnn_repaired | row("  after the small ScRNN's repair"; right)),
 ($mtdnn_class | row("answered rightly by MT-DNN"; right)),
 "",
-"As a detector, AdvNet has an AUROC of \(auroc("score")), and the model's own confidence of \(auroc("confidence")).",
-"So few texts only show that each stage works. For a detector to deploy, see `headgate detector`."
+"So few texts only show that each stage works. The report sets AdvNet beside the model's own",
+"confidence, which often detects more. For a detector to deploy, see `headgate detector`."

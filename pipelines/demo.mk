@@ -21,7 +21,7 @@ include pipelines/edit.mk
 .DEFAULT_GOAL := demo
 
 # rec-export writes to the terminal itself, so that control characters come out as escapes.
-demo: metrics.txt summary.txt report.html
+demo: metrics.txt metrics.json summary.txt report.html
 	@rec-import --format text --keep-empty summary.txt | rec-export --format text
 	@printf '\nThe report, with plots and examples, is %s/report.html\n' "$$PWD"
 
@@ -72,7 +72,7 @@ report.html: attacked.hgs repaired.hgs test-scored.hgs valid-scored.hgs
 		--title 'headgate demo' -o $@ < $<
 
 OUTCOMES := test-scored repaired scrnn-repaired mtdnn-class mtdnn-attacked
-summary.txt: metrics.json $(OUTCOMES:=.hgs)
+summary.txt: $(OUTCOMES:=.hgs)
 	$(call step,Summing up)
-	jq -r -f "$$HEADGATE_SHARE/pipelines/demo.jq" $< $(foreach name,$(OUTCOMES),\
+	jq -nr -f "$$HEADGATE_SHARE/pipelines/demo.jq" $(foreach name,$(OUTCOMES),\
 		--slurpfile $(subst -,_,$(name)) <(rec-export $(name).hgs)) $(INTO_TARGET)

@@ -43,12 +43,13 @@ rebuilt() {
 
 @test "headgate: names each step, with its commands under V=1 and nothing under -s" {
     cmp "$BATS_FILE_TMPDIR"/{first-run,out/metrics.txt}
-    equal "$(grep -c '^\* ' "$BATS_FILE_TMPDIR/steps")" "$(find "$BATS_FILE_TMPDIR"/out/* | wc -l)"
+    equal <(awk '/^\* / { print $NF }' "$BATS_FILE_TMPDIR/steps" | sort) \
+        <(find "$BATS_FILE_TMPDIR"/out/* -printf '%f\n' | sort)
     cp "$ROOT/examples/reviews.tsv" .
     run -0 detect V=1 clean.hgs
     [[ $output == '* Reading the texts '*' clean.hgs'$'\n''rec-import '* ]]
     run -0 detect -s SAMPLE=5 clean.hgs
-    equal "$output" ''
+    [ -z "$output" ]
     run -2 detect 'V=$(shell touch ran)'
 }
 
@@ -133,13 +134,13 @@ rebuilt() {
     shown() { sed -n "s/^  $1  *//p" log; }
     demo
     grep '^The first held-out attack' log
-    equal "$(shown repaired)" "$(shown original)"
+    equal <(shown repaired) <(shown original)
     rec-export <out/test-scored.hgs | jq -s --arg text "$(shown attacked)" 'map(select(.text == $text))' |
         holds 'any(.flagged and .pred != .original_pred)'
     rec-select --where attack=char-swap <out/repaired.hgs | rec-eval accuracy --format json |
         holds '.results[0].accuracy.value > 0.8'
-    equal "$(grep -cE '(ScRNN|MT-DNN).* [0-9]+ of [1-9][0-9]* +[0-9]+ of [1-9]' log)" 3
-    grep -E 'AUROC of [01][.0-9]*, .* confidence of [01]' log
+    [ "$(grep -cE '(ScRNN|MT-DNN).* [0-9]+ of [1-9][0-9]* +[0-9]+ of [1-9]' log)" = 3 ]
+    grep '^auroc ' out/metrics.txt
     tail -n 1 log | grep -F "$PWD/out/report.html"
     grep -F '<h2>Gate masks</h2>' out/report.html
     cp out/test-scored.hgs out/repaired.hgs
