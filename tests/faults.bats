@@ -200,7 +200,7 @@ repaired() { echo 'we recomend it' | rec-import | scrnn-correct | rec-export --f
     done
     exec {held}<&-
     for job in "${jobs[@]}"; do wait "$job"; done
-    [[ $(cat log1 log2 | grep -c '^scrnn-train --words') == 1 && $(repaired) == 'we recommend it' ]]
+    [[ $(cat log1 log2 | grep -c 'Building the English corrector') == 1 && $(repaired) == 'we recommend it' ]]
 }
 
 @test "faults: a damaged default corrector says how to mend it, and that works" {

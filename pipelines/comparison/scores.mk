@@ -1,7 +1,7 @@
 # Features, detectors and scores. The paper's features cost the most, so they are a step of their own.
-PARTS_OF_KIT = --profile profile.safetensors --heads lw.safetensors --corrector "$$CORRECTOR"
-SIGNALS = signal-features $(WITH_MODEL) $(PARTS_OF_KIT) --tagger disp --hardened freelb
-KIT := profile.safetensors lw.safetensors .settings/MODEL .settings/corrector-contents
+WITH_GUARD_MODELS = --profile profile.safetensors --heads lw.safetensors --corrector "$$CORRECTOR"
+SIGNALS = signal-features $(WITH_MODEL) $(WITH_GUARD_MODELS) --tagger disp --hardened freelb
+GUARD_MODELS := profile.safetensors lw.safetensors .settings/MODEL .settings/corrector-contents
 
 profile.safetensors: sst-train.hgs $(call settings,MODEL)
 	$(call step,Learning what ordinary text is like)
@@ -15,7 +15,7 @@ lw.safetensors: sst-train.hgs $(call settings,MODEL)
 	$(call step,Finding each text's attention subnetwork)
 	signal-features $(WITH_MODEL) --heads lw.safetensors --signals subnetwork -o $@ < $<
 
-%.signals.hgs: %.deep.hgs $(KIT) disp/config.json freelb/config.json
+%.signals.hgs: %.deep.hgs $(GUARD_MODELS) disp/config.json freelb/config.json
 	$(call step,Measuring each text's signals)
 	$(SIGNALS) --signals margin,rarity,correction,masking,rde,disp,freelb -o $@ < $<
 
@@ -49,13 +49,13 @@ main.hgs: $(MAIN:=.signals.hgs) percentile $(call settings,SIXTEENTHS)
 	$(SUBSTITUTE)
 
 # Each X.train.hgs trains both detectors. The default one is calibrated only where it is the final.
-%.guard.safetensors: %.train.hgs $(KIT) .settings/places
+%.guard.safetensors: %.train.hgs $(GUARD_MODELS) .settings/places
 	$(call step,Training the default detector)
-	guard-train $(WITH_MODEL) $(PARTS_OF_KIT) -o $@ < $<
+	guard-train $(WITH_MODEL) $(WITH_GUARD_MODELS) -o $@ < $<
 
-final.guard.safetensors: final.train.hgs calibrate.hgs $(KIT) .settings/places
+final.guard.safetensors: final.train.hgs calibrate.hgs $(GUARD_MODELS) .settings/places
 	$(call step,Training and calibrating the default detector)
-	guard-train $(WITH_MODEL) $(PARTS_OF_KIT) --calibrate calibrate.hgs -o $@ < $<
+	guard-train $(WITH_MODEL) $(WITH_GUARD_MODELS) --calibrate calibrate.hgs -o $@ < $<
 
 %.advnet.safetensors: %.train.hgs %.valid.hgs
 	$(call step,Training the AdvNet detector with CutMix)

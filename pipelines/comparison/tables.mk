@@ -42,7 +42,7 @@ SAMPLE_TO_TIME = 150
 default.cost.json confidence.cost.json: SAMPLE_TO_TIME = 1000000
 advnet.cost.json: SAMPLE_TO_TIME = 50
 ONE_THREAD = --model "$$MODEL" --threads 1
-TIMED = signal-features $(ONE_THREAD) $(PARTS_OF_KIT) --tagger disp --hardened freelb \
+TIMED = signal-features $(ONE_THREAD) $(WITH_GUARD_MODELS) --tagger disp --hardened freelb \
 	--percentile "$$(<percentile)" --signals
 RUN.default = guard-predict --detector final.guard.safetensors --threads 1
 RUN.confidence = tokenize $(ONE_THREAD) | bert-predict $(ONE_THREAD)

@@ -51,7 +51,7 @@ $(folders:=/fold-$(1).test.hgs): %/fold-$(1).test.hgs: %/features.hgs
 # The default detector stops at no epoch, so it leaves the validation tenth unused.
 $(tasks:=/default.fold-$(1).jsonl): %/default.fold-$(1).jsonl: %/signals.hgs
 	$$(call step,Training and testing the default detector)
-	$(call part_of,$(1),train) < $$< | guard-train $$(KIT) -o $$(@:.jsonl=.safetensors)
+	$(call part_of,$(1),train) < $$< | guard-train $$(WITH_GUARD_MODELS) -o $$(@:.jsonl=.safetensors)
 	$(call part_of,$(1),test) < $$< | guard-predict --detector $$(@:.jsonl=.safetensors) $$(WITH_THREADS) \
 	| $(call verdicts,default) > $$@
 endef

@@ -26,13 +26,13 @@ $(tasks:=/freelb/config.json): %/freelb/config.json: %/train.hgs %/victim/config
 	< $< $(call train_freelb,"$$FREELB_ROWS",$*/victim)
 
 baselines = fgws nws $(if $(filter $(1),$(WITH_TRAINED_BASELINES)),disp freelb)
-KIT = $(VICTIM) --profile $*/profile.safetensors --heads $*/lw.safetensors --corrector "$$CORRECTOR"
+WITH_GUARD_MODELS = $(VICTIM) --profile $*/profile.safetensors --heads $*/lw.safetensors --corrector "$$CORRECTOR"
 
 $(foreach task,$(WITH_TRAINED_BASELINES),\
 	$(eval $(task)/signals.hgs: $(task)/disp/config.json $(task)/freelb/config.json))
 $(tasks:=/signals.hgs): %/signals.hgs: %/features.hgs %/profile.safetensors .settings/corrector-contents
 	$(call step,Measuring the other detectors' signals)
-	signal-features $(KIT) --tagger $*/disp --hardened $*/freelb \
+	signal-features $(WITH_GUARD_MODELS) --tagger $*/disp --hardened $*/freelb \
 		--signals $(call commas,guard $(call baselines,$*)) -o $@ < $<
 
 # Each variation is a folder like a task's, which starts from its features.hgs.
