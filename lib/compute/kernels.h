@@ -42,6 +42,39 @@ static inline size_t hg_quantized_stride(size_t depth)
     return 2 * (hg_round_up(hg_pair_count(depth), HG_PANEL) + HG_ROW_NOTES);
 }
 
+/* How many scales and how many int16s `count` vectors of `depth` elements take in panels. */
+static inline size_t hg_packed_count(size_t count)
+{
+    return hg_round_up(count, HG_PANEL_GROUP);
+}
+
+static inline size_t hg_packed_size(size_t count, size_t depth)
+{
+    return hg_packed_count(count) / HG_PANEL * hg_panel_size(depth);
+}
+
+/* Vectors of one length, each quantized with a scale of its own. */
+typedef struct {
+    int16_t *panels;
+    float *scales;
+} hg_packed;
+
+struct hg_packing {
+    hg_packed packed;
+    int16_t *memory; /* behind both of its arrays; nullptr if they are borrowed */
+    size_t room;     /* in bytes */
+};
+
+static inline hg_packed hg_packed_of(const hg_matrix *matrix, hg_orientation orientation)
+{
+    return matrix->packings[orientation]->packed;
+}
+
+void hg_pack_columns(hg_compute *compute, const float *values, size_t rows, size_t columns,
+                     hg_packed into);
+/* Where int16 keeps them: as quantized rows, not as panels. */
+hg_packed hg_quantized_rows(const hg_compute *compute, hg_left_rows rows);
+
 /* The vectors from number `first` on, which must begin a panel. */
 static inline hg_packed hg_packed_from(hg_packed all, size_t depth, size_t first)
 {

@@ -1,37 +1,45 @@
-/* Weights as the int16 product reads them. */
+/* Weight matrices, and the packed copies of them that the int16 product reads. */
 #ifndef HG_COMPUTE_PACKING_H
 #define HG_COMPUTE_PACKING_H
 
 #include "compute/compute.h"
 
-/* Vectors of one length, each scaled and rounded to int16, laid out as the kernel reads them. */
-typedef struct {
-    int16_t *panels;
-    float *scales;
-} hg_packed;
+/* hg_multiply needs the first packing, and hg_multiply_back the second. fp32 needs neither. */
+typedef enum { HG_BY_ROW, HG_BY_COLUMN, HG_ORIENTATIONS } hg_orientation;
 
-/* How many scales and how many int16s `count` vectors of `depth` elements take. */
-size_t hg_packed_count(size_t count);
-size_t hg_packed_size(size_t count, size_t depth);
-
-/* int16 needs `by_row` for hg_multiply and `by_column` for hg_multiply_back; fp32 needs `values`.
- */
 typedef struct {
     float *values;
     size_t rows, columns;
-    hg_packed by_row, by_column;
+    struct hg_packing *packings[HG_ORIENTATIONS]; /* private to this folder; start them null */
 } hg_matrix;
 
-/* Fill memory that the caller has provided. */
-void hg_pack_by_row(hg_compute *compute, const hg_matrix *matrix);
-void hg_pack_by_column(hg_compute *compute, const hg_matrix *matrix);
-void hg_pack_columns(hg_compute *compute, const float *values, size_t rows, size_t columns,
-                     hg_packed into);
-/* Runs `change` over the matrix's elements, and packs each few rows while they are in cache. */
-void hg_change_and_pack_by_row(hg_compute *compute, const hg_matrix *matrix, hg_loop_body *change,
-                               void *context);
-/* Brings `by_row` up to date with some rows, which are listed in ascending order. */
-void hg_pack_changed_rows(hg_compute *compute, const hg_matrix *matrix, const int32_t *rows,
-                          size_t count);
+/* Packs the present values, of which there may be more or fewer than last time. Does nothing in
+ * fp32. */
+void hg_matrix_pack(hg_compute *compute, hg_matrix *matrix, hg_orientation orientation);
+/* Runs `change` over the elements, and brings whatever packings there are up to date. Without one
+ * by row, a thread takes a multiple of `grain` elements at a time. */
+void hg_matrix_change(hg_compute *compute, const hg_matrix *matrix, size_t grain,
+                      hg_loop_body *change, void *context);
+/* Brings the packing by row, if there is one, up to date with some rows, in ascending order. */
+void hg_matrix_repack_rows(hg_compute *compute, const hg_matrix *matrix, const int32_t *rows,
+                           size_t count);
+/* Leaves the values alone. */
+void hg_matrix_free_packings(hg_matrix *matrix);
+
+/* In a file, a packing is a few flat tensors. */
+typedef struct {
+    const char *suffix; /* to the matrix's name */
+    const char *type;   /* as safetensors spells it */
+    size_t count;
+    const void *data; /* nullptr if the matrix has not been packed this way */
+} hg_packing_part;
+
+constexpr int HG_PACKING_PARTS = 2;
+
+void hg_matrix_packing_parts(const hg_matrix *matrix, hg_orientation orientation,
+                             hg_packing_part parts[HG_PACKING_PARTS]);
+/* Replaces the packing by a stored one. Borrows the data, which must be aligned for floats. */
+void hg_matrix_borrow_packing(hg_matrix *matrix, hg_orientation orientation,
+                              const void *const data[HG_PACKING_PARTS]);
 
 #endif

@@ -21,12 +21,22 @@ typedef struct {
     hg_product product;
 } multiplying;
 
+/* An operand is its scales, and then its integers. */
+static hg_packed operand_at(float *memory, size_t scales)
+{
+    return (hg_packed){(void *)(memory + hg_round_up(scales, HG_PANEL)), memory};
+}
+
 static hg_packed reserve_operand(hg_compute *compute, enum hg_operand operand, size_t scales,
                                  size_t integers)
 {
-    size_t head = hg_round_up(scales, HG_PANEL);
-    float *memory = hg_scratch_floats(&compute->operands[operand], head + integers / 2);
-    return (hg_packed){(void *)(memory + head), memory};
+    size_t floats = hg_round_up(scales, HG_PANEL) + integers / 2;
+    return operand_at(hg_scratch_floats(&compute->operands[operand], floats), scales);
+}
+
+hg_packed hg_quantized_rows(const hg_compute *compute, hg_left_rows rows)
+{
+    return operand_at(compute->operands[HG_QUANTIZED_ROWS].data, rows.count);
 }
 
 static void note_rows(const hg_kernels *kernels, int16_t *quantized, size_t count, size_t depth)
@@ -59,7 +69,7 @@ static hg_left_rows quantize_rows(hg_compute *compute, const hg_activation *acti
         reserve_operand(compute, HG_QUANTIZED_ROWS, count, count * hg_quantized_stride(width));
     hg_team_run(hg_compute_team(compute), count, ROW_GRAIN, quantize_some_rows,
                 &(rounding){compute, values, count, width, into, activation});
-    return (hg_left_rows){nullptr, count, width, into.panels, into.scales};
+    return (hg_left_rows){.count = count, .width = width};
 }
 
 hg_left_rows hg_left_rows_of(hg_compute *compute, const float *values, size_t count, size_t width)
@@ -110,15 +120,17 @@ static void multiply_rows(hg_compute *compute, hg_left_rows x, const hg_matrix *
                           const float *bias, const float *addend, float *out)
 {
     size_t columns = back ? weights->columns : weights->rows;
-    if (compute->precision == HG_FP32)
+    if (compute->precision == HG_FP32) {
         hg_blas_multiply(compute, &(hg_blas_product){x.values, weights->values, false, !back,
                                                      x.count, columns, x.width, bias, addend, out});
-    else
-        multiply_int16(compute,
-                       (hg_product){x.quantized, x.scales,
-                                    back ? weights->by_column : weights->by_row, x.count, columns,
-                                    x.width, bias, addend, out},
-                       columns, HG_PANEL_GROUP, multiply_some_columns);
+        return;
+    }
+    hg_packed left = hg_quantized_rows(compute, x);
+    hg_packed right = hg_packed_of(weights, back ? HG_BY_COLUMN : HG_BY_ROW);
+    multiply_int16(
+        compute,
+        (hg_product){left.panels, left.scales, right, x.count, columns, x.width, bias, addend, out},
+        columns, HG_PANEL_GROUP, multiply_some_columns);
 }
 
 void hg_multiply(hg_compute *compute, hg_left_rows x, const hg_matrix *weights, const float *bias,

@@ -7,10 +7,8 @@
 
 /* The left side of products. It lasts until the next is made on the same hg_compute. */
 typedef struct {
-    const float *values;
+    const float *values; /* nullptr in int16, where the hg_compute holds the rows */
     size_t count, width;
-    const int16_t *quantized;
-    const float *scales;
 } hg_left_rows;
 
 hg_left_rows hg_left_rows_of(hg_compute *compute, const float *values, size_t count, size_t width);

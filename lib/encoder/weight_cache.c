@@ -24,9 +24,9 @@ typedef struct {
 
 typedef HG_VECTOR(hg_tensor) tensor_list;
 
-static hg_packed *packed_of(hg_parameter *parameter, bool backward)
+static hg_orientation orientation_of(const entry *e)
 {
-    return backward ? &parameter->matrix.by_column : &parameter->matrix.by_row;
+    return e->backward ? HG_BY_COLUMN : HG_BY_ROW;
 }
 
 /* Lists what the file holds, over whatever memory the parameters now point to. */
@@ -34,21 +34,18 @@ static void list_tensors(const entry *e, hg_arena *names, tensor_list *tensors)
 {
     for (size_t i = 0; i < e->set->list.count; i++) {
         hg_parameter *parameter = e->set->list.items[i];
-        const hg_matrix *matrix = &parameter->matrix;
         if (parameter->role != HG_MATRIX_ROLE) {
             if (!e->backward)
                 hg_push(tensors, hg_parameter_tensor(parameter));
             continue;
         }
-        size_t count = e->backward ? matrix->columns : matrix->rows;
-        size_t depth = e->backward ? matrix->rows : matrix->columns;
-        const hg_packed *packed = packed_of(parameter, e->backward);
-        char *scales = hg_arena_alloc(names, HG_MAX_NAME + sizeof ".scales", 1);
-        stpcpy(stpcpy(scales, parameter->name), ".scales");
-        hg_push(
-            tensors,
-            (hg_tensor){parameter->name, "I16", 1, {hg_packed_size(count, depth)}, packed->panels});
-        hg_push(tensors, (hg_tensor){scales, "F32", 1, {hg_packed_count(count)}, packed->scales});
+        hg_packing_part parts[HG_PACKING_PARTS];
+        hg_matrix_packing_parts(&parameter->matrix, orientation_of(e), parts);
+        for (const hg_packing_part *part = parts; part < parts + HG_PACKING_PARTS; part++) {
+            char *name = hg_arena_alloc(names, HG_MAX_NAME + strlen(part->suffix), 1);
+            stpcpy(stpcpy(name, parameter->name), part->suffix);
+            hg_push(tensors, (hg_tensor){name, part->type, 1, {part->count}, part->data});
+        }
     }
 }
 
@@ -67,9 +64,10 @@ static void point_into(const entry *e, const hg_tensor *next)
     for (size_t i = 0; i < e->set->list.count; i++) {
         hg_parameter *parameter = e->set->list.items[i];
         if (parameter->role == HG_MATRIX_ROLE) {
-            *packed_of(parameter, e->backward) =
-                (hg_packed){(int16_t *)next[0].data, (float *)next[1].data};
-            next += 2;
+            const void *parts[HG_PACKING_PARTS];
+            for (size_t k = 0; k < HG_PACKING_PARTS; k++)
+                parts[k] = next++->data;
+            hg_matrix_borrow_packing(&parameter->matrix, orientation_of(e), parts);
         } else if (!e->backward) {
             parameter->matrix.values = (float *)next++->data;
         }
@@ -98,7 +96,7 @@ static hg_tensor_file *attach(const entry *e)
     return file;
 }
 
-/* Each matrix is widened only while it is packed. What lasts belongs to `memory`. */
+/* Each matrix is widened only while it is packed. The other values belong to `memory`. */
 static int pack_in_memory(const entry *e, hg_parameters *memory, hg_error *err)
 {
     hg_compute *compute = hg_compute_new(HG_INT16);
@@ -109,7 +107,7 @@ static int pack_in_memory(const entry *e, hg_parameters *memory, hg_error *err)
         if (parameter->role == HG_MATRIX_ROLE) {
             rc = hg_checkpoint_load(e->checkpoint, &passing, parameter, err);
             if (rc == 0)
-                hg_parameter_pack_side(memory, parameter, compute, e->backward);
+                hg_matrix_pack(compute, &parameter->matrix, orientation_of(e));
             parameter->matrix.values = nullptr;
         } else if (!e->backward) {
             rc = hg_checkpoint_load(e->checkpoint, memory, parameter, err);

@@ -62,7 +62,7 @@ static int load_head(hg_model *model, hg_task_spec task, bool backward, hg_error
     hg_compute *compute = hg_compute_new(model->precision);
     for (size_t i = 0; i < set->list.count; i++)
         if (i >= first || set->list.items[i] == model->head->output.weight)
-            hg_parameter_pack(set, set->list.items[i], compute, backward);
+            hg_parameter_pack(set->list.items[i], compute, backward);
     hg_compute_free(compute);
     return 0;
 }

@@ -161,14 +161,7 @@ bool hg_optimizer_step(hg_optimizer *optimizer, hg_compute *compute, double rate
         s.update = update_for(adam, rate, ++s.moments->steps, decay);
         if (adam->clip > 0)
             s.update.gradient_scale = fmin(1, adam->clip / (norm + 1e-6));
-        const hg_matrix *matrix = &s.parameter->matrix;
-        if (matrix->by_row.panels)
-            hg_change_and_pack_by_row(compute, matrix, update_blocks, &s);
-        else
-            hg_team_run(hg_compute_team(compute), hg_parameter_size(s.parameter), BLOCK,
-                        update_blocks, &s);
-        if (matrix->by_column.panels)
-            hg_pack_by_column(compute, matrix);
+        hg_matrix_change(compute, &s.parameter->matrix, BLOCK, update_blocks, &s);
         finite = !s.diverged;
     }
     return finite;
@@ -199,9 +192,7 @@ void hg_optimizer_step_rows(hg_optimizer *optimizer, hg_compute *compute, double
                       rows,
                       gradient};
     hg_team_run(hg_compute_team(compute), count, ROW_GRAIN, update_rows, &s);
-    const hg_matrix *matrix = &s.whole.parameter->matrix;
-    if (matrix->by_row.panels)
-        hg_pack_changed_rows(compute, matrix, rows, count);
+    hg_matrix_repack_rows(compute, &s.whole.parameter->matrix, rows, count);
 }
 
 void hg_optimizer_free(hg_optimizer *optimizer)

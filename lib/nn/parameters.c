@@ -153,38 +153,25 @@ void hg_parameters_unfreeze(hg_parameters *set)
     }
 }
 
-void hg_parameter_pack_side(hg_parameters *set, hg_parameter *parameter, hg_compute *compute,
-                            bool by_column)
+void hg_parameter_pack(hg_parameter *parameter, hg_compute *compute, bool backward)
 {
-    hg_matrix *matrix = &parameter->matrix;
-    hg_packed *packed = by_column ? &matrix->by_column : &matrix->by_row;
-    size_t count = by_column ? matrix->columns : matrix->rows;
-    size_t depth = by_column ? matrix->rows : matrix->columns;
-    if (!packed->panels)
-        *packed = (hg_packed){hg_parameters_own(set, hg_packed_size(count, depth), sizeof(int16_t)),
-                              hg_parameters_own(set, hg_packed_count(count), sizeof(float))};
-    (by_column ? hg_pack_by_column : hg_pack_by_row)(compute, matrix);
-}
-
-void hg_parameter_pack(hg_parameters *set, hg_parameter *parameter, hg_compute *compute,
-                       bool backward)
-{
-    if (parameter->role != HG_MATRIX_ROLE || compute->precision != HG_INT16)
+    if (parameter->role != HG_MATRIX_ROLE)
         return;
-    hg_parameter_pack_side(set, parameter, compute, false);
+    hg_matrix_pack(compute, &parameter->matrix, HG_BY_ROW);
     if (backward)
-        hg_parameter_pack_side(set, parameter, compute, true);
+        hg_matrix_pack(compute, &parameter->matrix, HG_BY_COLUMN);
 }
 
 void hg_parameters_pack(hg_parameters *set, hg_compute *compute, bool backward)
 {
     for (size_t i = 0; i < set->list.count; i++)
-        hg_parameter_pack(set, set->list.items[i], compute, backward);
+        hg_parameter_pack(set->list.items[i], compute, backward);
 }
 
 void hg_parameters_free(hg_parameters *set)
 {
     for (size_t i = 0; i < set->list.count; i++) {
+        hg_matrix_free_packings(&set->list.items[i]->matrix);
         free(set->list.items[i]->name);
         free(set->list.items[i]);
     }

@@ -67,11 +67,7 @@ void hg_parameters_restore(const hg_parameters *set, const hg_scratch *store);
 void hg_parameters_unfreeze(hg_parameters *set);
 /* For int16, (re)packs the matrices, for backward passes too if asked. Call it after any change. */
 void hg_parameters_pack(hg_parameters *set, hg_compute *compute, bool backward);
-void hg_parameter_pack(hg_parameters *set, hg_parameter *parameter, hg_compute *compute,
-                       bool backward);
-/* One of a matrix's two packings, whatever the precision. */
-void hg_parameter_pack_side(hg_parameters *set, hg_parameter *parameter, hg_compute *compute,
-                            bool by_column);
+void hg_parameter_pack(hg_parameter *parameter, hg_compute *compute, bool backward);
 void hg_parameters_free(hg_parameters *set);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "compute/rowwise.h"
 
-enum { LOGITS, DSTATES, LARGEST, DACTIVE, WEIGHTS, PANELS, SCALES, GRADIENT, DBIAS };
+enum { LOGITS, DSTATES, LARGEST, DACTIVE, WEIGHTS, GRADIENT, DBIAS };
 
 /* The output layer's two parameters end the list. */
 static size_t output_place(const hg_scrnn_learner *learner)
@@ -21,11 +21,10 @@ hg_scrnn_learner *hg_scrnn_learner_new(hg_scrnn *network, hg_compute *compute, h
                                   .negligible = (float)negligible};
     learner->optimizer->resting[output_place(learner)] = negligible > 0;
     /* Each step repacks what is packed here, and no gradient goes back to the inputs. */
-    hg_parameters *set = &network->parameters;
-    hg_parameters_pack(set, compute, false);
+    hg_parameters_pack(&network->parameters, compute, false);
     for (size_t i = 0; i < network->directions; i++)
-        hg_parameter_pack(set, network->lstm[i].recurrent.weight, compute, true);
-    hg_parameter_pack(set, network->output.weight, compute, negligible <= 0);
+        hg_parameter_pack(network->lstm[i].recurrent.weight, compute, true);
+    hg_parameter_pack(network->output.weight, compute, negligible <= 0);
     return learner;
 }
 
@@ -73,23 +72,19 @@ static void back_through_active(hg_scrnn_learner *learner, const float *states, 
             dactive[row * count + i] = errors[row * classes + (size_t)active[i]];
     scale_all(dactive, 1 / (float)rows, rows * count);
 
-    hg_parameter weight = {.matrix = {.values = hg_scratch_floats(&memory[WEIGHTS], count * width),
-                                      .rows = count,
-                                      .columns = width},
+    hg_matrix *smaller = &learner->active_weights;
+    smaller->values = hg_scratch_floats(&memory[WEIGHTS], count * width);
+    smaller->rows = count;
+    smaller->columns = width;
+    hg_gather_rows(compute, output.weight->matrix.values, width, active, count, nullptr,
+                   smaller->values);
+    hg_matrix_pack(compute, smaller, HG_BY_COLUMN);
+
+    hg_parameter weight = {.matrix = *smaller,
                            .gradient = hg_scratch_floats(&memory[GRADIENT], count * width)};
     hg_parameter bias = {.gradient = hg_scratch_floats(&memory[DBIAS], count)};
     hg_clear(compute, weight.gradient, count * width);
     hg_clear(compute, bias.gradient, count);
-    hg_gather_rows(compute, output.weight->matrix.values, width, active, count, nullptr,
-                   weight.matrix.values);
-    if (compute->precision == HG_INT16) {
-        weight.matrix.by_column = (hg_packed){
-            hg_scratch_reserve(&memory[PANELS],
-                               hg_packed_size(weight.matrix.columns, weight.matrix.rows),
-                               sizeof(int16_t)),
-            hg_scratch_floats(&memory[SCALES], hg_packed_count(width))};
-        hg_pack_by_column(compute, &weight.matrix);
-    }
     hg_linear_backward(compute, (hg_linear){&weight, &bias}, states, dactive, rows, nullptr,
                        dstates);
     hg_scatter_rows(compute, bias.gradient, 1, active, count, output.bias->gradient);
@@ -142,6 +137,7 @@ void hg_scrnn_learner_free(hg_scrnn_learner *learner)
     hg_scrnn_batch_free(&learner->batch);
     hg_optimizer_free(learner->optimizer);
     hg_scratch_free(learner->memory, HG_COUNT(learner->memory));
+    hg_matrix_free_packings(&learner->active_weights);
     free(learner->active.items);
     free(learner);
 }

@@ -13,7 +13,8 @@ typedef struct {
     hg_optimizer *optimizer;
     float negligible;
     HG_VECTOR(int32_t) active; /* the rows that take part, unless the step is exact */
-    hg_scratch memory[9];
+    hg_matrix active_weights;  /* those rows, gathered */
+    hg_scratch memory[7];
 } hg_scrnn_learner;
 
 /* Borrows the network and the compute. */

@@ -38,7 +38,7 @@ static hg_matrix *packed_matrix(hg_parameters *set, hg_compute *compute, shape s
 {
     hg_parameter *weight = hg_parameters_add(set, HG_MATRIX_ROLE, s.outputs, s.inputs, "weight");
     weight->matrix.values = values;
-    hg_parameter_pack(set, weight, compute, true);
+    hg_parameter_pack(weight, compute, true);
     return &weight->matrix;
 }
 
@@ -203,20 +203,23 @@ static void check_rounding_of(hg_compute *compute, shape s, float *values)
 {
     hg_parameters set = {};
     const hg_matrix *matrix = packed_matrix(&set, compute, s, values);
-    hg_left_rows rows = hg_left_rows_of(compute, values, s.outputs, s.inputs);
+    hg_packed rows =
+        hg_quantized_rows(compute, hg_left_rows_of(compute, values, s.outputs, s.inputs));
     for (size_t r = 0; r < s.outputs; r++) {
         line row = {values + r * s.inputs, 1};
-        assert_rounded(row, s.inputs, rows.quantized + r * hg_quantized_stride(s.inputs), 1,
+        assert_rounded(row, s.inputs, rows.panels + r * hg_quantized_stride(s.inputs), 1,
                        rows.scales[r]);
-        assert_packed(matrix->by_row, r, row, s.inputs);
+        assert_packed(hg_packed_of(matrix, HG_BY_ROW), r, row, s.inputs);
     }
     for (size_t c = 0; c < s.inputs; c++)
-        assert_packed(matrix->by_column, c, (line){values + c, s.inputs}, s.outputs);
+        assert_packed(hg_packed_of(matrix, HG_BY_COLUMN), c, (line){values + c, s.inputs},
+                      s.outputs);
 
     memcpy(values, random_floats(s.inputs, 1), s.inputs * sizeof *values);
-    hg_pack_changed_rows(compute, matrix, (int32_t[]){0}, 1);
+    hg_matrix_repack_rows(compute, matrix, (int32_t[]){0}, 1);
     for (size_t r = 0; r < s.outputs; r++)
-        assert_packed(matrix->by_row, r, (line){values + r * s.inputs, 1}, s.inputs);
+        assert_packed(hg_packed_of(matrix, HG_BY_ROW), r, (line){values + r * s.inputs, 1},
+                      s.inputs);
     hg_parameters_free(&set);
 }
 
@@ -260,8 +263,8 @@ static void check_same_sums(hg_compute *compute, const hg_matrix *weights, const
     int16_t *quantized = hg_alloc(rows * stride, sizeof *quantized);
     for (size_t r = 0; r < rows; r++)
         scales[r] = compute->kernels->quantize_row(x + r * depth, depth, quantized + r * stride);
-    hg_plain_kernels.multiply(&(hg_product){quantized, scales, weights->by_row, rows, weights->rows,
-                                            depth, nullptr, nullptr, plain},
+    hg_plain_kernels.multiply(&(hg_product){quantized, scales, hg_packed_of(weights, HG_BY_ROW),
+                                            rows, weights->rows, depth, nullptr, nullptr, plain},
                               0, weights->rows);
     free(quantized);
     assert_memory_equal(fast, plain, size * sizeof *fast);
@@ -284,7 +287,7 @@ static void check_spikes(hg_compute *compute)
             changed[k] = (int32_t)(2 * k);
             memcpy(w + 2 * k * s.inputs, x + k % s.rows * s.inputs, s.inputs * sizeof *w);
         }
-        hg_pack_changed_rows(compute, weights, changed, HG_COUNT(changed));
+        hg_matrix_repack_rows(compute, weights, changed, HG_COUNT(changed));
         check_same_sums(compute, weights, x, s.rows);
         check_products(compute, s, x, w, with_spikes(s.rows, s.outputs, &random), 0);
         hg_parameters_free(&set);
