@@ -19,13 +19,13 @@ typedef struct {
 static head_place place_of(const hg_ragged *batch, size_t item)
 {
     size_t sequence = item / batch->heads, head = item % batch->heads;
-    size_t size = batch->width / batch->heads;
+    size_t size = batch->hidden_size / batch->heads;
     const int32_t *queries = batch->query_starts + sequence, *keys = batch->key_starts + sequence;
     return (head_place){size,
                         (size_t)(queries[1] - queries[0]),
                         (size_t)(keys[1] - keys[0]),
-                        (size_t)queries[0] * batch->width + head * size,
-                        (size_t)keys[0] * batch->width + head * size,
+                        (size_t)queries[0] * batch->hidden_size + head * size,
+                        (size_t)keys[0] * batch->hidden_size + head * size,
                         sequence * batch->gate_stride + head};
 }
 
@@ -39,7 +39,7 @@ static hg_head_job job_for(const attending *a, head_place at, size_t item, size_
         .query_count = at.queries,
         .key_count = at.keys,
         .size = at.size,
-        .stride = attention->batch.width,
+        .stride = attention->batch.hidden_size,
         .score_gate = attention->score_gates ? attention->score_gates[at.gate_at] : 1,
         .dropout = {attention->dropout.rate, hg_seed_for(attention->dropout.seed, item)},
         .scratch = hg_scratch_floats(&a->compute->members.items[member],
@@ -96,7 +96,7 @@ void hg_attend_back(hg_compute *compute, const hg_attention *attention, const fl
                &(attending){compute, attention, nullptr, dhead_outputs, gradients});
 }
 
-/* y = x · gate, and dgates = x · mixed if asked: the forward and the backward pass alike. */
+/* y = x · gate, and dgates = x · head_outputs if asked: the forward and the backward pass alike. */
 typedef struct {
     const hg_kernels *kernels;
     hg_ragged batch;
@@ -110,7 +110,7 @@ static HG_LOOP_BODY(gate_some)
     for (size_t item = begin; item < end; item++) {
         head_place at = place_of(&g->batch, item);
         float dgate = 0;
-        for (size_t row = 0, i = at.query_at; row < at.queries; row++, i += g->batch.width) {
+        for (size_t row = 0, i = at.query_at; row < at.queries; row++, i += g->batch.hidden_size) {
             if (g->dgates)
                 dgate += g->kernels->dot(g->x + i, g->head_outputs + i, at.size);
             g->kernels->scale_add(g->x + i, g->gates[at.gate_at], nullptr, g->y + i, at.size);

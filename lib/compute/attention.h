@@ -5,7 +5,7 @@
 #include "compute/rowwise.h"
 
 typedef struct {
-    size_t sequences, heads, width; /* a row holds all heads side by side */
+    size_t sequences, heads, hidden_size; /* a row holds all heads side by side */
     /* Where each sequence's rows begin, and lastly their total. There may be fewer queries. */
     const int32_t *key_starts, *query_starts;
     size_t gate_stride; /* gates and their gradients are at [sequence * gate_stride + head] */
@@ -29,10 +29,10 @@ void hg_attend(hg_compute *compute, const hg_attention *attention, float *head_o
 void hg_attend_back(hg_compute *compute, const hg_attention *attention, const float *dhead_outputs,
                     const hg_attention_gradients *gradients);
 
-/* gated = mixed · gate, head by head, over the query rows. */
+/* gated = head_outputs · gate, head by head, over the query rows. */
 void hg_gate_heads(hg_compute *compute, hg_ragged batch, const float *gates,
                    const float *head_outputs, float *gated);
-/* Sets dgates, unless nullptr, and turns dgated into dmixed. */
+/* Sets dgates, unless nullptr, and turns dgated into dhead_outputs. */
 void hg_gate_heads_back(hg_compute *compute, hg_ragged batch, const float *gates,
                         const float *head_outputs, float *dgated, float *dgates);
 

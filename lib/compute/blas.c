@@ -15,8 +15,7 @@ void hg_blas_keep_to_one_thread()
     pthread_once(&once, set_one_thread);
 }
 
-/* Either term may be nullptr, and the addend may be `out`. Each loop is left plain, to vectorise.
- */
+/* Either term may be nullptr, and the addend may be `out`. Plain loops, to vectorise. */
 static inline void start_row(float *out, const float *bias, const float *addend, size_t count)
 {
     if (bias && addend)

@@ -6,11 +6,12 @@
 #include "compute/product.h"
 #include "compute/rowwise.h"
 
-/* A rounded vector is a run of 32-bit words, each a pair of int16s, followed by notes for
- * winograd.h. A panel holds 16 vectors as [words][16]. Panels come in fours, the widest tile. */
+/* A quantized vector is a run of 32-bit words, each a pair of int16s, followed by the terms that
+ * winograd.h needs. A panel holds 16 vectors as [words][16]. Panels come in fours, the widest tile.
+ */
 constexpr int HG_PANEL = 16;
 constexpr int HG_PANEL_GROUP = 64;
-constexpr int HG_ROW_NOTES = 16;
+constexpr int HG_ROW_TERM_WORDS = 16;
 constexpr int HG_QUERY_BLOCK = 48;
 
 /* The columns that are packed at once: enough for the prefetcher to follow each row, and few enough
@@ -39,7 +40,7 @@ static inline size_t hg_panel_size(size_t depth)
 
 static inline size_t hg_quantized_stride(size_t depth)
 {
-    return 2 * (hg_round_up(hg_pair_count(depth), HG_PANEL) + HG_ROW_NOTES);
+    return 2 * (hg_round_up(hg_pair_count(depth), HG_PANEL) + HG_ROW_TERM_WORDS);
 }
 
 /* How many scales and how many int16s `count` vectors of `depth` elements take in panels. */
@@ -83,7 +84,7 @@ static inline hg_packed hg_packed_from(hg_packed all, size_t depth, size_t first
 
 /* out[rows][columns] = left · rightᵀ + bias + addend. */
 typedef struct {
-    const int16_t *left; /* rounded rows */
+    const int16_t *left; /* quantized rows */
     const float *left_scales;
     hg_packed right;
     size_t rows, columns, depth;
@@ -124,21 +125,19 @@ typedef struct hg_kernels {
     const char *name;
     bool fast_int16;
 
-    /* Each returns or sets what to multiply the integers by; NaN for a vector that is not finite.
-     */
+    /* Each returns or sets the integers' scale, which is NaN for a vector that is not finite. */
     float (*quantize_row)(const float *x, size_t depth, int16_t *quantized);
-    /* Up to 16 rows into one panel, by way of 16 rounded rows of scratch. */
+    /* Up to 16 rows into one panel, by way of 16 quantized rows of scratch. */
     void (*pack_rows)(const float *x, size_t rows, size_t depth, int16_t *scratch, hg_packed into);
     /* Up to HG_STRIP columns of x[depth][columns] from `first` on, as the first vectors of `into`,
-     * without their notes. Both numbers are multiples of 16, and may pass the edge. */
+     * without their Winograd terms. Both numbers are multiples of 16, and may pass the edge. */
     void (*pack_strip)(const float *x, size_t depth, size_t columns, size_t first, size_t count,
                        hg_packed into);
-    /* One panel's vectors as 16 rounded rows. */
+    /* One panel's vectors as 16 quantized rows. */
     void (*unpack)(const int16_t *panel, size_t depth, int16_t *quantized);
-    /* Rounded rows go through this before `multiply`, and so do panels, unless pack_rows made them.
-     */
-    void (*note_row)(int16_t *quantized, size_t depth); /* may be nullptr */
-    void (*note_panel)(int16_t *panel, size_t depth);
+    /* These add the Winograd terms, before `multiply`. pack_rows adds them itself. */
+    void (*add_row_terms)(int16_t *quantized, size_t depth); /* may be nullptr */
+    void (*add_panel_terms)(int16_t *panel, size_t depth);
     /* Columns [begin, end), with begin a multiple of 64. */
     void (*multiply)(const hg_product *product, size_t begin, size_t end);
     void (*multiply_small)(const hg_small_product *product);

@@ -38,5 +38,5 @@ INLINE ints add_pair_products(ints sums, ints a, ints b)
 #include "compute/kernels/winograd.h"
 
 const hg_kernels hg_avx512_kernels = KERNEL_TABLE("avx512", true, nullptr, multiply);
-const hg_kernels hg_zen_kernels = KERNEL_TABLE("zen", true, note_row, multiply_by_sums);
+const hg_kernels hg_zen_kernels = KERNEL_TABLE("zen", true, add_row_terms, multiply_winograd);
 #endif

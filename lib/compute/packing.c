@@ -63,7 +63,7 @@ static HG_LOOP_BODY(pack_some_changed_rows)
                 memcpy(panel + k * HG_PANEL + row % HG_PANEL * 2, quantized + k,
                        2 * sizeof *quantized);
         }
-        r->compute->kernels->note_panel(panel, depth);
+        r->compute->kernels->add_panel_terms(panel, depth);
     }
 }
 
@@ -90,7 +90,7 @@ static HG_LOOP_BODY(pack_some_columns)
         p->kernels->pack_strip(p->values, p->rows, p->columns, first, count,
                                hg_packed_from(p->into, p->rows, first));
         for (size_t i = first; i < first + count; i += HG_PANEL)
-            p->kernels->note_panel(hg_packed_from(p->into, p->rows, i).panels, p->rows);
+            p->kernels->add_panel_terms(hg_packed_from(p->into, p->rows, i).panels, p->rows);
     }
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     size_t rows, columns;
     hg_packed into;
     const hg_activation *activation; /* may be nullptr */
-} rounding;
+} quantizing;
 
 typedef struct {
     const hg_kernels *kernels;
@@ -39,15 +39,16 @@ hg_packed hg_quantized_rows(const hg_compute *compute, hg_left_rows rows)
     return operand_at(compute->operands[HG_QUANTIZED_ROWS].data, rows.count);
 }
 
-static void note_rows(const hg_kernels *kernels, int16_t *quantized, size_t count, size_t depth)
+static void add_terms_to_rows(const hg_kernels *kernels, int16_t *quantized, size_t count,
+                              size_t depth)
 {
-    for (size_t row = 0; kernels->note_row && row < count; row++)
-        kernels->note_row(quantized + row * hg_quantized_stride(depth), depth);
+    for (size_t row = 0; kernels->add_row_terms && row < count; row++)
+        kernels->add_row_terms(quantized + row * hg_quantized_stride(depth), depth);
 }
 
 static HG_LOOP_BODY(quantize_some_rows)
 {
-    const rounding *p = context;
+    const quantizing *p = context;
     const hg_kernels *kernels = p->compute->kernels;
     float *activated = hg_scratch_floats(&p->compute->members.items[member], p->columns);
     for (size_t row = begin; row < end; row++) {
@@ -58,7 +59,7 @@ static HG_LOOP_BODY(quantize_some_rows)
         }
         int16_t *quantized = p->into.panels + row * hg_quantized_stride(p->columns);
         p->into.scales[row] = kernels->quantize_row(x, p->columns, quantized);
-        note_rows(kernels, quantized, 1, p->columns);
+        add_terms_to_rows(kernels, quantized, 1, p->columns);
     }
 }
 
@@ -68,7 +69,7 @@ static hg_left_rows quantize_rows(hg_compute *compute, const hg_activation *acti
     hg_packed into =
         reserve_operand(compute, HG_QUANTIZED_ROWS, count, count * hg_quantized_stride(width));
     hg_team_run(hg_compute_team(compute), count, ROW_GRAIN, quantize_some_rows,
-                &(rounding){compute, values, count, width, into, activation});
+                &(quantizing){compute, values, count, width, into, activation});
     return (hg_left_rows){.count = count, .width = width};
 }
 
@@ -145,10 +146,10 @@ void hg_multiply_back(hg_compute *compute, hg_left_rows dy, const hg_matrix *wei
     multiply_rows(compute, dy, weights, true, nullptr, addend, out);
 }
 
-/* Columns as rounded rows, by way of a few panels at a time. */
+/* Columns as quantized rows, by way of a few panels at a time. */
 static HG_LOOP_BODY(quantize_some_columns)
 {
-    const rounding *p = context;
+    const quantizing *p = context;
     const hg_kernels *kernels = p->compute->kernels;
     int16_t *panels = hg_scratch_reserve(&p->compute->members.items[member],
                                          hg_packed_size(HG_STRIP, p->rows), sizeof *panels);
@@ -159,7 +160,7 @@ static HG_LOOP_BODY(quantize_some_columns)
         for (size_t i = 0; i < count; i += HG_PANEL) {
             int16_t *quantized = p->into.panels + (first + i) * hg_quantized_stride(p->rows);
             kernels->unpack(hg_packed_from(strip, p->rows, i).panels, p->rows, quantized);
-            note_rows(kernels, quantized, HG_PANEL, p->rows);
+            add_terms_to_rows(kernels, quantized, HG_PANEL, p->rows);
         }
     }
 }
@@ -179,7 +180,7 @@ void hg_multiply_outer(hg_compute *compute, const float *dy, const float *x, siz
     hg_packed right = reserve_operand(compute, HG_OUTER_RIGHT, hg_packed_count(shape->columns),
                                       hg_packed_size(shape->columns, count));
     hg_team_run(hg_compute_team(compute), height, HG_STRIP, quantize_some_columns,
-                &(rounding){compute, dy, count, shape->rows, left, nullptr});
+                &(quantizing){compute, dy, count, shape->rows, left, nullptr});
     hg_pack_columns(compute, x, count, shape->columns, right);
     multiply_int16(compute,
                    (hg_product){left.panels, left.scales, right, shape->rows, shape->columns, count,

@@ -29,9 +29,8 @@ typedef struct {
     uint64_t seed;
 } hg_dropout;
 
-/* y = x * mask / (1 - rate) + addend, which may be nullptr. Without one, it is its own backward
- * pass.
- */
+/* y = x * mask / (1 - rate) + addend, which may be nullptr. Without an addend, it is its own
+ * backward pass. */
 void hg_drop(hg_compute *compute, hg_dropout dropout, const float *x, const float *addend, float *y,
              size_t count);
 

@@ -3,9 +3,9 @@
 #include "base/random.h"
 #include "encoder/answer_network.h"
 
-float *hg_head_floats(const hg_head_run *run, size_t rows, size_t hidden_size)
+float *hg_head_floats(const hg_head_run *run, size_t rows, size_t columns)
 {
-    return hg_arena_alloc(run->arena, rows * hidden_size, sizeof(float));
+    return hg_arena_alloc(run->arena, rows * columns, sizeof(float));
 }
 
 hg_dropout hg_head_dropout(const hg_head_run *run, uint64_t site)

@@ -39,8 +39,7 @@ typedef struct hg_head {
     hg_activation activation;
     hg_layer_norm norm;
     hg_answer_weights answer;
-    size_t first_parameter,
-        end_parameter; /* its own in the set; a shared pooler is not among them */
+    size_t first_parameter, end_parameter; /* its own in the set, without a shared pooler */
 } hg_head;
 
 /* One pass through a head. The arena's memory must last until the backward pass. */
@@ -51,7 +50,7 @@ typedef struct {
     hg_arena *arena;
     const float *states;
     size_t rows;
-    void *kept; /* the forward pass's notes for the backward pass */
+    void *kept; /* what the forward pass leaves for the backward pass */
 } hg_head_run;
 
 typedef struct hg_head_type {
@@ -81,7 +80,7 @@ static inline bool hg_kind_has_labels(hg_task_kind kind)
 }
 
 /* For the heads themselves. */
-float *hg_head_floats(const hg_head_run *run, size_t rows, size_t hidden_size);
+float *hg_head_floats(const hg_head_run *run, size_t rows, size_t columns);
 hg_dropout hg_head_dropout(const hg_head_run *run, uint64_t site);
 
 #endif

@@ -27,11 +27,12 @@ typedef struct {
     bool word_gradient;    /* the backward pass must reach the word embeddings */
     bool same_sequences;   /* as in this session's last pass, whose first layer is then reused */
     bool skip_nothing;     /* turns off the exact shortcuts, so that tests can compare */
-    float
-        *first_tokens; /* unless nullptr, gets each layer's output there: [count][layers][width] */
+    /* Unless nullptr, gets each layer's output for the first token: [count][layers][hidden size].
+     */
+    float *first_tokens;
 
     const struct hg_head *head; /* nullptr for the model's own */
-    const float *word_shift;    /* unless nullptr, added to the word embeddings: [tokens][width] */
+    const float *word_shift;    /* unless nullptr, added to each token's word embedding */
     bool dropout;
     uint64_t dropout_seed; /* the same seed and sequences give the same masks */
 } hg_pass;

@@ -85,7 +85,7 @@ static int read_standard(const hg_config *config, const hg_checkpoint *checkpoin
     size_t count = output->shape[0];
     if (output->rank != 2 || output->shape[1] != config->shape.hidden_size || !count ||
         count > MAX_CLASSES)
-        return hg_fail(err, "%s does not fit the encoder's width", output->name);
+        return hg_fail(err, "%s does not fit the encoder's hidden size", output->name);
     const json_t *names = json_object_get(config->tree, "id2label");
     size_t named = json_object_size(names);
     if (named && named != count)

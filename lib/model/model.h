@@ -44,7 +44,7 @@ typedef struct {
 /* Accepts nullptr. */
 void hg_model_free(hg_model *model);
 
-/* The word embeddings: [vocabulary][width]. */
+/* The word embeddings: [vocabulary][hidden size]. */
 static inline const float *hg_model_word_vectors(const hg_model *model)
 {
     return model->encoder.words->matrix.values;

@@ -18,7 +18,7 @@ size_t hg_output_rows(const hg_head *head, hg_sequence sequence);
 /* Returns the sequences' rows of logits, which last until the next pass. */
 const float *hg_session_forward(hg_session *session, const hg_pass *pass);
 /* Sets dgates[count][layers][heads], if the pass had gates. Its sequences and gates must still be
- * as they were. If it asked, returns the word embeddings' gradient: [tokens][width]. */
+ * as they were. If it asked, returns the word embeddings' gradient: [tokens][hidden size]. */
 const float *hg_session_backward(hg_session *session, const float *dlogits, float *dgates);
 /* Fills the logits of any number of sequences, in passes of a good size. */
 void hg_session_predict(hg_session *session, const hg_sequence *sequences, size_t count,

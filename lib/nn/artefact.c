@@ -3,7 +3,7 @@
 #include "base/fingerprint.h"
 #include "base/random.h"
 
-/* A sum, so that tools which reorder tensors or notes do not break it. */
+/* A sum, so that tools which reorder tensors or metadata do not break it. */
 static hg_fingerprint checksum(const hg_tensor *tensors, size_t count, json_t *metadata)
 {
     uint64_t sum = 0;
@@ -15,11 +15,11 @@ static hg_fingerprint checksum(const hg_tensor *tensors, size_t count, json_t *m
         sum += hg_str_hash(hg_tensor_bytes(tensor), hash);
     }
     const char *key;
-    json_t *note;
-    json_object_foreach(metadata, key, note)
+    json_t *value;
+    json_object_foreach(metadata, key, value)
     {
         if (strcmp(key, "checksum") != 0)
-            sum += hg_str_hash(hg_json_str(note), hg_str_hash(hg_str_of(key), 0));
+            sum += hg_str_hash(hg_json_str(value), hg_str_hash(hg_str_of(key), 0));
     }
     return hg_fingerprint_of(sum);
 }

@@ -28,8 +28,8 @@ void hg_linear_forward_rows(hg_compute *compute, hg_linear linear, hg_left_rows 
 void hg_linear_forward(hg_compute *compute, hg_linear linear, const float *x, size_t rows,
                        const float *addend, float *y)
 {
-    hg_left_rows rounded = hg_left_rows_of(compute, x, rows, linear.weight->matrix.columns);
-    hg_linear_forward_rows(compute, linear, rounded, addend, y);
+    hg_left_rows left = hg_left_rows_of(compute, x, rows, linear.weight->matrix.columns);
+    hg_linear_forward_rows(compute, linear, left, addend, y);
 }
 
 void hg_linear_backward(hg_compute *compute, hg_linear linear, const float *x, const float *dy,

@@ -209,18 +209,19 @@ constexpr int GAP = 3;
 
 /* What attention gives. The gaps between rows belong to other heads. */
 typedef struct {
-    float *mixed, *dqueries, *dkeys, *dvalues;
+    float *head_outputs, *dqueries, *dkeys, *dvalues;
     double dgate;
 } attended;
 
-static void add_plain_query(const hg_head_job *job, const float *dmixed, size_t at, attended *out)
+static void add_plain_query(const hg_head_job *job, const float *dhead_outputs, size_t at,
+                            attended *out)
 {
     double raw[MOST_KEYS] = {}, weights[MOST_KEYS], dweights[MOST_KEYS] = {}, expected = 0;
     double unit = 1 / sqrt((double)job->size);
     for (size_t k = 0; k < job->key_count; k++) {
         for (size_t i = 0; i < job->size; i++) {
             raw[k] += unit * job->queries[at + i] * job->keys[k * job->stride + i];
-            dweights[k] += (double)dmixed[at + i] * job->values[k * job->stride + i];
+            dweights[k] += (double)dhead_outputs[at + i] * job->values[k * job->stride + i];
         }
         weights[k] = raw[k] * job->score_gate;
     }
@@ -232,8 +233,8 @@ static void add_plain_query(const hg_head_job *job, const float *dmixed, size_t 
                draw = dscore * job->score_gate * unit;
         out->dgate += dscore * raw[k];
         for (size_t i = 0, key = k * job->stride; i < job->size; i++, key++) {
-            out->mixed[at + i] += (float)(weights[k] * job->values[key]);
-            out->dvalues[key] += (float)(weights[k] * dmixed[at + i]);
+            out->head_outputs[at + i] += (float)(weights[k] * job->values[key]);
+            out->dvalues[key] += (float)(weights[k] * dhead_outputs[at + i]);
             out->dqueries[at + i] += (float)(draw * job->keys[key]);
             out->dkeys[key] += (float)(draw * job->queries[at + i]);
         }
@@ -264,18 +265,19 @@ static void check_head(const hg_kernels *kernels, hg_head_job job, double spread
     job.queries = rows_with_gaps(&job, job.query_count, spread, NAN);
     job.keys = rows_with_gaps(&job, job.key_count, spread, NAN);
     job.values = rows_with_gaps(&job, job.key_count, 1, NAN);
-    const float *dmixed = rows_with_gaps(&job, job.query_count, 1, NAN);
+    const float *dhead_outputs = rows_with_gaps(&job, job.query_count, 1, NAN);
     size_t scratch_size = hg_head_scratch_size(job.key_count, job.size);
     job.scratch = guarded(scratch_size, 0);
     memset(job.scratch, 0xff, scratch_size * sizeof *job.scratch);
 
     attended fast = new_attended(&job, 1), plain = new_attended(&job, 0);
-    kernels->attend(&job, fast.mixed);
-    float dgate = kernels->attend_back(&job, dmixed, fast.dqueries, fast.dkeys, fast.dvalues);
+    kernels->attend(&job, fast.head_outputs);
+    float dgate =
+        kernels->attend_back(&job, dhead_outputs, fast.dqueries, fast.dkeys, fast.dvalues);
     for (size_t row = 0; row < job.query_count; row++)
-        add_plain_query(&job, dmixed, row * job.stride, &plain);
+        add_plain_query(&job, dhead_outputs, row * job.stride, &plain);
     for (size_t i = 0; i < job.query_count * job.stride; i++) {
-        assert_like(fast.mixed[i], plain.mixed[i], 5e-6);
+        assert_like(fast.head_outputs[i], plain.head_outputs[i], 5e-6);
         assert_like(fast.dqueries[i], plain.dqueries[i], 2e-5);
     }
     for (size_t i = 0; i < job.key_count * job.stride; i++) {

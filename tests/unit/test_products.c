@@ -175,7 +175,8 @@ static void the_largest_integers_do_not_overflow(void **)
 
 /* The integers, `step` pairs apart, times the scale must give x to within half of the scale.
  * That is 0 for a vector below 1e-30, and NaN for one that is not finite. */
-static void assert_rounded(line x, size_t depth, const int16_t *quantized, size_t step, float scale)
+static void assert_quantized(line x, size_t depth, const int16_t *quantized, size_t step,
+                             float scale)
 {
     double largest = 0, sum = 0, squares = 0;
     for (size_t k = 0; k < depth; k++) {
@@ -196,10 +197,10 @@ static void assert_rounded(line x, size_t depth, const int16_t *quantized, size_
 static void assert_packed(hg_packed packed, size_t vector, line x, size_t depth)
 {
     const int16_t *panel = packed.panels + vector / HG_PANEL * hg_panel_size(depth);
-    assert_rounded(x, depth, panel + vector % HG_PANEL * 2, HG_PANEL, packed.scales[vector]);
+    assert_quantized(x, depth, panel + vector % HG_PANEL * 2, HG_PANEL, packed.scales[vector]);
 }
 
-static void check_rounding_of(hg_compute *compute, shape s, float *values)
+static void check_quantizing_of(hg_compute *compute, shape s, float *values)
 {
     hg_parameters set = {};
     const hg_matrix *matrix = packed_matrix(&set, compute, s, values);
@@ -207,8 +208,8 @@ static void check_rounding_of(hg_compute *compute, shape s, float *values)
         hg_quantized_rows(compute, hg_left_rows_of(compute, values, s.outputs, s.inputs));
     for (size_t r = 0; r < s.outputs; r++) {
         line row = {values + r * s.inputs, 1};
-        assert_rounded(row, s.inputs, rows.panels + r * hg_quantized_stride(s.inputs), 1,
-                       rows.scales[r]);
+        assert_quantized(row, s.inputs, rows.panels + r * hg_quantized_stride(s.inputs), 1,
+                         rows.scales[r]);
         assert_packed(hg_packed_of(matrix, HG_BY_ROW), r, row, s.inputs);
     }
     for (size_t c = 0; c < s.inputs; c++)
@@ -223,7 +224,7 @@ static void check_rounding_of(hg_compute *compute, shape s, float *values)
     hg_parameters_free(&set);
 }
 
-static void check_rounding(hg_compute *compute)
+static void check_quantizing(hg_compute *compute)
 {
     static const double spreads[] = {0, 1e-42, 1e-31, 1e-29, 1e-15, 1, 1e15, 1e20, FLT_MAX};
     static const float oddities[] = {0, FLT_MAX, -FLT_TRUE_MIN, -INFINITY, NAN};
@@ -231,13 +232,13 @@ static void check_rounding(hg_compute *compute)
     for (size_t i = 0; i < HG_COUNT(spreads) * HG_COUNT(oddities); i++) {
         float *values = random_floats(s.outputs * s.inputs, spreads[i / HG_COUNT(oddities)]);
         values[s.inputs] = values[s.outputs * s.inputs - 1] = oddities[i % HG_COUNT(oddities)];
-        check_rounding_of(compute, s, values);
+        check_quantizing_of(compute, s, values);
     }
 }
 
 static void rows_and_panels_hold_any_float_or_say_that_they_cannot(void **)
 {
-    with_each_table(HG_INT16, check_rounding);
+    with_each_table(HG_INT16, check_quantizing);
 }
 
 /* Vectors with none to eight spikes of either sign. Every other one has them in the first few

@@ -84,9 +84,9 @@ static void write_artefact()
 {
     static const float weights[] = {1, 2, 3, 4, 5, 6};
     const hg_tensor tensors[] = {{"w", "F32", 2, {2, 3}, weights}, {"none", "U8", 1, {}, ""}};
-    json_t *notes = hg_artefact_metadata(KIND, nullptr, "abc");
-    assert_int_equal(hg_artefact_write(path, tensors, HG_COUNT(tensors), notes, &err), 0);
-    json_decref(notes);
+    json_t *metadata = hg_artefact_metadata(KIND, nullptr, "abc");
+    assert_int_equal(hg_artefact_write(path, tensors, HG_COUNT(tensors), metadata, &err), 0);
+    json_decref(metadata);
 }
 
 static void an_artefact_opens_only_as_what_it_is(void **)

@@ -5,7 +5,7 @@ INLINE size_t padded(size_t count)
     return hg_round_up(count, HG_PANEL);
 }
 
-/* In the batch a head's rows lie a whole width apart, where they would evict each other. */
+/* In the batch a head's rows lie the hidden size apart, where they would evict each other. */
 static void copy_rows(const hg_head_job *job, const float *x, size_t rows, float *copy)
 {
     for (size_t row = 0; row < rows; row++)

@@ -44,13 +44,13 @@ INLINE ints large_in(ints first, ints second)
     return (ints)(((a ^ a << 1) | (b ^ b << 1)) & 0x80008000);
 }
 
-/* Below this depth winograd.h gains less than its notes cost, so there are none. */
-constexpr int LEAST_NOTED_DEPTH = 128;
+/* Below this depth winograd.h gains less than its terms cost, so there are none. */
+constexpr int LEAST_WINOGRAD_DEPTH = 128;
 
-/* Every table notes its panels for winograd.h, since all share one cache of packed weights. */
-static void note_panel(int16_t *panel, size_t depth)
+/* Every table adds winograd.h's terms to its panels, as all share one cache of packed weights. */
+static void add_panel_terms(int16_t *panel, size_t depth)
 {
-    if (depth < LEAST_NOTED_DEPTH)
+    if (depth < LEAST_WINOGRAD_DEPTH)
         return;
     const size_t step = 2 * (size_t)HG_PANEL, pairs = hg_pair_count(depth), triples = pairs / 3;
     for (int16_t *lanes = panel; lanes < panel + step; lanes += 2 * (size_t)LANES) {
@@ -77,7 +77,7 @@ static void pack_rows(const float *x, size_t rows, size_t depth, int16_t *scratc
             row < rows ? quantize_row(x + row * depth, depth, scratch + row * stride) : 0;
     transpose_words(scratch, stride / 2, rows, hg_pair_count(depth), into.panels, HG_PANEL,
                     HG_PANEL);
-    note_panel(into.panels, depth);
+    add_panel_terms(into.panels, depth);
 }
 
 static void unpack(const int16_t *panel, size_t depth, int16_t *quantized)

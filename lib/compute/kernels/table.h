@@ -8,7 +8,8 @@
 
 #include "compute/kernels/head.h"
 
-#define KERNEL_TABLE(name, fast_int16, note_row, multiply)                                         \
-    {name,       fast_int16, quantize_row,   pack_rows, pack_strip,    unpack,     note_row,       \
-     note_panel, multiply,   multiply_small, activate,  activate_back, normalise,  normalise_back, \
-     drop,       softmax,    scale_add,      dot,       attend,        attend_back}
+#define KERNEL_TABLE(name, fast_int16, add_row_terms, multiply)                                    \
+    {name,          fast_int16,      quantize_row, pack_rows,      pack_strip, unpack,             \
+     add_row_terms, add_panel_terms, multiply,     multiply_small, activate,   activate_back,      \
+     normalise,     normalise_back,  drop,         softmax,        scale_add,  dot,                \
+     attend,        attend_back}

@@ -5,13 +5,14 @@
  *
  * Of each triple of steps, two go this way and one the plain way, which fills all four pipes.
  *
- * The last two terms depend on one vector each, and stand in its notes, summed over the triples.
- * The rest of the notes deals with elements beyond ±16,384, for which a + b' might leave int16. A
- * row is clipped, and lists what it lost. A panel, which other tables read too, stays whole and has
- * a bit for each triple that needs mending. So the sums are the plain kernel's, to the bit. */
+ * The last two terms depend on one vector each, and are stored after it, summed over the triples.
+ * With them is what it takes to correct for elements beyond ±16,384, where a + b' might leave
+ * int16. A row is clipped, and lists what it lost. A panel, which other tables read too, stays
+ * whole and has a bit for each triple that needs mending. So the sums are the plain kernel's, to
+ * the bit. */
 
-constexpr int SUM_TILE_ROWS = 10;
-constexpr int SUM_TILE_VECTORS = 2;
+constexpr int WINOGRAD_ROWS = 10;
+constexpr int WINOGRAD_VECTORS = 2;
 
 /* The norm leaves room for seven large elements. Only a row that is not finite has more. */
 constexpr int MOST_CLIPPED = 7;
@@ -21,11 +22,11 @@ typedef struct {
     struct {
         int32_t step, lost;
     } clipped[MOST_CLIPPED];
-} row_notes;
+} row_terms;
 
-static_assert(sizeof(row_notes) == 4 * (size_t)HG_ROW_NOTES, "the notes must fit their room");
+static_assert(sizeof(row_terms) == 4 * (size_t)HG_ROW_TERM_WORDS, "the terms must fit their room");
 
-static void clip_row(int16_t *quantized, size_t pairs, row_notes *notes)
+static void clip_row(int16_t *quantized, size_t pairs, row_terms *terms)
 {
     for (size_t i = 0; i < pairs; i += LANES) {
         __mmask16 lanes = (1U << HG_MIN(pairs - i, LANES)) - 1;
@@ -33,32 +34,32 @@ static void clip_row(int16_t *quantized, size_t pairs, row_notes *notes)
         __m512i kept = _mm512_max_epi16(_mm512_min_epi16(whole, _mm512_set1_epi16(16383)),
                                         _mm512_set1_epi16(-16384));
         unsigned large = _mm512_cmpneq_epi32_mask(whole, kept);
-        for (; large && notes->count < MOST_CLIPPED; large &= large - 1, notes->count++) {
+        for (; large && terms->count < MOST_CLIPPED; large &= large - 1, terms->count++) {
             int lane = __builtin_ctz(large);
-            notes->clipped[notes->count].step = (int32_t)i + lane;
-            notes->clipped[notes->count].lost = ((ints)_mm512_sub_epi16(whole, kept))[lane];
+            terms->clipped[terms->count].step = (int32_t)i + lane;
+            terms->clipped[terms->count].lost = ((ints)_mm512_sub_epi16(whole, kept))[lane];
             _mm512_mask_storeu_epi32(quantized + 2 * i, lanes, kept);
         }
     }
 }
 
-static void note_row(int16_t *quantized, size_t depth)
+static void add_row_terms(int16_t *quantized, size_t depth)
 {
     constexpr int AT_ONCE = LANES / 3;
     constexpr int FIRST_OF_TRIPLES = 0x1249;
-    if (depth < LEAST_NOTED_DEPTH)
+    if (depth < LEAST_WINOGRAD_DEPTH)
         return;
     size_t pairs = hg_pair_count(depth), triples = pairs / 3;
-    row_notes notes = {};
-    clip_row(quantized, pairs, &notes);
+    row_terms terms = {};
+    clip_row(quantized, pairs, &terms);
     ints own = {};
     for (size_t i = 0; i < triples; i += AT_ONCE) {
         __mmask16 lanes = FIRST_OF_TRIPLES & ((1U << 3 * HG_MIN(triples - i, AT_ONCE)) - 1);
         own = add_pair_products(own, (ints)_mm512_maskz_loadu_epi32(lanes, quantized + 6 * i),
                                 load_pairs(quantized + 6 * i + 2));
     }
-    UNROLLED for (size_t i = 0; i < AT_ONCE; i++) notes.own_products += (uint32_t)own[3 * i];
-    memcpy(quantized + 2 * pairs, &notes, sizeof notes);
+    UNROLLED for (size_t i = 0; i < AT_ONCE; i++) terms.own_products += (uint32_t)own[3 * i];
+    memcpy(quantized + 2 * pairs, &terms, sizeof terms);
 }
 
 /* sums + (a + b')·(a' + b). */
@@ -70,48 +71,48 @@ INLINE ints add_crossed(ints sums, const ints a[2], const ints b[2])
 
 INLINE void add_triple(ints *sums, size_t rows, const cursor *at)
 {
-    ints b[SUM_TILE_VECTORS][2];
-    UNROLLED for (size_t v = 0; v < SUM_TILE_VECTORS; v++)
+    ints b[WINOGRAD_VECTORS][2];
+    UNROLLED for (size_t v = 0; v < WINOGRAD_VECTORS; v++)
     {
         b[v][0] = right_at(at, v, 0);
         b[v][1] = right_at(at, v, 1);
     }
     UNROLLED for (size_t r = 0; r < rows; r++)
     {
-        ints a[] = {left_at(at, r, 0), left_at(at, r, 1)}, *row = sums + r * SUM_TILE_VECTORS;
-        UNROLLED for (size_t v = 0; v < SUM_TILE_VECTORS; v++)
+        ints a[] = {left_at(at, r, 0), left_at(at, r, 1)}, *row = sums + r * WINOGRAD_VECTORS;
+        UNROLLED for (size_t v = 0; v < WINOGRAD_VECTORS; v++)
         {
             row[v] = add_crossed(row[v], a, b[v]);
         }
     }
-    add_step(sums, rows, SUM_TILE_VECTORS, at, 2);
+    add_step(sums, rows, WINOGRAD_VECTORS, at, 2);
 }
 
-/* Starts the sums with all that is in the notes. */
+/* Starts the sums with each vector's own products, and with what the clipped elements lost. */
 INLINE void start_sums(ints *sums, size_t rows, cursor at, size_t steps)
 {
     const char *first = at.upper + 4 * steps;
     uint32_t most_clipped = 0;
     UNROLLED for (size_t r = 0; r < rows; r++)
     {
-        row_notes notes;
-        memcpy(&notes, first + r * at.row_offsets[1], offsetof(row_notes, clipped));
-        most_clipped = HG_MAX(most_clipped, notes.count);
-        UNROLLED for (size_t v = 0; v < SUM_TILE_VECTORS; v++)
+        row_terms terms;
+        memcpy(&terms, first + r * at.row_offsets[1], offsetof(row_terms, clipped));
+        most_clipped = HG_MAX(most_clipped, terms.count);
+        UNROLLED for (size_t v = 0; v < WINOGRAD_VECTORS; v++)
         {
-            sums[r * SUM_TILE_VECTORS + v] =
-                (ints)(-(words)right_at(&at, v, steps) - notes.own_products);
+            sums[r * WINOGRAD_VECTORS + v] =
+                (ints)(-(words)right_at(&at, v, steps) - terms.own_products);
         }
     }
     /* All rows alike, as a branch for each would cost more than adding zeros. */
-    for (const char *entry = first + offsetof(row_notes, clipped); most_clipped;
+    for (const char *entry = first + offsetof(row_terms, clipped); most_clipped;
          most_clipped--, entry += 8)
         UNROLLED for (size_t r = 0; r < rows; r++)
         {
             size_t step = (size_t)word_at(entry + r * at.row_offsets[1]);
             ints lost = word_at(entry + r * at.row_offsets[1] + 4) + (ints){};
-            ints *row = sums + r * SUM_TILE_VECTORS;
-            UNROLLED for (size_t v = 0; v < SUM_TILE_VECTORS; v++)
+            ints *row = sums + r * WINOGRAD_VECTORS;
+            UNROLLED for (size_t v = 0; v < WINOGRAD_VECTORS; v++)
             {
                 row[v] = add_pair_products(row[v], lost, right_at(&at, v, step));
             }
@@ -120,8 +121,8 @@ INLINE void start_sums(ints *sums, size_t rows, cursor at, size_t steps)
 
 INLINE void sum_tile_crossed(const hg_product *p, tile t, size_t rows, ints *result)
 {
-    cursor at = cursor_for(p, t, rows, SUM_TILE_VECTORS);
-    ints sums[SUM_TILE_ROWS * SUM_TILE_VECTORS];
+    cursor at = cursor_for(p, t, rows, WINOGRAD_VECTORS);
+    ints sums[WINOGRAD_ROWS * WINOGRAD_VECTORS];
     size_t steps = hg_pair_count(p->depth);
     start_sums(sums, rows, at, steps);
     for (size_t triples = steps / 3; triples; triples--, advance(&at, 3)) {
@@ -129,15 +130,15 @@ INLINE void sum_tile_crossed(const hg_product *p, tile t, size_t rows, ints *res
         add_triple(sums, rows, &at);
     }
     for (size_t step = 0; step < steps % 3; step++)
-        add_step(sums, rows, SUM_TILE_VECTORS, &at, step);
-    UNROLLED for (size_t i = 0; i < rows * SUM_TILE_VECTORS; i++) result[i] = sums[i];
+        add_step(sums, rows, WINOGRAD_VECTORS, &at, step);
+    UNROLLED for (size_t i = 0; i < rows * WINOGRAD_VECTORS; i++) result[i] = sums[i];
 }
 
 /* Takes back a triple's product of sums, which may have wrapped, and adds what it stood for. */
 INLINE void mend_triple(ints *sums, const cursor *row, size_t step)
 {
     ints a[] = {left_at(row, 0, step), left_at(row, 0, step + 1)};
-    UNROLLED for (size_t v = 0; v < SUM_TILE_VECTORS; v++)
+    UNROLLED for (size_t v = 0; v < WINOGRAD_VECTORS; v++)
     {
         ints b[] = {right_at(row, v, step), right_at(row, v, step + 1)};
         ints meant = add_pair_products(add_pair_products(sums[v], a[0], b[0]), a[1], b[1]);
@@ -148,7 +149,7 @@ INLINE void mend_triple(ints *sums, const cursor *row, size_t step)
 
 static void mend_tile(const hg_product *p, tile t, ints *sums)
 {
-    const cursor at = cursor_for(p, t, 1, SUM_TILE_VECTORS);
+    const cursor at = cursor_for(p, t, 1, WINOGRAD_VECTORS);
     size_t end = hg_panel_height(p->depth);
     for (size_t word = hg_pair_count(p->depth) + 1, first = 0; word < end; word++, first += 32) {
         __m512i lanes = (__m512i)(right_at(&at, 0, word) | right_at(&at, 1, word));
@@ -157,15 +158,15 @@ static void mend_tile(const hg_product *p, tile t, ints *sums)
         for (uint32_t bits = _mm512_reduce_or_epi32(lanes); bits; bits &= bits - 1) {
             cursor row = at;
             for (size_t r = 0; r < t.rows; r++, row.upper += row.row_offsets[1])
-                mend_triple(sums + r * SUM_TILE_VECTORS, &row,
+                mend_triple(sums + r * WINOGRAD_VECTORS, &row,
                             3 * (first + (size_t)__builtin_ctz(bits)));
         }
     }
 }
 
-static void multiply_tile_by_sums(const hg_product *p, tile t)
+static void multiply_winograd_tile(const hg_product *p, tile t)
 {
-    ints sums[SUM_TILE_ROWS * SUM_TILE_VECTORS];
+    ints sums[WINOGRAD_ROWS * WINOGRAD_VECTORS];
     switch (t.rows) {
         CONSTANT_ROWS_CASE(10, sum_tile_crossed(p, t, ROWS, sums))
         CONSTANT_ROWS_CASE(9, sum_tile_crossed(p, t, ROWS, sums))
@@ -175,14 +176,14 @@ static void multiply_tile_by_sums(const hg_product *p, tile t)
         WITH_CONSTANT_ROWS(t.rows, sum_tile_crossed(p, t, ROWS, sums))
     }
     mend_tile(p, t, sums);
-    store_tile(p, t, SUM_TILE_VECTORS, sums);
+    store_tile(p, t, WINOGRAD_VECTORS, sums);
 }
 
-static void multiply_by_sums(const hg_product *p, size_t begin, size_t end)
+static void multiply_winograd(const hg_product *p, size_t begin, size_t end)
 {
-    if (p->depth < LEAST_NOTED_DEPTH)
+    if (p->depth < LEAST_WINOGRAD_DEPTH)
         multiply(p, begin, end);
     else
-        over_tiles(p, begin, end, SUM_TILE_ROWS, SUM_TILE_VECTORS * (size_t)LANES,
-                   multiply_tile_by_sums);
+        over_tiles(p, begin, end, WINOGRAD_ROWS, WINOGRAD_VECTORS * (size_t)LANES,
+                   multiply_winograd_tile);
 }
