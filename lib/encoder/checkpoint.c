@@ -69,7 +69,7 @@ int hg_checkpoint_named_file(const json_t *config, const char **name, hg_error *
 int hg_checkpoint_open(hg_checkpoint *checkpoint, const char *folder, const hg_config *config,
                        hg_error *err)
 {
-    *checkpoint = (hg_checkpoint){.folder = folder, .family = config->family};
+    *checkpoint = (hg_checkpoint){.folder = folder, .tensor_prefix = config->family->tensor_prefix};
     const char *name;
     if (hg_checkpoint_named_file(config->tree, &name, err) < 0)
         return hg_context(err, "%s", folder);
@@ -91,13 +91,13 @@ int hg_checkpoint_open(hg_checkpoint *checkpoint, const char *folder, const hg_c
 
 static const hg_tensor *find_spelling(const hg_checkpoint *checkpoint, const char *name)
 {
-    size_t prefix = strlen(checkpoint->family->type);
-    bool prefixed = strncmp(name, checkpoint->family->type, prefix) == 0 && name[prefix] == '.';
+    size_t length = strlen(checkpoint->tensor_prefix);
+    bool prefixed = strncmp(name, checkpoint->tensor_prefix, length) == 0 && name[length] == '.';
     const hg_tensor *tensor = nullptr;
     for (size_t i = 0; !tensor && i < checkpoint->files.count; i++) {
         tensor = hg_tensor_file_find(checkpoint->files.items[i], name);
         if (!tensor && prefixed)
-            tensor = hg_tensor_file_find(checkpoint->files.items[i], name + prefix + 1);
+            tensor = hg_tensor_file_find(checkpoint->files.items[i], name + length + 1);
     }
     return tensor;
 }

@@ -12,7 +12,7 @@
 
 typedef struct {
     const char *folder;
-    const hg_family *family;
+    const char *tensor_prefix; /* the family's, which a bare encoder's names lack */
     HG_VECTOR(hg_tensor_file *) files;
     uint64_t stamp; /* changes whenever a file does, and takes no reading */
 } hg_checkpoint;

@@ -75,22 +75,23 @@ static int read_shape(hg_config *config, hg_error *err)
     const char *layers = key_in_use(tree, "num_hidden_layers", family->keys->layers);
     const char *heads = key_in_use(tree, "num_attention_heads", family->keys->heads);
     const char *hidden_size = key_in_use(tree, "hidden_size", family->keys->hidden_size);
-    size_t vocabulary = family->usual_vocabulary;
+    const hg_shape *usual = &family->defaults.shape;
     hg_shape *shape = &config->shape;
-    if (read_size(tree, layers, family->usual_layers, MAX_LAYERS, &shape->layers, err) < 0 ||
-        read_size(tree, heads, 12, MAX_SIZE, &shape->heads, err) < 0 ||
-        read_size(tree, hidden_size, 768, MAX_SIZE, &shape->hidden_size, err) < 0 ||
-        read_size(tree, family->keys->intermediate_size, 3072, MAX_SIZE, &shape->intermediate_size,
+    if (read_size(tree, layers, usual->layers, MAX_LAYERS, &shape->layers, err) < 0 ||
+        read_size(tree, heads, usual->heads, MAX_SIZE, &shape->heads, err) < 0 ||
+        read_size(tree, hidden_size, usual->hidden_size, MAX_SIZE, &shape->hidden_size, err) < 0 ||
+        read_size(tree, family->keys->intermediate_size, usual->intermediate_size, MAX_SIZE,
+                  &shape->intermediate_size, err) < 0 ||
+        read_size(tree, "vocab_size", usual->vocabulary, MAX_ROWS, &shape->vocabulary, err) < 0 ||
+        read_size(tree, "max_position_embeddings", usual->positions, MAX_ROWS, &shape->positions,
                   err) < 0 ||
-        read_size(tree, "vocab_size", vocabulary, MAX_ROWS, &shape->vocabulary, err) < 0 ||
-        read_size(tree, "max_position_embeddings", 512, MAX_ROWS, &shape->positions, err) < 0 ||
-        (family->has_segments &&
-         read_size(tree, "type_vocab_size", 2, MAX_ROWS, &shape->segment_types, err) < 0))
+        (usual->segment_types && read_size(tree, "type_vocab_size", usual->segment_types, MAX_ROWS,
+                                           &shape->segment_types, err) < 0))
         return -1;
     if (shape->hidden_size % shape->heads)
         return hg_fail(err, "\"%s\" is not a multiple of \"%s\"", hidden_size, heads);
 
-    bool offset = config->family->positions_follow_padding;
+    bool offset = family->numbering == HG_POSITIONS_AFTER_PADDING;
     const json_t *given = json_object_get(tree, "pad_token_id");
     json_int_t padding = json_is_integer(given) ? json_integer_value(given) : offset;
     if (padding > MAX_ROWS || (offset && (padding < 0 || (size_t)padding + 1 >= shape->positions)))
@@ -105,18 +106,21 @@ static int read_settings(hg_config *config, hg_error *err)
 {
     const json_t *tree = config->tree;
     const hg_config_keys *keys = config->family->keys;
-    const char *positions = text_or(tree, "position_embedding_type", "absolute");
-    if (strcmp(positions, "absolute") != 0)
+    const char *implemented = config->family->block->attention.position_type;
+    const char *positions = text_or(tree, "position_embedding_type", implemented);
+    if (strcmp(positions, implemented) != 0)
         return hg_fail(err, "\"%s\" position embeddings are not supported", positions);
     for (size_t i = 0; i < HG_COUNT(unsupported); i++)
         if (hg_json_is_set(json_object_get(tree, unsupported[i].key)))
             return hg_fail(err, "\"%s\" is not supported: %s", unsupported[i].key,
                            unsupported[i].meaning);
-    float head_dropout = config->family->usual_head_dropout;
-    if (read_fraction(tree, keys->epsilon, 1e-12F, &config->epsilon, err) < 0 ||
-        read_fraction(tree, keys->dropout, 0.1F, &config->dropout, err) < 0 ||
-        read_fraction(tree, keys->attention_dropout, 0.1F, &config->attention_dropout, err) < 0 ||
-        read_fraction(tree, keys->head_dropout, head_dropout > 0 ? head_dropout : config->dropout,
+    const hg_config_defaults *usual = &config->family->defaults;
+    if (read_fraction(tree, keys->epsilon, usual->epsilon, &config->epsilon, err) < 0 ||
+        read_fraction(tree, keys->dropout, usual->dropout, &config->dropout, err) < 0 ||
+        read_fraction(tree, keys->attention_dropout, usual->dropout, &config->attention_dropout,
+                      err) < 0 ||
+        read_fraction(tree, keys->head_dropout,
+                      usual->head_dropout > 0 ? usual->head_dropout : config->dropout,
                       &config->head_dropout, err) < 0)
         return -1;
 

@@ -5,12 +5,6 @@
 #include "encoder/family.h"
 
 typedef struct {
-    size_t layers, heads, hidden_size, intermediate_size;
-    size_t vocabulary, segment_types;
-    size_t positions; /* the most tokens it takes */
-} hg_shape;
-
-typedef struct {
     json_t *tree; /* the whole file */
     const hg_family *family;
     hg_shape shape;

@@ -8,9 +8,26 @@
 #include "nn/layer_norm.h"
 #include "nn/linear.h"
 
+/* The weights of the parts that family.h describes. */
 typedef struct {
-    hg_linear query, key, value, attention_output, intermediate, output;
-    hg_layer_norm attention_norm, output_norm;
+    hg_linear projection;
+    hg_layer_norm norm;
+    bool drops;
+} hg_residual;
+
+typedef struct {
+    hg_linear query, key, value;
+    hg_residual residual;
+} hg_self_attention;
+
+typedef struct {
+    hg_linear intermediate;
+    hg_residual residual;
+} hg_feed_forward;
+
+typedef struct {
+    hg_self_attention attention;
+    hg_feed_forward feed_forward;
 } hg_layer;
 
 typedef struct {
@@ -35,8 +52,8 @@ void hg_encoder_run_free(hg_encoder_run *run);
 const float *hg_encoder_forward(hg_encoder_run *run, const hg_pass *pass, hg_reading reading,
                                 size_t *rows);
 /* Sets dgates unless it is nullptr, and adds to the gradients of unfrozen weights. Returns the word
- * embeddings' gradient, [tokens][width], if the pass or the weights call for it, or else nullptr.
- */
+ * embeddings' gradient, [tokens][hidden size], if the pass or the weights call for it, or else
+ * nullptr. */
 const float *hg_encoder_backward(hg_encoder_run *run, const float *dstates, float *dgates);
 
 #endif

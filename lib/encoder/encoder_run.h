@@ -1,4 +1,5 @@
-/* What the encoder's forward pass leaves for its backward pass. Private to the two. */
+/* Private to the encoder: its parts, and what their forward passes leave for their backward ones.
+ */
 #ifndef HG_ENCODER_ENCODER_RUN_H
 #define HG_ENCODER_ENCODER_RUN_H
 
@@ -11,11 +12,11 @@ enum hg_layer_buffer {
     HG_QUERIES,
     HG_KEYS,
     HG_VALUES,
-    HG_HEAD_OUTPUTS, /* the heads' outputs, before any gate */
-    HG_ATTENDED,     /* projected, plus the residual */
-    HG_NORMED,
-    HG_INTERMEDIATE, /* before the activation, if a backward pass follows */
-    HG_FEED_FORWARD, /* the feed-forward output, plus the residual */
+    HG_HEAD_OUTPUTS,  /* the heads' outputs, before any gate */
+    HG_ATTENTION_SUM, /* projected, plus the residual */
+    HG_ATTENDED,      /* that, normalised */
+    HG_INTERMEDIATE,  /* before the activation, if a backward pass follows */
+    HG_FEED_FORWARD_SUM,
     HG_OUTPUT,
     HG_LAYER_BUFFERS
 };
@@ -37,7 +38,7 @@ enum hg_shared_buffer {
     HG_ACTIVATED,
     HG_READ_STATES,
     HG_D_STATES,
-    HG_D_WIDENED,
+    HG_D_ALL_ROWS,
     HG_D_DROPPED,
     HG_D_INTERMEDIATE,
     HG_D_HEAD_OUTPUTS,
@@ -64,7 +65,7 @@ struct hg_encoder_run {
 enum hg_dropout_site {
     HG_ON_EMBEDDINGS,
     HG_ON_SCORES,
-    HG_ON_ATTENDED,
+    HG_ON_ATTENTION,
     HG_ON_FEED_FORWARD,
     HG_SITES
 };
@@ -73,7 +74,7 @@ static inline hg_dropout hg_dropout_at(const hg_encoder_run *run, size_t layer,
                                        enum hg_dropout_site site)
 {
     const hg_config *config = run->encoder->config;
-    if (!run->pass.dropout || (site == HG_ON_ATTENDED && !config->family->drops_attention_output))
+    if (!run->pass.dropout)
         return (hg_dropout){};
     return (hg_dropout){site == HG_ON_SCORES ? config->attention_dropout : config->dropout,
                         hg_seed_for(run->pass.dropout_seed, layer * HG_SITES + site)};
@@ -87,15 +88,59 @@ static inline float *hg_shared_rows(hg_encoder_run *run, enum hg_shared_buffer b
                              rows * (intermediate ? shape->intermediate_size : shape->hidden_size));
 }
 
-/* The layer's gates if the pass applies them this way, or else nullptr. */
-static inline const float *hg_layer_gates(const hg_encoder_run *run, size_t layer, hg_gating gating)
+/* With nothing to keep, the later layers share one set of buffers, which stays in cache. */
+static inline hg_layer_run *hg_layer_memory(const hg_encoder_run *run, size_t layer)
 {
-    const hg_pass *pass = &run->pass;
-    size_t heads = run->encoder->config->shape.heads;
-    return pass->gates && pass->gating == gating ? pass->gates + layer * heads : nullptr;
+    return &run->layers[run->pass.backward_follows ? layer : HG_MIN(layer, 1)];
 }
 
-/* What the layer's output projection reads. */
-const float *hg_gated_heads(hg_encoder_run *run, size_t layer, const hg_layer_run *memory);
+/* Room to write one of a layer's activations, and what was written there. */
+float *hg_layer_rows(hg_encoder_run *run, hg_layer_run *memory, enum hg_layer_buffer buffer);
+
+static inline const float *hg_kept_rows(const hg_layer_run *memory, enum hg_layer_buffer buffer)
+{
+    return memory->buffers[buffer].data;
+}
+
+/* From all rows to those that the head reads, and a gradient back again. */
+const float *hg_gather_read_rows(hg_encoder_run *run, const float *states, float *into);
+float *hg_scatter_read_rows(hg_encoder_run *run, const float *d);
+
+/* Each part adds its weights to a set, and runs both ways. A backward pass turns `d`, the gradient
+ * of the part's output, into that of its input. An output may take the place of the input. */
+
+void hg_embedding_add(hg_parameters *set, hg_encoder *encoder);
+/* Lists the pass's tokens, and fills HG_FIRST_INPUT. */
+void hg_embedding_forward(hg_encoder_run *run);
+void hg_embedding_backward(hg_encoder_run *run, float *d);
+
+hg_self_attention hg_self_attention_add(hg_parameters *set, const hg_config *config,
+                                        const char *prefix);
+/* The forward pass is in two halves, of which output gates change only the second. */
+void hg_self_attention_heads(hg_encoder_run *run, size_t layer, const float *input);
+const float *hg_self_attention_output(hg_encoder_run *run, size_t layer);
+/* Returns the input's gradient, which is only made if `to_input`. */
+float *hg_self_attention_backward(hg_encoder_run *run, size_t layer, float *d, float *dgates,
+                                  bool to_input);
+
+hg_feed_forward hg_feed_forward_add(hg_parameters *set, const hg_config *config,
+                                    const char *prefix);
+const float *hg_feed_forward_forward(hg_encoder_run *run, size_t layer, const float *input);
+void hg_feed_forward_backward(hg_encoder_run *run, size_t layer, float *d);
+
+/* One sublayer's end, and what it uses of the run. */
+typedef struct {
+    const hg_residual *residual;
+    enum hg_dropout_site dropout;
+    enum hg_layer_buffer sum, output;
+} hg_residual_site;
+
+hg_residual hg_residual_add(hg_parameters *set, const hg_config *config, size_t inputs,
+                            const char *prefix, hg_residual_spec spec);
+const float *hg_residual_forward(hg_encoder_run *run, size_t layer, hg_residual_site site,
+                                 hg_left_rows x, const float *input);
+/* Sets dx, and leaves in `d` the gradient along the residual branch. Reads x only to learn. */
+void hg_residual_backward(hg_encoder_run *run, size_t layer, hg_residual_site site, const float *x,
+                          float *d, float *dx);
 
 #endif

@@ -25,7 +25,8 @@ typedef struct {
 static hg_dropout input_dropout(const hg_head_run *run)
 {
     const hg_head *head = run->head;
-    bool drops = !head->hidden.weight || head->encoder->config->family->drops_before_pooler;
+    bool drops =
+        !head->hidden.weight || head->encoder->config->family->classifier.drops_before_pooler;
     return drops ? hg_head_dropout(run, 0) : (hg_dropout){};
 }
 
@@ -101,33 +102,32 @@ static const hg_head_type mean_of_tokens = {HG_READS_ALL, mean_forward, nullptr}
 static void add_masked_words(hg_parameters *set, hg_head *head, const char *prefix)
 {
     const hg_config *config = head->encoder->config;
-    const hg_family *family = config->family;
+    const hg_masked_words_spec *spec = &config->family->masked_words;
     size_t hidden_size = config->shape.hidden_size;
     head->type = &on_chosen_tokens;
     head->task.dropout = 0;
     head->outputs = config->shape.vocabulary;
-    head->activation = family->word_transform_is_gelu ? HG_GELU : config->activation;
-    head->hidden =
-        hg_linear_add(set, hidden_size, hidden_size, "%s%s", prefix, family->word_transform);
-    head->norm = hg_layer_norm_add(set, hidden_size, config->epsilon, prefix, family->word_norm);
+    head->activation = spec->always_gelu ? HG_GELU : config->activation;
+    head->hidden = hg_linear_add(set, hidden_size, hidden_size, "%s%s", prefix, spec->transform);
+    head->norm = hg_layer_norm_add(set, hidden_size, config->epsilon, prefix, spec->norm);
     head->output.weight = json_is_false(json_object_get(config->tree, "tie_word_embeddings"))
                               ? hg_parameters_add(set, HG_MATRIX_ROLE, head->outputs, hidden_size,
-                                                  "%s%s.weight", prefix, family->word_decoder)
+                                                  "%s%s.weight", prefix, spec->decoder)
                               : head->encoder->words;
     head->output.weight->role = HG_MATRIX_ROLE;
     head->output.bias =
-        hg_parameters_add(set, HG_VECTOR_ROLE, 1, head->outputs, "%s%s", prefix, family->word_bias);
+        hg_parameters_add(set, HG_VECTOR_ROLE, 1, head->outputs, "%s%s", prefix, spec->bias);
 }
 
 hg_head *hg_head_add(hg_parameters *set, const hg_encoder *encoder, hg_linear *pooler,
                      hg_task_spec task)
 {
-    const hg_family *family = encoder->config->family;
+    const hg_classifier_spec *spec = &encoder->config->family->classifier;
     size_t hidden_size = encoder->config->shape.hidden_size;
     bool scores = task.kind == HG_REGRESSION || task.kind == HG_RANKING;
     bool pooled = scores || task.kind == HG_CLASSIFICATION;
     if (pooled && !pooler->weight)
-        *pooler = hg_linear_add(set, hidden_size, hidden_size, "%s", family->pooler);
+        *pooler = hg_linear_add(set, hidden_size, hidden_size, "%s", spec->pooler);
 
     hg_head *head = hg_parameters_own(set, 1, sizeof *head);
     *head = (hg_head){.task = task,
@@ -138,9 +138,8 @@ hg_head *hg_head_add(hg_parameters *set, const hg_encoder *encoder, hg_linear *p
     if (pooled) {
         head->type = &on_first_token;
         head->hidden = *pooler;
-        head->activation = family->pooler_activation;
-        head->output =
-            hg_linear_add(set, hidden_size, head->outputs, "%s%s", prefix, family->classifier);
+        head->activation = spec->activation;
+        head->output = hg_linear_add(set, hidden_size, head->outputs, "%s%s", prefix, spec->output);
     } else if (task.kind == HG_ANSWER_NETWORK) {
         hg_answer_network_add(set, head, prefix);
     } else if (task.kind == HG_TAGGING) {

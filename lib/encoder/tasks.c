@@ -79,7 +79,7 @@ static int read_standard(const hg_config *config, const hg_checkpoint *checkpoin
     hg_str problem = hg_json_str(json_object_get(config->tree, "problem_type"));
     bool tags = hg_str_ends(architecture, "ForTokenClassification");
     const hg_tensor *output =
-        find_weight(checkpoint, tags ? "classifier" : config->family->classifier);
+        find_weight(checkpoint, tags ? "classifier" : config->family->classifier.output);
     if (!output)
         return 0;
     size_t count = output->shape[0];

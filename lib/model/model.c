@@ -34,7 +34,7 @@ static int choose_task(const hg_model *model, const hg_model_request *request, h
 {
     bool masked = request->purpose == HG_AS_MASKED_LM;
     *task = (hg_task_spec){.name = "", .kind = masked ? HG_MASKED_WORDS : HG_EMBEDDING};
-    if (masked && !hg_checkpoint_find(&model->checkpoint, model->config.family->word_bias))
+    if (masked && !hg_checkpoint_find(&model->checkpoint, model->config.family->masked_words.bias))
         return hg_fail(err, "it has no masked-word head: name a pretrained model that does");
     if (masked || request->purpose == HG_AS_EMBEDDER)
         return 0;

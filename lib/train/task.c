@@ -137,7 +137,7 @@ int hg_training_task_open(hg_training_task *task, const hg_task_request *request
     }
     const char *from = earlier ? earlier->name : nullptr;
     if (!from && spec.kind == HG_MASKED_WORDS &&
-        hg_checkpoint_find(&model->checkpoint, model->config.family->word_bias))
+        hg_checkpoint_find(&model->checkpoint, model->config.family->masked_words.bias))
         from = "";
     hg_notice("%s%s%zu examples for %s, with %s", spec.name, *spec.name ? ": " : "",
               task->train.examples.count, hg_task_kind_name(spec.kind),
