@@ -7,8 +7,8 @@
 #include "compute/rowwise.h"
 
 /* A quantized vector is a run of 32-bit words, each a pair of int16s, followed by the terms that
- * winograd.h needs. A panel holds 16 vectors as [words][16]. Panels come in fours, the widest tile.
- */
+ * winograd.h needs. A panel holds 16 vectors as [words][16]. Panels come in fours, which make
+ * the widest tile. */
 constexpr int HG_PANEL = 16;
 constexpr int HG_PANEL_GROUP = 64;
 constexpr int HG_ROW_TERM_WORDS = 16;

@@ -13,8 +13,7 @@ typedef struct {
     struct hg_packing *packings[HG_ORIENTATIONS]; /* private to this folder; start them null */
 } hg_matrix;
 
-/* Packs the present values, of which there may be more or fewer than last time. Does nothing in
- * fp32. */
+/* Packs the present values, whose shape may have changed since last time. Does nothing in fp32. */
 void hg_matrix_pack(hg_compute *compute, hg_matrix *matrix, hg_orientation orientation);
 /* Runs `change` over the elements, and brings whatever packings there are up to date. Without one
  * by row, a thread takes a multiple of `grain` elements at a time. */

@@ -40,29 +40,28 @@ int hg_answer_network_check(hg_sequence sequence, hg_error *err)
     return 0;
 }
 
-static size_t width_of(const hg_head_run *run)
+static size_t hidden_size_of(const hg_head_run *run)
 {
     return run->head->encoder->config->shape.hidden_size;
 }
 
-static float *per_sequence(const hg_head_run *run, size_t hidden_size)
+static float *per_sequence(const hg_head_run *run, size_t columns)
 {
     size_t count = run->pass->count;
-    return memset(hg_head_floats(run, count, hidden_size), 0, count * hidden_size * sizeof(float));
+    return memset(hg_head_floats(run, count, columns), 0, count * columns * sizeof(float));
 }
 
-static float *dropped(const hg_head_run *run, size_t k, int site, const float *x,
-                      size_t hidden_size)
+static float *dropped(const hg_head_run *run, size_t k, int site, const float *x, size_t columns)
 {
-    float *y = per_sequence(run, hidden_size);
+    float *y = per_sequence(run, columns);
     hg_drop(run->compute, hg_head_dropout(run, k * SITES + (size_t)site), x, nullptr, y,
-            run->pass->count * hidden_size);
+            run->pass->count * columns);
     return y;
 }
 
 static void drop_tokens(const hg_head_run *run, const answer_run *a, const float *x, float *y)
 {
-    size_t hidden_size = width_of(run);
+    size_t hidden_size = hidden_size_of(run);
     for (size_t i = 0; i < run->pass->count; i++) {
         hg_dropout dropout = hg_head_dropout(run, ON_TOKENS);
         dropout.seed = hg_seed_for(dropout.seed, i);
@@ -90,7 +89,7 @@ static void add_scaled(float *restrict sum, float scale, const float *x, size_t 
 static void pool(const hg_head_run *run, const answer_run *a, size_t begin, size_t end,
                  const float *probe, float *attention, float *pooled)
 {
-    size_t hidden_size = width_of(run);
+    size_t hidden_size = hidden_size_of(run);
     for (size_t row = begin; row < end; row++)
         attention[row] = dot(a->tokens + row * hidden_size, probe, hidden_size);
     hg_softmax(run->compute, attention + begin, attention + begin, 1, end - begin);
@@ -107,7 +106,7 @@ static void pool_back(const hg_head_run *run, size_t begin, size_t end, const fl
                       token_gradients d, float *dprobe)
 {
     const answer_run *a = run->kept;
-    size_t hidden_size = width_of(run);
+    size_t hidden_size = hidden_size_of(run);
     float expected = dot(pooled, dpooled, hidden_size);
     for (size_t row = begin, at = begin * hidden_size; row < end; row++, at += hidden_size) {
         float dscore = attention[row] * (dot(run->states + at, dpooled, hidden_size) - expected);
@@ -121,7 +120,7 @@ static void pool_back(const hg_head_run *run, size_t begin, size_t end, const fl
 static void answer(const hg_head_run *run, answer_run *a, size_t k)
 {
     const hg_head *head = run->head;
-    size_t count = run->pass->count, hidden_size = width_of(run);
+    size_t count = run->pass->count, hidden_size = hidden_size_of(run);
     step *s = &a->steps[k];
     s->question = dropped(run, k, ON_QUESTION, s->state, hidden_size);
     s->probe = per_sequence(run, hidden_size);
@@ -151,7 +150,7 @@ static void answer(const hg_head_run *run, answer_run *a, size_t k)
 static float *next_state(const hg_head_run *run, step *s, size_t k)
 {
     const hg_answer_weights *weights = &run->head->answer;
-    size_t count = run->pass->count, hidden_size = width_of(run);
+    size_t count = run->pass->count, hidden_size = hidden_size_of(run);
     s->memory = dropped(run, k, ON_MEMORY, s->state, hidden_size);
     s->gates = per_sequence(run, 3 * hidden_size);
     s->state_part = per_sequence(run, 3 * hidden_size);
@@ -190,7 +189,7 @@ static float *draw_step_weights(const hg_head_run *run)
 
 static void summarise_second_texts(const hg_head_run *run, answer_run *a)
 {
-    size_t count = run->pass->count, hidden_size = width_of(run);
+    size_t count = run->pass->count, hidden_size = hidden_size_of(run);
     a->starts = hg_arena_alloc(run->arena, count + 1, sizeof *a->starts);
     a->seconds = hg_arena_alloc(run->arena, count, sizeof *a->seconds);
     a->starts[0] = 0;
@@ -237,12 +236,12 @@ static float *next_state_back(const hg_head_run *run, const step *s, size_t k, c
                               float *dfound)
 {
     const hg_answer_weights *weights = &run->head->answer;
-    size_t count = run->pass->count, hidden_size = width_of(run);
+    size_t count = run->pass->count, hidden_size = hidden_size_of(run);
     float *dinput = per_sequence(run, 3 * hidden_size), *dpart = per_sequence(run, 3 * hidden_size);
     float *dmemory = per_sequence(run, hidden_size);
     for (size_t at = 0; at < count * hidden_size; at++) {
-        size_t r = at / hidden_size * 3 * hidden_size + at % hidden_size, z = r + hidden_size,
-               n = z + hidden_size;
+        size_t r = at / hidden_size * 3 * hidden_size + at % hidden_size;
+        size_t z = r + hidden_size, n = z + hidden_size;
         float reset = s->gates[r], update = s->gates[z], candidate = s->candidate[at];
         dmemory[at] = dnext[at] * update;
         dinput[n] = dnext[at] * (1 - update) * (1 - candidate * candidate);
@@ -260,8 +259,9 @@ static const float *features_gradient(const hg_head_run *run, size_t k, const fl
 {
     const answer_run *a = run->kept;
     const step *s = &a->steps[k];
-    size_t count = run->pass->count, classes = run->head->outputs, hidden_size = 4 * width_of(run);
-    float *dscores = per_sequence(run, classes), *dfeatures = per_sequence(run, hidden_size);
+    size_t count = run->pass->count, classes = run->head->outputs;
+    size_t features = 4 * hidden_size_of(run);
+    float *dscores = per_sequence(run, classes), *dfeatures = per_sequence(run, features);
     for (size_t i = 0, at = 0; i < count; i++, at += classes) {
         float total = 0;
         for (size_t c = at; c < at + classes; c++) {
@@ -272,7 +272,7 @@ static const float *features_gradient(const hg_head_run *run, size_t k, const fl
     }
     hg_linear_backward(run->compute, run->head->output, s->features, dscores, count, nullptr,
                        dfeatures);
-    return dropped(run, k, ON_FEATURES, dfeatures, hidden_size);
+    return dropped(run, k, ON_FEATURES, dfeatures, features);
 }
 
 /* Adds to dstate, given dfound from the later steps. */
@@ -281,7 +281,7 @@ static void answer_back(const hg_head_run *run, size_t k, const float *dlogits, 
 {
     const answer_run *a = run->kept;
     const step *s = &a->steps[k];
-    size_t count = run->pass->count, hidden_size = width_of(run);
+    size_t count = run->pass->count, hidden_size = hidden_size_of(run);
     const float *dfeatures = features_gradient(run, k, dlogits);
     for (size_t at = 0; at < count * hidden_size; at++) {
         const float *row = dfeatures + at / hidden_size * 4 * hidden_size + at % hidden_size;
@@ -304,7 +304,7 @@ static const float *answer_backward(hg_head_run *run, const float *dlogits)
 {
     const answer_run *a = run->kept;
     const hg_parameter *summary = run->head->answer.summary;
-    size_t hidden_size = width_of(run), size = run->rows * hidden_size;
+    size_t hidden_size = hidden_size_of(run), size = run->rows * hidden_size;
     token_gradients d = {hg_head_floats(run, size, 1), hg_head_floats(run, size, 1)};
     hg_clear(run->compute, d.states, size);
     hg_clear(run->compute, d.tokens, size);

@@ -1,6 +1,6 @@
 /* MT-DNN's stochastic answer network. A state that starts as a summary of the second text (the
- * hypothesis) attends over the first (the premise) for five steps, and their answers are averaged.
- */
+ * hypothesis) attends over the first (the premise) for five steps. The result is the mean of the
+ * steps' answers. */
 #ifndef HG_ENCODER_ANSWER_NETWORK_H
 #define HG_ENCODER_ANSWER_NETWORK_H
 

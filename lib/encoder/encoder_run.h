@@ -1,5 +1,4 @@
-/* Private to the encoder: its parts, and what their forward passes leave for their backward ones.
- */
+/* Private to the encoder: its parts, and what a forward pass leaves for the backward pass. */
 #ifndef HG_ENCODER_ENCODER_RUN_H
 #define HG_ENCODER_ENCODER_RUN_H
 

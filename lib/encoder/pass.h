@@ -27,8 +27,7 @@ typedef struct {
     bool word_gradient;    /* the backward pass must reach the word embeddings */
     bool same_sequences;   /* as in this session's last pass, whose first layer is then reused */
     bool skip_nothing;     /* turns off the exact shortcuts, so that tests can compare */
-    /* Unless nullptr, gets each layer's output for the first token: [count][layers][hidden size].
-     */
+    /* Unless nullptr, gets them from each layer's output: [count][layers][hidden size]. */
     float *first_tokens;
 
     const struct hg_head *head; /* nullptr for the model's own */

@@ -96,7 +96,7 @@ static hg_tensor_file *attach(const entry *e)
     return file;
 }
 
-/* Each matrix is widened only while it is packed. The other values belong to `memory`. */
+/* A matrix has floats only while it is packed. The other parameters' belong to `memory`. */
 static int pack_in_memory(const entry *e, hg_parameters *memory, hg_error *err)
 {
     hg_compute *compute = hg_compute_new(HG_INT16);

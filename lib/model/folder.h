@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 
-/* A folder itself, or the snapshot of a fetched model. The caller
- * frees it. nullptr on failure, with a message that says what to fetch. */
+/* A folder itself, or the snapshot of a fetched model. The caller frees it. nullptr on failure,
+ * with a message that says what to fetch. */
 [[nodiscard]] char *hg_model_folder(const char *name, hg_error *err);
 
 #endif

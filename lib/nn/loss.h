@@ -6,8 +6,7 @@
 
 /* The first of the largest. */
 size_t hg_top_class(const float *logits, size_t classes);
-/* The first of the largest but `own`, and how far `own` is above it. There are two classes or more.
- */
+/* The first of the largest but `own`, and how far `own` is above it. Needs two classes or more. */
 size_t hg_runner_up(const float *logits, size_t classes, size_t own);
 double hg_margin_of(const float *logits, size_t classes, size_t own);
 /* ln softmax(logits)[target], accurate even when the probability is nearly 1. */

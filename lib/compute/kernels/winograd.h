@@ -6,10 +6,9 @@
  * Of each triple of steps, two go this way and one the plain way, which fills all four pipes.
  *
  * The last two terms depend on one vector each, and are stored after it, summed over the triples.
- * With them is what it takes to correct for elements beyond ±16,384, where a + b' might leave
- * int16. A row is clipped, and lists what it lost. A panel, which other tables read too, stays
- * whole and has a bit for each triple that needs mending. So the sums are the plain kernel's, to
- * the bit. */
+ * Next come corrections for elements beyond ±16,384, for which a + b' might leave int16. A row is
+ * clipped, and lists what it lost. A panel, which other tables read too, stays whole and has a bit
+ * for each triple that needs mending. So the sums are the plain kernel's, to the bit. */
 
 constexpr int WINOGRAD_ROWS = 10;
 constexpr int WINOGRAD_VECTORS = 2;
