@@ -41,16 +41,10 @@ rebuilt() {
     [ "$(LABEL=ambient SEED=9 rebuilt THREADS=1)" = "" ]
 }
 
-@test "headgate: names each step, with its commands under V=1 and nothing under -s" {
-    cmp "$BATS_FILE_TMPDIR"/{first-run,out/metrics.txt}
-    equal <(awk '/^\* / { print $NF }' "$BATS_FILE_TMPDIR/steps" | sort) \
-        <(find "$BATS_FILE_TMPDIR"/out/* -printf '%f\n' | sort)
-    cp "$ROOT/examples/reviews.tsv" .
-    run -0 detect V=1 clean.hgs
-    [[ $output == '* Reading the texts '*' clean.hgs'$'\n''rec-import '* ]]
-    run -0 detect -s SAMPLE=5 clean.hgs
-    [ -z "$output" ]
-    run -2 detect 'V=$(shell touch ran)'
+@test "headgate: names each step on standard error, and leaves standard output to the results" {
+    cd "$BATS_FILE_TMPDIR"
+    cmp first-run out/metrics.txt
+    equal <(awk '/^\* / { print $NF }' steps | sort) <(find out/* -printf '%f\n' | sort)
 }
 
 @test "headgate detection: a change rebuilds what depends on it, and no more" {
@@ -67,9 +61,10 @@ rebuilt() {
     [ "$(rebuilt clean.hgs)" = "clean.hgs" ]
 }
 
-@test "headgate detection: a parallel make gives the same results" {
+@test "headgate detection: a parallel make gives the same results, and V=1 shows its commands" {
     cp "$ROOT/examples/reviews.tsv" .
-    detect -j4 THREADS=1
+    detect -j4 THREADS=1 V=1 >log
+    grep '^rec-import ' log
     cmp out/metrics.json "$BATS_FILE_TMPDIR/out/metrics.json"
     cmp out/advnet.safetensors "$BATS_FILE_TMPDIR/out/advnet.safetensors"
 }
@@ -77,8 +72,8 @@ rebuilt() {
 @test "headgate detection: a failed stage leaves no target, and the next run recovers" {
     finished_run
     rm out/advnet.safetensors
-    run -2 detect CUTMIX_FLAGS=--no-such-option
-    [[ $output == *"cutmix: there is no option"* ]]
+    run -2 detect -s CUTMIX_FLAGS=--no-such-option
+    [[ $output == *"cutmix: there is no option"* && $output != *Training* ]]
     [ ! -e out/advnet.safetensors ]
     detect
     diff -r out "$BATS_FILE_TMPDIR/out"
@@ -102,6 +97,8 @@ rebuilt() {
 @test "headgate: wrong usage is named, and makes no folder" {
     run -2 headgate
     run -2 headgate common
+    run -2 headgate demo V=yes
+    [[ $output == *"V is 1"* ]]
     run -2 headgate detection DATA=a.tsv
     [ "$output" = "headgate: MODEL= is required (see detection --help)" ]
     run -2 headgate detection MODEL="$M" DATA=a.tsv BUGDET=3
