@@ -16,10 +16,15 @@ void hg_draft_assign(hg_draft *draft, const hg_draft *from)
     draft->forms = memmove(forms, from->forms, from->subject->words.count * sizeof *forms);
 }
 
+static inline bool involves(const hg_change *change, size_t word)
+{
+    return change && (word == change->word || word == change->partner);
+}
+
 /* nullptr, like a draft's own forms, for a word that is still unedited. */
 static hg_str form_after(const hg_draft *draft, const hg_change *change, size_t word)
 {
-    if (!change || (word != change->word && word != change->partner))
+    if (!involves(change, word))
         return draft->forms[word];
     if (change->word == change->partner)
         return change->form;
@@ -76,12 +81,24 @@ static edit_walk start_walk(const hg_draft *draft, const hg_change *change, size
                        .last_word = subject->bounds[side + 1]};
 }
 
+/* Passes the words that nothing has touched, which are most. False if no other is left. */
+static bool skip_untouched(edit_walk *walk)
+{
+    const hg_change *change = walk->change;
+    const hg_str *forms = walk->draft->forms;
+    size_t word = walk->word;
+    while (word < walk->last_word && !forms[word].data && !involves(change, word))
+        word++;
+    walk->word = word;
+    return word < walk->last_word;
+}
+
 static bool next_edit(edit_walk *walk)
 {
-    while (walk->word < walk->last_word) {
+    while (skip_untouched(walk)) {
         hg_str old = walk->draft->subject->words.items[walk->word];
         walk->form = form_after(walk->draft, walk->change, walk->word++);
-        if (!walk->form.data || hg_str_equal(walk->form, old))
+        if (hg_str_equal(walk->form, old))
             continue;
         size_t done = walk->end;
         walk->begin = (size_t)(old.data - walk->text.data);

@@ -2,6 +2,9 @@
 
 #include "words/escapes.h"
 
+constexpr size_t MARGIN = 2;
+constexpr size_t BLOCK = 64;
+
 static const char contraction_pieces[] = "ll re ve em til cos cuz tis twas bout cause";
 static const char abbreviations[] = "mr mrs ms dr prof st jr sr vs etc inc corp co ltd bros ph sen "
                                     "gov lt sgt feb aug sep sept oct nov dec";
@@ -40,42 +43,49 @@ static bool stands_for_apostrophe(int32_t code)
 }
 
 /* Some corpora mark a line break by a bare backslash, so "\new" may be "new" or "ew". */
-static bool is_ambiguous(const reader *r, hg_str rest, hg_utf8_char escape)
+static bool is_ambiguous(hg_str rest, hg_utf8_char escape, bool follows_break)
 {
-    size_t count = r->outline.count;
-    bool follows_break = r->outline.items[count - 1] == ' ' && r->characters.items[count - 1].odd;
     return rest.data[0] == '\\' && is_among(rest.data[escape.size - 1], "nrt") && !follows_break &&
            escape.size < rest.size && hg_is_small(rest.data[escape.size]);
-}
-
-static void add_character(reader *r, char outline, character c)
-{
-    hg_push(&r->outline, outline);
-    hg_push(&r->characters, c);
 }
 
 /* With spaces around it, so that a rule may look two places back or ahead. */
 static void draw_outline(reader *r, hg_str chunk)
 {
-    r->outline.count = r->characters.count = 0;
-    for (size_t i = 0; i < 2; i++)
-        add_character(r, ' ', (character){chunk.data, false});
-    for (size_t at = 0; at < chunk.size;) {
+    hg_reserve(&r->outline, chunk.size + 2 * MARGIN);
+    hg_reserve(&r->characters, chunk.size + 2 * MARGIN);
+    char *outline = r->outline.items;
+    character *characters = r->characters.items;
+    size_t count = 0;
+    for (; count < MARGIN; count++) {
+        outline[count] = ' ';
+        characters[count] = (character){chunk.data, false};
+    }
+    for (size_t at = 0; at < chunk.size; count++) {
         hg_str rest = hg_str_slice(chunk, at, chunk.size);
+        char before = outline[count - 1];
         hg_utf8_char c = {};
         if (!at || *rest.data == '&' || *rest.data == '\\')
             c = hg_escape_read(rest);
-        bool escaped = c.size && !is_ambiguous(r, rest, c);
+        bool escaped = c.size && !is_ambiguous(rest, c, before == ' ' && characters[count - 1].odd);
+        if (!escaped && (uint8_t)*rest.data < 0x80) {
+            outline[count] = *rest.data;
+            characters[count] = (character){rest.data, *rest.data == '`'};
+            at++;
+            continue;
+        }
         if (!escaped)
             c = hg_utf8_char_at(chunk, at);
         bool apostrophe = stands_for_apostrophe(c.point);
-        char before = r->outline.items[r->outline.count - 1];
-        add_character(r, (char)(apostrophe ? '\'' : hg_outline_of(c.point, before)),
-                      (character){rest.data, escaped || apostrophe || c.point == '`'});
+        outline[count] = (char)(apostrophe ? '\'' : hg_outline_of(c.point, before));
+        characters[count] = (character){rest.data, escaped || apostrophe};
         at += c.size;
     }
-    for (size_t i = 0; i < 2; i++)
-        add_character(r, ' ', (character){chunk.data + chunk.size, false});
+    for (size_t i = 0; i < MARGIN; i++, count++) {
+        outline[count] = ' ';
+        characters[count] = (character){chunk.data + chunk.size, false};
+    }
+    r->outline.count = r->characters.count = count;
 }
 
 static hg_str letters_at(const char *at)
@@ -93,10 +103,10 @@ static bool is_suffix(hg_str letters, char before_dot)
            (hg_is_capital(before_dot) && letters.size == 1);
 }
 
-/* Whether this sign makes its stretch a link, address, handle, path, option or program. */
+/* Whether this sign makes its segment a link, address, handle, path, option or program. */
 static bool is_code_sign(const char *at)
 {
-    bool inner = hg_is_alphanumeric(at[-1]);
+    bool attached = hg_is_alphanumeric(at[-1]);
     switch (*at) {
     case '=':
     case '|':
@@ -110,24 +120,24 @@ static bool is_code_sign(const char *at)
         return hg_is_letter(at[1]);
     case '@':
     case '`':
-        return !inner && (hg_is_letter(at[1]) || at[1] == '_');
+        return !attached && (hg_is_letter(at[1]) || at[1] == '_');
     case '_':
-        return hg_is_alphanumeric(at[1]) && (inner || at[-1] == '_');
+        return hg_is_alphanumeric(at[1]) && (attached || at[-1] == '_');
     case '-':
         return hg_is_small(at[1]) && (at[-1] == '-' ? at[-2] : at[-1]) == ' ';
     case '/':
         return is_among(at[-1], " ~./") && hg_is_letter(at[1]);
     case ':':
-        return hg_is_small(at[1]) || (inner && is_among(at[1], ":/") && at[2] != ' ');
+        return hg_is_small(at[1]) || (attached && is_among(at[1], ":/") && at[2] != ' ');
     case '.':
-        return inner && is_suffix(letters_at(at + 1), at[-1]);
+        return attached && is_suffix(letters_at(at + 1), at[-1]);
     default:
         return false;
     }
 }
 
-/* Punctuation ends a stretch of prose, though not one of code. */
-static bool ends_stretch(const char *at, bool code)
+/* Punctuation ends a segment of prose, though not one of code. */
+static bool ends_segment(const char *at, bool code)
 {
     if (hg_is_letter(*at))
         return false;
@@ -137,12 +147,12 @@ static bool ends_stretch(const char *at, bool code)
                      (hg_is_letter(at[-1]) && at[0] == '-' && at[1] == '-'));
 }
 
-static hg_str next_stretch(const char *begin, bool *code)
+static hg_str next_segment(const char *begin, bool *code)
 {
     const char *at = begin;
     size_t slashes = 0;
     *code = false;
-    for (bool called = false; !ends_stretch(at, *code); at++) {
+    for (bool called = false; !ends_segment(at, *code); at++) {
         if (hg_is_alphanumeric(*at))
             continue;
         slashes += *at == '/';
@@ -156,20 +166,21 @@ static hg_str next_stretch(const char *begin, bool *code)
 /* As in "doItNow". One capital out of place may be a typo. */
 static bool is_identifier(hg_str word)
 {
-    size_t inner = 0;
+    size_t capitals = 0;
     bool small = false;
-    for (size_t i = 0; i < word.size && !(inner > 1 && small); i++) {
+    for (size_t i = 0; i < word.size && !(capitals > 1 && small); i++) {
         bool part_goes_on = i && word.data[i - 1] != '-';
-        inner = part_goes_on ? inner + hg_is_capital(word.data[i]) : 0;
+        capitals = part_goes_on ? capitals + hg_is_capital(word.data[i]) : 0;
         small = (part_goes_on && small) || hg_is_small(word.data[i]);
     }
-    return inner > 1 && small;
+    return capitals > 1 && small;
 }
 
 /* A single letter is an initial, a symbol or a scrap of something else. */
-static bool is_fixed_by_size(hg_str word)
+static inline bool is_fixed_by_size(hg_str word)
 {
-    return word.size == 1 ? !is_among(*word.data, "aAiI") : word.size > HG_LONGEST_WORD;
+    int first = word.size ? *word.data | 0x20 : 0;
+    return ((word.size == 1) & (first != 'a') & (first != 'i')) | (word.size > HG_LONGEST_WORD);
 }
 
 /* Whether the signs around a word of the outline make it something else. */
@@ -232,10 +243,10 @@ static void add_outlined_word(reader *r, hg_str outlined, bool fixed)
 }
 
 /* Words between angle brackets are prose, unless an attribute has a value. */
-static void follow_tags(reader *r, hg_str stretch)
+static void follow_tags(reader *r, hg_str segment)
 {
-    const char *end = stretch.data + stretch.size;
-    r->tag_has_value |= memchr(stretch.data, '=', stretch.size) != nullptr;
+    const char *end = segment.data + segment.size;
+    r->tag_has_value |= memchr(segment.data, '=', segment.size) != nullptr;
     if (*end != '<' && *end != '>')
         return;
     for (size_t i = r->tag_first; *end == '>' && r->tag_has_value && i < r->kinds->count; i++)
@@ -247,48 +258,125 @@ static void follow_tags(reader *r, hg_str stretch)
 static void read_chunk(reader *r, hg_str chunk)
 {
     draw_outline(r, chunk);
-    const char *end = r->outline.items + r->outline.count - 2;
-    for (const char *at = r->outline.items + 2; at < end; at++) {
+    const char *end = r->outline.items + r->outline.count - MARGIN;
+    for (const char *at = r->outline.items + MARGIN; at < end; at++) {
         bool code;
-        hg_str stretch = next_stretch(at, &code);
+        hg_str segment = next_segment(at, &code);
         r->found.count = 0;
-        hg_words_split(stretch, &r->found);
+        hg_words_split(segment, &r->found);
         for (size_t i = 0; i < r->found.count; i++)
             add_outlined_word(r, r->found.items[i], code);
-        follow_tags(r, stretch);
-        at += stretch.size;
+        follow_tags(r, segment);
+        at += segment.size;
     }
 }
 
-/* Most chunks are an ordinary word with at most one mark, and need no outline. Returns where the
- * one at `begin` ends if it is such, having added it, and otherwise `begin`. */
-static size_t read_plain_chunk(reader *r, hg_str text, size_t begin)
+/* As an initial, an abbreviation or the start of a host may. */
+static bool may_own_dot(hg_str word)
 {
     constexpr size_t LONGEST_ABBREVIATION = 4;
-    size_t end = begin + hg_is_capital(text.data[begin]);
-    while (end < text.size && hg_is_small(text.data[end]))
-        end++;
-    hg_str word = hg_str_slice(text, begin, end);
-    if (end < text.size && text.data[end] != ' ')
-        end += is_among(text.data[end],
-                        word.size && word.size <= LONGEST_ABBREVIATION ? ",!?" : ",!?.");
-    if ((end < text.size && text.data[end] != ' ') || is_fixed_by_size(word))
-        return begin;
-    if (word.size)
-        add_word(r, word, HG_EDITABLE);
-    return end;
+    return word.size == 1 || (word.size <= LONGEST_ABBREVIATION &&
+                              (hg_word_among(word, abbreviations) || hg_word_among(word, "www")));
 }
 
+static inline const char *skip(const char *at, const char *end, bool (*belongs)(int32_t code))
+{
+    while (at < end && belongs(*at))
+        at++;
+    return at;
+}
+
+/* Past an acronym, or a word such as "Don't" or "well-made". */
+static const char *skip_ordinary_word(const char *first, const char *end)
+{
+    const char *at = skip(first, end, hg_is_capital);
+    if (at - first > 1)
+        return at;
+    at = skip(at, end, hg_is_small);
+    while (at - first > 1 && at + 1 < end && is_among(*at, "'-") && hg_is_small(at[1]))
+        at = skip(at + 1, end, hg_is_small);
+    return at;
+}
+
+/* An ordinary word or a number needs no outline, even with punctuation around it. Returns whether
+ * the chunk is such, having added it. */
+static bool read_plain_chunk(reader *r, hg_str chunk)
+{
+    const char *end = chunk.data + chunk.size, *first = chunk.data + is_among(*chunk.data, "(\"");
+    const char *at = skip(first, end, hg_is_digit);
+    bool number = at > first;
+    if (!number)
+        at = skip_ordinary_word(first, end);
+    hg_str word = {first, (size_t)(at - first)};
+    if (!number && (is_fixed_by_size(word) || (at < end && *at == '.' && may_own_dot(word))))
+        return false;
+    while (at < end && (is_among(*at, ",.-!?)\"") || (*at == ':' && at + 1 == end)))
+        at++;
+    if (at == end && word.size)
+        add_word(r, word, number ? HG_FIXED : HG_EDITABLE);
+    return at == end;
+}
+
+/* A bit for each of BLOCK bytes, the first lowest. The text ends with one more space. */
+typedef struct {
+    uint64_t spaces, capitals, others; /* the others are no small letters either */
+} byte_classes;
+
+typedef uint8_t bytes16 [[gnu::vector_size(16)]];
+typedef uint64_t halves [[gnu::vector_size(16)]];
+
+/* From a comparison's result. The product sums the bytes into its highest. */
+static inline uint64_t bits_of(halves truths)
+{
+    truths &= 0x8040201008040201;
+    return truths[0] * 0x0101010101010101 >> 56 | truths[1] * 0x0101010101010101 >> 56 << 8;
+}
+
+static byte_classes classify_block(hg_str text, size_t first)
+{
+    char padded[BLOCK];
+    const char *block = padded;
+    size_t left = text.size - first;
+    if (left >= BLOCK) {
+        block = text.data + first;
+    } else {
+        memset(padded, 'x', BLOCK);
+        *(char *)mempcpy(padded, text.data + first, left) = ' ';
+    }
+    byte_classes classes = {};
+    for (size_t at = 0; at < BLOCK; at += sizeof(bytes16)) {
+        bytes16 b;
+        memcpy(&b, block + at, sizeof b);
+        classes.spaces |= bits_of((halves)((b == ' ') | (b - '\t' <= '\r' - '\t'))) << at;
+        classes.capitals |= bits_of((halves)(b - 'A' <= 'Z' - 'A')) << at;
+        classes.others |= bits_of((halves)(b - 'a' > 'z' - 'a')) << at;
+    }
+    classes.others &= ~classes.spaces;
+    return classes;
+}
+
+/* Most chunks are letters alone. Finding those by bits spares a mispredicted branch for each. */
 void hg_words_classify(hg_str text, hg_words *words, hg_word_kinds *kinds)
 {
     reader r = {words, kinds, words->count, .tag_first = SIZE_MAX};
-    for (size_t begin = 0, end = 0; begin < text.size; begin = ++end) {
-        if ((end = read_plain_chunk(&r, text, begin)) > begin)
-            continue;
-        while (end < text.size && !hg_is_space(text.data[end]))
-            end++;
-        if (end > begin)
-            read_chunk(&r, hg_str_slice(text, begin, end));
+    bool marked = false; /* the chunk holds more than a capital and then small letters */
+    for (size_t first = 0, begin = 0; begin < text.size; first += BLOCK) {
+        byte_classes c = classify_block(text, first);
+        c.others &= ~(c.capitals & (c.spaces << 1 | (begin == first)));
+        for (; c.spaces; c.spaces &= c.spaces - 1) {
+            uint64_t passed = c.spaces ^ (c.spaces - 1);
+            size_t end = first + (size_t)__builtin_ctzll(c.spaces);
+            hg_str chunk = hg_str_slice(text, begin, end);
+            marked |= (c.others & passed) != 0;
+            if (chunk.size && !marked && !is_fixed_by_size(chunk))
+                add_word(&r, chunk, HG_EDITABLE);
+            else if (chunk.size && !read_plain_chunk(&r, chunk))
+                read_chunk(&r, chunk);
+            c.others &= ~passed;
+            marked = false;
+            begin = end + 1;
+        }
+        marked |= c.others != 0;
     }
     free(r.outline.items);
     free(r.characters.items);

@@ -91,11 +91,25 @@ bool hg_is_placeholder(hg_str word)
     return hg_str_is(word, "<unk>");
 }
 
+static inline char in_small(char c)
+{
+    return (char)(hg_is_capital(c) ? c - 'A' + 'a' : c);
+}
+
 bool hg_word_among(hg_str word, const char *list)
 {
-    for (hg_str rest = hg_str_of(list), item; hg_str_split(&rest, ' ', &item);)
-        if (hg_str_alike(item, word))
+    if (!word.size || !*word.data)
+        return false;
+    for (const char *item = list; (item = strchr(item, in_small(*word.data))); item++) {
+        if (item > list && item[-1] != ' ')
+            continue;
+        size_t same = 0;
+        while (same < word.size && (uint8_t)item[same] > ' ' &&
+               item[same] == in_small(word.data[same]))
+            same++;
+        if (same == word.size && (uint8_t)item[same] <= ' ')
             return true;
+    }
     return false;
 }
 

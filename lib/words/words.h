@@ -49,7 +49,7 @@ char hg_outline_of(int32_t code, char before);
 void hg_split_at_spaces(hg_str text, hg_words *words);
 /* A word with a digit, or Penn Treebank's <unk>. Sakaguchi et al. neither edit nor score them. */
 bool hg_is_placeholder(hg_str word);
-/* Whether the space-separated `list` holds the word, in any ASCII case. */
+/* Whether `list`, in lower case with spaces between, holds the word in any ASCII case. */
 bool hg_word_among(hg_str word, const char *list);
 /* Whether all of `text` is one word. */
 bool hg_is_word(hg_str text);

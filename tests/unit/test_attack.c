@@ -123,11 +123,46 @@ static void each_word_gets_the_gradient_of_its_own_tokens(void **)
     victim->free(victim);
 }
 
+/* A no-break space parts words as two spaces do, but sends its chunk through all the rules. */
+static void plain_words_are_classified_as_the_full_rules_would(void **)
+{
+    static const char *const pieces[] = {
+        "a", "I", "t", "n", "wasn", "in", "www", "Mr", "ll", "The", "USA", "19", "é",
+        "'", "-", ".", ",", "!",    "(",  ")",   "\"", ":",  "<a=", ">",   "/",  "unputdownable",
+    };
+    static const char *const gaps[] = {"  \t", "\u00a0 "};
+    hg_buffer texts[2] = {};
+    hg_words words[2] = {};
+    hg_word_kinds kinds[2] = {};
+    for (uint64_t seed = 0; seed < 2000; seed++) {
+        for (size_t v = 0; v < 2; v++) {
+            hg_random random = {seed};
+            texts[v].size = words[v].count = kinds[v].count = 0;
+            for (size_t i = hg_random_below(&random, 90); i; i--)
+                hg_buffer_printf(&texts[v], "%s%s",
+                                 pieces[hg_random_below(&random, HG_COUNT(pieces))],
+                                 hg_random_below(&random, 3) ? "" : gaps[v]);
+            hg_words_classify(hg_buffer_str(&texts[v]), &words[v], &kinds[v]);
+        }
+        assert_int_equal(words[0].count, words[1].count);
+        for (size_t i = 0; i < words[0].count; i++) {
+            assert_true(hg_str_equal(words[0].items[i], words[1].items[i]));
+            assert_int_equal(kinds[0].items[i], kinds[1].items[i]);
+        }
+    }
+    for (size_t v = 0; v < 2; v++) {
+        hg_buffer_free(&texts[v]);
+        free(words[v].items);
+        free(kinds[v].items);
+    }
+}
+
 int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(later_edits_land_where_meant),
         cmocka_unit_test(distance_counts_characters),
+        cmocka_unit_test(plain_words_are_classified_as_the_full_rules_would),
         cmocka_unit_test(each_word_gets_the_gradient_of_its_own_tokens),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
