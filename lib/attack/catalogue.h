@@ -4,11 +4,13 @@
 
 #include "attack/recipe.h"
 
-/* Ends with an entry that has no name. */
+/* The rows of a group stand together. Ends with one that has no name. */
 extern const hg_recipe hg_catalogue[];
 
-/* "all" is this many, from the start. */
-constexpr int HG_ALL_ATTACKS = 11;
+static inline bool hg_recipe_is_in(const hg_recipe *recipe, hg_str group)
+{
+    return recipe->group && hg_str_alike(group, hg_str_of(recipe->group));
+}
 
 /* Appends tables of the attacks and the transformations, for people to read. */
 void hg_catalogue_describe(hg_buffer *text);

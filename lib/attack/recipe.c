@@ -203,23 +203,21 @@ static bool next_item(hg_str *rest, hg_arena *arena, hg_str *item)
     return true;
 }
 
-static int add_recipes(hg_recipes *recipes, const char *names, hg_error *err)
+static int add_group_or_recipe(hg_recipes *recipes, hg_str name, hg_error *err)
 {
-    for (hg_str rest = hg_str_of(names), name; next_item(&rest, &recipes->arena, &name);) {
-        name = hg_str_trim(name);
-        bool all = hg_str_alike(name, hg_str_of("all"));
-        for (size_t i = 0; i < (all ? HG_ALL_ATTACKS : 1); i++)
-            if (add_recipe(recipes, all ? hg_str_of(hg_catalogue[i].name) : name, err) < 0)
-                return -1;
-    }
-    return 0;
+    size_t before = recipes->list.count;
+    for (const hg_recipe *known = hg_catalogue; known->name; known++)
+        if (hg_recipe_is_in(known, name) && add_recipe(recipes, hg_str_of(known->name), err) < 0)
+            return -1;
+    return recipes->list.count > before ? 0 : add_recipe(recipes, name, err);
 }
 
 int hg_recipes_choose(hg_recipes *recipes, const char *names, hg_recipe *overrides,
                       bool (*given)(const void *member), bool has_victim, hg_error *err)
 {
-    if (add_recipes(recipes, names, err) < 0)
-        return -1;
+    for (hg_str rest = hg_str_of(names), name; next_item(&rest, &recipes->arena, &name);)
+        if (add_group_or_recipe(recipes, hg_str_trim(name), err) < 0)
+            return -1;
     for (size_t i = 0; i < recipes->list.count; i++) {
         hg_recipe *recipe = &recipes->list.items[i];
         override(recipe, overrides, given, has_victim);

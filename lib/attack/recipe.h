@@ -52,6 +52,7 @@ typedef struct {
     bool edit_stop_words, repeat, same_part;
 
     bool alters_meaning;
+    const char *group; /* a name that stands for this attack and others, or nullptr */
 
     /* Filled in by hg_recipes_choose. */
     unsigned needs; /* HG_NEEDS_… */
