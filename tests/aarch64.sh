@@ -37,7 +37,8 @@ unpack() {
 # Debian's alternatives would link OpenBLAS into place, but no package was configured.
 lib=$sysroot/usr/lib/aarch64-linux-gnu
 libraries=$lib:$lib/openblas-pthread
-PKG_CONFIG_SYSROOT_DIR=$sysroot PKG_CONFIG_LIBDIR=${libraries//:/\/pkgconfig:}/pkgconfig \
+PKG_CONFIG_SYSTEM_INCLUDE_PATH=$sysroot/usr/include:/usr/include \
+    PKG_CONFIG_SYSROOT_DIR=$sysroot PKG_CONFIG_LIBDIR=${libraries//:/\/pkgconfig:}/pkgconfig \
     make --no-print-directory --keep-going -j"${JOBS:-1}" BUILD="$build" WERROR=1 \
     CC="clang-22 --target=aarch64-linux-gnu --sysroot=$sysroot" CFLAGS=-O1 LDFLAGS=-fuse-ld=lld \
     "${UNITS[@]/#/$build/unit/test_}" "${PROGRAMS[@]/#/$build/bin/}"
