@@ -3,8 +3,7 @@
 
 #include "cli/cli.h"
 #include "model/folder.h"
-#include "stream/filter.h"
-#include "tokenizer/tokenizer.h"
+#include "model/predict.h"
 
 static const char *model;
 static size_t max_length;
@@ -24,9 +23,7 @@ static atomic_size_t truncated;
 static int start(void *context, hg_header *header, hg_error *err)
 {
     (void)context, (void)err;
-    static const char *const fields[] = {"tokens", "segments", "offsets", "truncated"};
-    for (size_t i = 0; i < HG_COUNT(fields); i++)
-        hg_header_declare(header, fields[i], fingerprint.hex);
+    hg_declare_tokens(header, fingerprint);
     return 0;
 }
 
@@ -47,11 +44,7 @@ static int tokenize(void *worker, hg_record *rec, hg_error *err)
     hg_str texts[2];
     if (hg_record_get_texts(rec, texts, err) < 0)
         return -1;
-    hg_tokenize(tokenizer, texts, limit, tokens);
-    hg_record_set_ints(rec, "tokens", tokens->ids.items, tokens->ids.count);
-    hg_record_set_ints(rec, "segments", tokens->segments.items, tokens->segments.count);
-    hg_record_set_ints(rec, "offsets", tokens->offsets.items, tokens->offsets.count);
-    hg_record_set_bool(rec, "truncated", tokens->truncated);
+    hg_record_tokenize(rec, tokenizer, texts, limit, tokens);
     if (tokens->truncated)
         truncated++;
     return 0;

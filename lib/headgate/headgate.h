@@ -17,8 +17,7 @@ extern "C" {
  * step reads `text`, and `text2` of a pair. One thread at a time. */
 typedef struct hg_step hg_step;
 
-/* These three give nullptr on failure. Any string but their first may be nullptr, for the default.
- */
+/* These three give nullptr on failure. A string after the first may be nullptr: the default. */
 
 /* tokenize and bert-predict, for a classifier: sets `logits`, `pred`, `pred_label`, `confidence`
  * and `truncated`. */
