@@ -106,8 +106,12 @@ static int load_cascade(hg_guard *guard, const hg_tensor_file *file, hg_error *e
     if (!sound)
         return hg_fail(err, "%s: the description of the cascade is damaged", file->path);
     hg_guard_set_widths(guard);
-    for (size_t i = 0; i < guard->stage_count; i++)
-        guard->stages[i].forest = hg_forest_add(&guard->parameters, guard->stages[i].width, i + 1);
+    for (size_t i = 0; i < guard->stage_count; i++) {
+        hg_guard_stage *stage = &guard->stages[i];
+        if (hg_forest_add_stored(&stage->forest, &guard->parameters, stage->width, i + 1, file,
+                                 err) < 0)
+            return -1;
+    }
     if (hg_parameters_load(&guard->parameters, file, err) < 0)
         return -1;
     for (size_t i = 0; i < guard->stage_count; i++)

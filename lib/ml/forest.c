@@ -5,6 +5,11 @@
 
 #include "base/random.h"
 
+/* Limits on a forest that is read from a file, where the tensors' shapes give its size. */
+constexpr int MAX_TREES = 1 << 16;
+constexpr int MAX_DEPTH = 16;
+
+/* Settings of training alone. */
 constexpr int TREES = 400;
 constexpr int DEPTH = 4;
 constexpr int LEAVES = 1 << DEPTH;
@@ -15,13 +20,37 @@ constexpr double PENALTY = 5;
 constexpr double ROW_SHARE = 0.6;
 constexpr double COLUMN_SHARE = 0.3;
 
+#define COLUMNS_NAME "columns.%zu"
+
+static hg_forest add_tables(hg_parameters *set, size_t width, size_t number, size_t trees,
+                            size_t depth)
+{
+    hg_forest forest = {.width = width, .trees = trees, .depth = depth};
+    forest.columns = hg_parameters_add(set, HG_TABLE_ROLE, trees, depth, COLUMNS_NAME, number);
+    forest.cuts = hg_parameters_add(set, HG_TABLE_ROLE, trees, depth, "cuts.%zu", number);
+    forest.leaves =
+        hg_parameters_add(set, HG_TABLE_ROLE, trees, (size_t)1 << depth, "leaves.%zu", number);
+    return forest;
+}
+
 hg_forest hg_forest_add(hg_parameters *set, size_t width, size_t number)
 {
-    hg_forest forest = {.width = width};
-    forest.columns = hg_parameters_add(set, HG_TABLE_ROLE, TREES, DEPTH, "columns.%zu", number);
-    forest.cuts = hg_parameters_add(set, HG_TABLE_ROLE, TREES, DEPTH, "cuts.%zu", number);
-    forest.leaves = hg_parameters_add(set, HG_TABLE_ROLE, TREES, LEAVES, "leaves.%zu", number);
-    return forest;
+    return add_tables(set, width, number, TREES, DEPTH);
+}
+
+int hg_forest_add_stored(hg_forest *forest, hg_parameters *set, size_t width, size_t number,
+                         const hg_tensor_file *file, hg_error *err)
+{
+    char name[HG_MAX_NAME];
+    snprintf(name, sizeof name, COLUMNS_NAME, number);
+    const hg_tensor *columns = hg_tensor_file_find(file, name);
+    if (!columns || columns->rank != 2 || !hg_tensor_elements(columns) ||
+        columns->shape[0] > MAX_TREES || columns->shape[1] > MAX_DEPTH)
+        return hg_fail(err,
+                       "%s: the trees are damaged: %s should hold 1 to %d trees of 1 to %d levels",
+                       file->path, name, MAX_TREES, MAX_DEPTH);
+    *forest = add_tables(set, width, number, columns->shape[0], columns->shape[1]);
+    return 0;
 }
 
 bool hg_forest_is_sound(const hg_forest *forest)
@@ -37,11 +66,11 @@ double hg_forest_score(const hg_forest *forest, const float *x)
 {
     const float *column = forest->columns->matrix.values, *cut = forest->cuts->matrix.values;
     double score = 0;
-    for (size_t tree = 0; tree < TREES; tree++) {
-        size_t leaf = 0;
-        for (size_t level = 0; level < DEPTH; level++)
-            leaf = 2 * leaf + (x[(size_t)*column++] > *cut++);
-        score += forest->leaves->matrix.values[tree * LEAVES + leaf];
+    for (size_t tree = 0; tree < forest->trees; tree++) {
+        size_t node = tree;
+        for (size_t level = 0; level < forest->depth; level++)
+            node = 2 * node + (x[(size_t)*column++] > *cut++);
+        score += forest->leaves->matrix.values[node];
     }
     return score;
 }

@@ -6,12 +6,13 @@
 #include <cmocka.h>
 #include <gsl/gsl_cdf.h>
 #include <math.h>
+#include <unistd.h>
 
 #include "base/random.h"
-#include "guard/profile.h"
+#include "guard/guard.h"
 #include "ml/calibration.h"
 #include "ml/density.h"
-#include "ml/forest.h"
+#include "nn/artefact.h"
 
 static hg_calibration calibrate_uniform(hg_random *random, size_t count, double rate)
 {
@@ -105,8 +106,72 @@ static void trees_learn_an_interaction_and_weigh_the_kinds_equally(void **)
     hg_parameters_free(&set);
 }
 
-/* Two clusters, and a tenth of the first class far from both. A plain Gaussian would cover those.
- */
+/* Writes a guard of one stage, whose one signal has two values, and loads it. */
+static int load_trees(hg_guard *guard, const hg_tensor tables[3], hg_error *err)
+{
+    char path[] = "/tmp/headgate-trees-XXXXXX";
+    assert_int_equal(close(mkstemp(path)), 0);
+    json_t *metadata = json_pack("{ss ss ss ss ss ss ss}", "format", "headgate-guard", "version",
+                                 "1", "stages", "margin", "features", "margin", "size.margin", "2",
+                                 "threshold", "0", "false_alarm_rate", "0");
+    assert_int_equal(hg_artefact_write(path, tables, 3, metadata, err), 0);
+    json_decref(metadata);
+    *guard = (hg_guard){};
+    hg_guard_models_request moved = {.model = {"tests/data/models/bert", HG_FP32}};
+    int rc = hg_guard_load(guard, path, &moved, err);
+    unlink(path);
+    return rc;
+}
+
+static const float tree_columns[2][3] = {{0, 1, 0}, {1, 1, 0}};
+static const float tree_cuts[2][3] = {{0, 0, 5}, {2, 4, -1}};
+static const float tree_leaves[2][8] = {{0, 1, 2, 3, 4, 5, 6, 7}, {0, 10, 20, 30, 40, 50, 60, 70}};
+static const hg_tensor two_trees[] = {{"columns.1", "F32", 2, {2, 3}, tree_columns},
+                                      {"cuts.1", "F32", 2, {2, 3}, tree_cuts},
+                                      {"leaves.1", "F32", 2, {2, 8}, tree_leaves}};
+
+static void a_file_says_how_many_trees_it_has_and_how_deep(void **)
+{
+    hg_guard guard;
+    hg_error err;
+    assert_int_equal(load_trees(&guard, two_trees, &err), 0);
+    const hg_forest *forest = &guard.stages[0].forest;
+    assert_true(hg_forest_score(forest, (float[]){1, 3}) == 6 + 50);
+    assert_true(hg_forest_score(forest, (float[]){-2, 5}) == 2 + 60);
+    assert_true(hg_forest_score(forest, (float[]){6, 0}) == 5 + 10);
+    hg_guard_free(&guard);
+}
+
+static void damaged_trees_are_refused(void **)
+{
+    static float zeros[(1 << 16) + 1];
+    const struct {
+        size_t place;
+        hg_tensor table;
+        const char *message;
+    } faults[] = {
+        {0, {"columns.2", "F32", 2, {2, 3}, zeros}, "columns.1 should hold"},
+        {0, {"columns.1", "F32", 1, {6}, zeros}, "columns.1 should hold"},
+        {0, {"columns.1", "F32", 2, {0, 3}, zeros}, "columns.1 should hold"},
+        {0, {"columns.1", "F32", 2, {2, 0}, zeros}, "columns.1 should hold"},
+        {0, {"columns.1", "F32", 2, {2, 17}, zeros}, "columns.1 should hold"},
+        {0, {"columns.1", "F32", 2, {HG_COUNT(zeros), 1}, zeros}, "columns.1 should hold"},
+        {0, {"columns.1", "F32", 2, {2, 3}, (float[6]){[5] = 2}}, "the trees are damaged"},
+        {1, {"cuts.1", "F32", 2, {3, 2}, zeros}, "cuts.1 should have the shape 2 x 3"},
+        {2, {"leaves.1", "F32", 2, {2, 4}, zeros}, "leaves.1 should have the shape 2 x 8"},
+    };
+    for (size_t i = 0; i < HG_COUNT(faults); i++) {
+        hg_tensor tables[] = {two_trees[0], two_trees[1], two_trees[2]};
+        tables[faults[i].place] = faults[i].table;
+        hg_guard guard;
+        hg_error err;
+        assert_int_equal(load_trees(&guard, tables, &err), -1);
+        assert_non_null(strstr(err.message, faults[i].message));
+        hg_guard_free(&guard);
+    }
+}
+
+/* Two clusters, and a tenth of the first class far from both, which a plain fit would cover. */
 static void density_is_by_class_and_ignores_outliers(void **)
 {
     constexpr int COUNT = 200;
@@ -171,6 +236,8 @@ int main()
         cmocka_unit_test(allows_as_many_alarms_as_the_binomial_does),
         cmocka_unit_test(breaks_its_promise_one_time_in_twenty),
         cmocka_unit_test(trees_learn_an_interaction_and_weigh_the_kinds_equally),
+        cmocka_unit_test(a_file_says_how_many_trees_it_has_and_how_deep),
+        cmocka_unit_test(damaged_trees_are_refused),
         cmocka_unit_test(density_is_by_class_and_ignores_outliers),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
