@@ -8,14 +8,14 @@ static const char *names = "guard";
 static hg_signals signals;
 static hg_guard_models models;
 
+static hg_option slot_options[HG_SLOT_COUNT];
 static const hg_option options[] = {
     HG_STRING("signals", &names, "A,B", "the fields to add; \"guard\" is the default detector's"),
     HG_GUARD_MODEL_OPTIONS(&request),
     HG_REAL("percentile", &request.percentile, 0, 100, "fgws: words less frequent are replaced"),
     HG_STRING("vectors", &request.vectors, "FILE",
               "fgws, nws: GloVe or word2vec text (default: the model's embeddings)"),
-    HG_STRING("tagger", &request.tagger, "MODEL", "disp: a model that tags edited words"),
-    HG_STRING("hardened", &request.hardened, "MODEL", "freelb: a model trained with FreeLB"),
+    HG_GROUP(slot_options),
     HG_END,
 };
 
@@ -55,5 +55,6 @@ int main(int argc, char **argv)
                                 .options = options,
                                 .takes = HG_PER_RECORD | HG_TAKES_SEED,
                                 .run = run};
+    hg_slot_options(&request, slot_options);
     return hg_main(&program, argc, argv);
 }

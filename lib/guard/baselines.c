@@ -18,7 +18,7 @@ static int load_vectors(hg_guard_models *models, hg_error *err)
     if (models->request.vectors)
         rc = hg_vectors_load(&all, models->request.vectors, err);
     else
-        hg_text_model_add_vectors(&models->classifier, &all);
+        hg_text_model_add_vectors(&models->slots[HG_CLASSIFIER], &all);
     size_t count = all.words.keys.count;
     for (size_t i = 0; rc == 0 && i < count; i++)
         if (hg_profile_frequency(&models->profile, all.words.keys.items[i]) > 0)
@@ -138,7 +138,7 @@ static void substitute(hg_extractor *x, hg_guard_texts all, chooser *choose, con
             texts[i][side] = rewrite(x, all.items[i], side, choose, &found);
     hg_dictionary_free(&found);
     const float **logits = hg_extractor_repredict(x, all, texts);
-    size_t classes = x->classifier.model->labels.count;
+    size_t classes = hg_extractor_classes(x);
     for (size_t i = 0; i < all.count; i++) {
         const hg_guard_text *e = all.items[i];
         double fall = hg_probability(e->logits, classes, e->pred) -
@@ -174,19 +174,20 @@ static float worst_word(const hg_token_span *words, size_t count, const float *l
 
 int hg_measure_disp(hg_extractor *x, hg_guard_texts all, hg_error *err)
 {
+    hg_text_model *tagger = &x->slots[HG_TAGGER];
     hg_sequence *sequences = hg_extractor_array(x, all.count, hg_sequence);
     const hg_token_span **words = hg_extractor_array(x, all.count, const hg_token_span *);
     size_t tokens = 0;
     for (size_t i = 0; i < all.count; i++) {
         const hg_guard_text *e = all.items[i];
-        sequences[i] = hg_extractor_encode(x, &x->tagger, e->texts);
-        if (hg_model_check_sequence(x->tagger.model, sequences[i], err) < 0)
+        sequences[i] = hg_extractor_encode(x, tagger, e->texts);
+        if (hg_model_check_sequence(tagger->model, sequences[i], err) < 0)
             return hg_context(err, "--tagger");
-        words[i] = hg_extractor_align(x, &x->tagger, e);
+        words[i] = hg_extractor_align(x, tagger, e);
         tokens += sequences[i].length;
     }
     float *logits = hg_extractor_array(x, 2 * tokens, float);
-    hg_session_predict(x->tagger.session, sequences, all.count, logits);
+    hg_session_predict(tagger->session, sequences, all.count, logits);
     for (size_t i = 0; i < all.count; logits += 2 * sequences[i++].length)
         hg_record_set_float(all.items[i]->rec, "disp",
                             worst_word(words[i], all.items[i]->word_count, logits));
@@ -196,14 +197,15 @@ int hg_measure_disp(hg_extractor *x, hg_guard_texts all, hg_error *err)
 /* FreeLB trains a model and detects nothing, so its model serves as a second opinion. */
 int hg_measure_freelb(hg_extractor *x, hg_guard_texts all, hg_error *err)
 {
+    hg_text_model *hardened = &x->slots[HG_HARDENED];
     hg_sequence *sequences = hg_extractor_array(x, all.count, hg_sequence);
     for (size_t i = 0; i < all.count; i++) {
-        sequences[i] = hg_extractor_encode(x, &x->hardened, all.items[i]->texts);
-        if (hg_model_check_sequence(x->hardened.model, sequences[i], err) < 0)
+        sequences[i] = hg_extractor_encode(x, hardened, all.items[i]->texts);
+        if (hg_model_check_sequence(hardened->model, sequences[i], err) < 0)
             return hg_context(err, "--hardened");
     }
-    const float *logits = hg_extractor_predict(x, &x->hardened, sequences, all.count);
-    size_t classes = x->hardened.model->labels.count;
+    const float *logits = hg_extractor_predict(x, hardened, sequences, all.count);
+    size_t classes = hardened->model->labels.count;
     for (size_t i = 0; i < all.count; i++)
         hg_record_set_float(
             all.items[i]->rec, "freelb",

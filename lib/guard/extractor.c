@@ -6,9 +6,8 @@ hg_extractor *hg_extractor_new(const hg_guard_models *models)
 {
     hg_extractor *x = hg_alloc(1, sizeof *x);
     x->models = models;
-    x->classifier = hg_text_model_copy(&models->classifier);
-    x->tagger = hg_text_model_copy(&models->tagger);
-    x->hardened = hg_text_model_copy(&models->hardened);
+    for (hg_slot slot = 0; slot < HG_SLOT_COUNT; slot++)
+        x->slots[slot] = hg_text_model_copy(&models->slots[slot]);
     x->correcting = models->corrector ? hg_correcting_new(models->corrector) : nullptr;
     return x;
 }
@@ -20,7 +19,7 @@ void hg_extractor_reset(hg_extractor *x)
 
 void hg_extractor_use_threads(hg_extractor *x, size_t threads)
 {
-    hg_compute_use_threads(hg_session_compute(x->classifier.session), threads);
+    hg_compute_use_threads(hg_session_compute(x->slots[HG_CLASSIFIER].session), threads);
 }
 
 void hg_extractor_free(hg_extractor *x)
@@ -28,9 +27,8 @@ void hg_extractor_free(hg_extractor *x)
     if (!x)
         return;
     hg_correcting_free(x->correcting);
-    hg_text_model_free(&x->hardened);
-    hg_text_model_free(&x->tagger);
-    hg_text_model_free(&x->classifier);
+    for (hg_slot slot = 0; slot < HG_SLOT_COUNT; slot++)
+        hg_text_model_free(&x->slots[slot]);
     free(x->subject.words.items);
     hg_buffer_free(&x->bytes);
     hg_arena_free(&x->arena);
@@ -66,7 +64,7 @@ static void split_words(hg_extractor *x, hg_guard_text *e)
 
 static void count_pieces(hg_extractor *x, hg_guard_text *e)
 {
-    hg_text_model *m = &x->classifier;
+    hg_text_model *m = &x->slots[HG_CLASSIFIER];
     hg_tokenize(m->tokenizer, e->texts, INT32_MAX, &m->tokens);
     const hg_token_span *spans = hg_extractor_align(x, m, e);
     for (size_t i = 0; i < e->word_count; i++) {
@@ -91,7 +89,7 @@ hg_guard_text *hg_guard_text_new(hg_extractor *x, hg_record *rec, hg_error *err)
     *e = (hg_guard_text){.rec = rec};
     if (hg_record_get_texts(rec, e->texts, err) < 0)
         return nullptr;
-    hg_text_model *m = &x->classifier;
+    hg_text_model *m = &x->slots[HG_CLASSIFIER];
     split_words(x, e);
     count_pieces(x, e);
     e->sequence = hg_extractor_encode(x, m, e->texts);
@@ -105,12 +103,12 @@ hg_guard_text *hg_guard_text_new(hg_extractor *x, hg_record *rec, hg_error *err)
 static int classify_pass(hg_extractor *x, hg_guard_text **items, const hg_sequence *sequences,
                          size_t count, hg_error *err)
 {
-    const hg_model *model = x->classifier.model;
+    const hg_model *model = x->slots[HG_CLASSIFIER].model;
     size_t classes = model->labels.count, stride = model->shape.layers * model->shape.hidden_size;
     float *states = hg_extractor_array(x, count * stride, float);
     float *logits = hg_extractor_array(x, count * classes, float);
     hg_pass pass = {.sequences = sequences, .count = count, .first_tokens = states};
-    memcpy(logits, hg_session_forward(x->classifier.session, &pass),
+    memcpy(logits, hg_session_forward(x->slots[HG_CLASSIFIER].session, &pass),
            count * classes * sizeof *logits);
     for (size_t i = 0; i < count; i++) {
         hg_guard_text *e = items[i];
@@ -161,14 +159,14 @@ const float **hg_extractor_repredict(hg_extractor *x, hg_guard_texts all, hg_str
 {
     const float **results = hg_extractor_array(x, all.count, const float *);
     hg_sequence *sequences = hg_extractor_array(x, all.count, hg_sequence);
-    size_t count = 0, classes = x->classifier.model->labels.count;
+    size_t count = 0, classes = hg_extractor_classes(x);
     for (size_t i = 0; i < all.count; i++) {
-        sequences[count] = hg_extractor_encode(x, &x->classifier, texts[i]);
+        sequences[count] = hg_extractor_encode(x, &x->slots[HG_CLASSIFIER], texts[i]);
         bool same = same_tokens(sequences[count], all.items[i]->sequence);
         results[i] = same ? all.items[i]->logits : nullptr;
         count += !same;
     }
-    const float *logits = hg_extractor_predict(x, &x->classifier, sequences, count);
+    const float *logits = hg_extractor_predict(x, &x->slots[HG_CLASSIFIER], sequences, count);
     for (size_t i = 0; i < all.count; i++)
         if (!results[i]) {
             results[i] = logits;

@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     const hg_guard_models *models;
-    hg_text_model classifier, tagger, hardened;
+    hg_text_model slots[HG_SLOT_COUNT];
     hg_correcting *correcting;
     hg_subject subject; /* scratch memory, like the next */
     hg_buffer bytes;
@@ -46,6 +46,11 @@ typedef struct {
 
 #define hg_extractor_array(x, count, type)                                                         \
     ((type *)hg_arena_alloc(&(x)->arena, count, sizeof(type)))
+
+static inline size_t hg_extractor_classes(const hg_extractor *x)
+{
+    return x->slots[HG_CLASSIFIER].model->labels.count;
+}
 
 hg_extractor *hg_extractor_new(const hg_guard_models *models);
 /* Forgets the texts. */

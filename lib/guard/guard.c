@@ -12,7 +12,8 @@ int hg_guard_plan(hg_guard *guard, hg_str plan, hg_error *err)
             return hg_misuse(err, "stage %zu adds no signal", guard->stage_count + 1);
         guard->stages[guard->stage_count++].signal_count = guard->signals.count;
     }
-    if (guard->signals.uses & (HG_USES_SUBSTITUTES | HG_USES_TAGGER | HG_USES_HARDENED))
+    if (guard->signals.uses &
+        (HG_USES_SUBSTITUTES | HG_USES_SLOT(HG_TAGGER) | HG_USES_SLOT(HG_HARDENED)))
         return hg_misuse(err, "fgws, nws, disp and freelb are baselines, and join no cascade");
     return 0;
 }
@@ -62,7 +63,8 @@ int hg_guard_expect(const hg_guard *guard, const hg_header *header, hg_measured 
             *measured |= 1U << i;
     }
     if (*measured &&
-        hg_header_expect(header, "pred", guard->models.classifier.model->fingerprint.hex, err) < 0)
+        hg_header_expect(header, "pred", guard->models.slots[HG_CLASSIFIER].model->fingerprint.hex,
+                         err) < 0)
         return -1;
     return hg_features_expect(&guard->features, header, "the detector", err);
 }

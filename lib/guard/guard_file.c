@@ -70,9 +70,10 @@ int hg_guard_save(hg_guard *guard, const char *plan, const hg_job *job, hg_error
 {
     const hg_guard_models_request *request = &guard->models.request;
     json_t *metadata =
-        hg_artefact_metadata(KIND, job, guard->models.classifier.model->fingerprint.hex);
+        hg_artefact_metadata(KIND, job, guard->models.slots[HG_CLASSIFIER].model->fingerprint.hex);
     char *home = folder_of(job->output);
-    note_part(metadata, "classifier", request->model.name, home);
+    for (hg_slot slot = 0; slot < HG_SLOT_COUNT; slot++)
+        note_part(metadata, hg_slots[slot].name, request->names[slot], home);
     note_part(metadata, "profile", request->profile, home);
     note_part(metadata, "heads", request->heads, home);
     note_part(metadata, "corrector", request->corrector, home);
@@ -124,12 +125,14 @@ static int load_models(hg_guard *guard, const hg_tensor_file *file,
                        const hg_guard_models_request *moved, hg_error *err)
 {
     hg_guard_models_request request = {
-        .model = {moved->model.name ? moved->model.name : recall_part(guard, file, "classifier"),
-                  moved->model.precision, .task = recall_part(guard, file, "task")},
+        .model = {.precision = moved->model.precision, .task = recall_part(guard, file, "task")},
         .profile = recall_part(guard, file, "profile"),
         .heads = recall_part(guard, file, "heads"),
         .corrector = moved->corrector ? moved->corrector : recall_part(guard, file, "corrector"),
     };
+    for (hg_slot slot = 0; slot < HG_SLOT_COUNT; slot++)
+        request.names[slot] = recall_part(guard, file, hg_slots[slot].name);
+    request.model.name = moved->model.name ? moved->model.name : request.names[HG_CLASSIFIER];
     if (!request.model.name)
         return hg_fail(err, "%s names no model", file->path);
     if (hg_guard_models_open(&guard->models, &request, guard->signals.uses, err) < 0 ||

@@ -35,7 +35,8 @@ static steepest find_steepest(const hg_extractor *x, const hg_guard_text *e, con
     steepest top = {};
     for (const hg_guard_word *word = e->words; word < e->words + e->word_count; word++)
         if (word->span.end)
-            rank(&top, word, hg_text_model_gradient_norm(&x->classifier, gradient, word->span));
+            rank(&top, word,
+                 hg_text_model_gradient_norm(&x->slots[HG_CLASSIFIER], gradient, word->span));
     return top;
 }
 
@@ -43,24 +44,25 @@ static steepest find_steepest(const hg_extractor *x, const hg_guard_text *e, con
 static void differentiate(hg_extractor *x, hg_guard_text **items, const hg_sequence *sequences,
                           size_t count, steepest *tops)
 {
-    size_t classes = x->classifier.model->labels.count;
-    size_t width = hg_text_model_hidden_size(&x->classifier);
+    size_t classes = hg_extractor_classes(x);
+    hg_text_model *m = &x->slots[HG_CLASSIFIER];
+    size_t hidden_size = hg_text_model_hidden_size(m);
     float *dlogits = hg_extractor_array(x, count * classes, float);
     for (size_t i = 0; i < count; i++)
         for (size_t c = 0; c < classes; c++)
             dlogits[i * classes + c] = (float)((c == items[i]->pred) - (c == items[i]->runner_up));
     hg_pass pass = {
         .sequences = sequences, .count = count, .backward_follows = true, .word_gradient = true};
-    hg_session_forward(x->classifier.session, &pass);
-    const float *gradient = hg_session_backward(x->classifier.session, dlogits, nullptr);
-    for (size_t i = 0; i < count; gradient += sequences[i++].length * width)
+    hg_session_forward(m->session, &pass);
+    const float *gradient = hg_session_backward(m->session, dlogits, nullptr);
+    for (size_t i = 0; i < count; gradient += sequences[i++].length * hidden_size)
         tops[i] = find_steepest(x, items[i], gradient);
 }
 
 /* With one mask for the word's tokens, or without them if the tokenizer has no mask. */
 static hg_sequence hide(hg_extractor *x, hg_sequence whole, hg_token_span word)
 {
-    int32_t mask = hg_tokenizer_mask(x->classifier.tokenizer);
+    int32_t mask = hg_tokenizer_mask(x->slots[HG_CLASSIFIER].tokenizer);
     int32_t *tokens = hg_extractor_array(x, 2 * whole.length, int32_t);
     int32_t *segments = tokens + whole.length;
     size_t length = 0;
@@ -110,7 +112,7 @@ static void set_pivotal(hg_extractor *x, const hg_guard_text *e, const steepest 
 static void set_masking(hg_extractor *x, const hg_guard_text *e, const steepest *top,
                         const float *logits)
 {
-    size_t classes = x->classifier.model->labels.count, worst = 0;
+    size_t classes = hg_extractor_classes(x), worst = 0;
     float values[VALUES] = {[STEEPNESS] = (float)log1p(top->slopes[0])};
     double leads[MASKED] = {e->margin};
     for (size_t i = 0; i < top->count; i++) {
@@ -140,10 +142,10 @@ int hg_measure_masking(hg_extractor *x, hg_guard_texts all, hg_error *)
     for (size_t i = 0; i < all.count; i++)
         for (size_t j = 0; j < tops[i].count; j++)
             sequences[count++] = hide(x, all.items[i]->sequence, tops[i].words[j]->span);
-    const float *logits = hg_extractor_predict(x, &x->classifier, sequences, count);
+    const float *logits = hg_extractor_predict(x, &x->slots[HG_CLASSIFIER], sequences, count);
     for (size_t i = 0; i < all.count; i++) {
         set_masking(x, all.items[i], &tops[i], logits);
-        logits += tops[i].count * x->classifier.model->labels.count;
+        logits += tops[i].count * hg_extractor_classes(x);
     }
     return 0;
 }

@@ -8,42 +8,102 @@ constexpr int SIGNALS_ALGORITHM = 2;
 
 const char *const hg_subnetwork_parts[3] = {"gates", "flip", "lw"};
 
+static int check_classifier(const hg_model *model, const hg_model *, const char *name,
+                            hg_error *err)
+{
+    if (model->labels.count < 2)
+        return hg_fail(err, "%s has one output, so it has no class to defend", name);
+    return 0;
+}
+
+static int check_two_tags(const hg_model *model, const hg_model *, const char *name, hg_error *err)
+{
+    if (model->head->task.kind != HG_TAGGING || model->head->outputs != 2)
+        return hg_fail(err, "%s: --tagger takes a model with two tags, the second for edited words",
+                       name);
+    return 0;
+}
+
+static int check_same_classes(const hg_model *model, const hg_model *classifier, const char *name,
+                              hg_error *err)
+{
+    if (!hg_labels_alike(classifier->labels, model->labels))
+        return hg_fail(err, "%s: its classes are not those of --model", name);
+    return 0;
+}
+
+/* Trained guards hold their recipes, so new rows go last. */
+const hg_slot_type hg_slots[HG_SLOT_COUNT] = {
+    [HG_CLASSIFIER] = {.name = "classifier",
+                       .purpose = HG_AS_CLASSIFIER,
+                       .check = check_classifier,
+                       .recipe = {"", " tokenizer="}},
+    [HG_TAGGER] = {.name = "tagger",
+                   .help = "disp: a model that tags edited words",
+                   .maker = "bert-train --kind tagging",
+                   .purpose = HG_AS_TRAINED,
+                   .check = check_two_tags,
+                   .recipe = {" tagger=", " tagger-tokenizer="}},
+    [HG_HARDENED] = {.name = "hardened",
+                     .help = "freelb: a model trained with FreeLB",
+                     .maker = "bert-train --freelb",
+                     .purpose = HG_AS_CLASSIFIER,
+                     .check = check_same_classes,
+                     .recipe = {" hardened=", " hardened-tokenizer="}},
+};
+
+void hg_slot_options(hg_guard_models_request *request, hg_option options[HG_SLOT_COUNT])
+{
+    for (hg_slot slot = HG_CLASSIFIER + 1; slot < HG_SLOT_COUNT; slot++)
+        *options++ = (hg_option)HG_STRING(hg_slots[slot].name, &request->names[slot], "MODEL",
+                                          hg_slots[slot].help);
+    *options = (hg_option)HG_END;
+}
+
+static int lacking(const char *option, const char *maker, hg_error *err)
+{
+    return hg_misuse(err, "these signals need --%s, which %s makes", option, maker);
+}
+
 static int check_request(const hg_guard_models_request *request, unsigned uses, hg_error *err)
 {
-    const struct {
-        unsigned use;
-        const char *value, *option;
-    } needed[] = {
-        {HG_USES_PROFILE, request->profile, "--profile, which signal-train makes"},
-        {HG_USES_HEADS, request->heads, "--heads, which lw-train makes"},
-        {HG_USES_TAGGER, request->tagger, "--tagger, which bert-train --kind tagging makes"},
-        {HG_USES_HARDENED, request->hardened, "--hardened, which bert-train --freelb makes"},
-    };
-    for (size_t i = 0; i < HG_COUNT(needed); i++)
-        if (uses & needed[i].use && !needed[i].value)
-            return hg_misuse(err, "these signals need %s", needed[i].option);
+    if (uses & HG_USES_PROFILE && !request->profile)
+        return lacking("profile", "signal-train", err);
+    if (uses & HG_USES_HEADS && !request->heads)
+        return lacking("heads", "lw-train", err);
+    for (hg_slot slot = HG_CLASSIFIER + 1; slot < HG_SLOT_COUNT; slot++)
+        if (uses & HG_USES_SLOT(slot) && !request->names[slot])
+            return lacking(hg_slots[slot].name, hg_slots[slot].maker, err);
     return 0;
 }
 
 static void init_subnetwork_header(const hg_guard_models *models, hg_header *header)
 {
     hg_header_init(header);
-    hg_header_declare(header, "tokens", models->tokenizers.classifier.hex);
-    hg_declare_subnetwork(header, models->classifier.model,
+    hg_header_declare(header, "tokens", models->tokenizers[HG_CLASSIFIER].hex);
+    hg_declare_subnetwork(header, models->slots[HG_CLASSIFIER].model,
                           (hg_subnetwork_settings){HG_DEFAULT_SUBNETWORK_SETTINGS});
 }
 
-static int open_model(hg_text_model *m, hg_fingerprint *tokenizer, const hg_model_request *request,
-                      hg_error *err)
+static int open_slot(hg_guard_models *models, hg_slot slot, bool backward, hg_error *err)
 {
-    if (hg_text_model_open(m, request, err) < 0)
+    const hg_slot_type *type = &hg_slots[slot];
+    hg_model_request request = {
+        .name = models->request.names[slot],
+        .precision = models->request.model.precision,
+        .backward = backward,
+        .task = type->purpose == HG_AS_CLASSIFIER ? models->request.model.task : nullptr,
+        .purpose = type->purpose};
+    hg_text_model *m = &models->slots[slot];
+    if (hg_text_model_open(m, &request, err) < 0 ||
+        hg_tokenizer_fingerprint(m->model->folder, &models->tokenizers[slot], err) < 0)
         return -1;
-    return hg_tokenizer_fingerprint(m->model->folder, tokenizer, err);
+    return type->check(m->model, models->slots[HG_CLASSIFIER].model, request.name, err);
 }
 
 static int open_heads(hg_guard_models *models, hg_error *err)
 {
-    const hg_model *model = models->classifier.model;
+    const hg_model *model = models->slots[HG_CLASSIFIER].model;
     hg_header ours;
     init_subnetwork_header(models, &ours);
     int rc = hg_flip_start(&models->flip, model, &ours, hg_str_of(""), err);
@@ -51,47 +111,21 @@ static int open_heads(hg_guard_models *models, hg_error *err)
     return rc < 0 ? -1 : hg_layer_heads_load(&models->heads, model, models->request.heads, err);
 }
 
-static int open_tagger(hg_guard_models *models, hg_error *err)
-{
-    hg_model_request request = {.name = models->request.tagger,
-                                .precision = models->request.model.precision,
-                                .purpose = HG_AS_TRAINED};
-    if (open_model(&models->tagger, &models->tokenizers.tagger, &request, err) < 0)
-        return -1;
-    const hg_head *head = models->tagger.model->head;
-    if (head->task.kind != HG_TAGGING || head->outputs != 2)
-        return hg_fail(err, "%s: --tagger takes a model with two tags, the second for edited words",
-                       request.name);
-    return 0;
-}
-
-static int open_hardened(hg_guard_models *models, hg_error *err)
-{
-    hg_model_request request = models->request.model;
-    request.name = models->request.hardened;
-    if (open_model(&models->hardened, &models->tokenizers.hardened, &request, err) < 0)
-        return -1;
-    bool same = hg_labels_alike(models->classifier.model->labels, models->hardened.model->labels);
-    return same ? 0 : hg_fail(err, "%s: its classes are not those of --model", request.name);
-}
-
 int hg_guard_models_open(hg_guard_models *models, const hg_guard_models_request *request,
                          unsigned uses, hg_error *err)
 {
     models->request = *request;
-    hg_model_request classifier = request->model;
-    classifier.backward = uses & HG_USES_GRADIENTS;
+    models->request.names[HG_CLASSIFIER] = request->model.name;
     if (check_request(request, uses, err) < 0 ||
-        open_model(&models->classifier, &models->tokenizers.classifier, &classifier, err) < 0)
+        open_slot(models, HG_CLASSIFIER, uses & HG_USES_GRADIENTS, err) < 0)
         return -1;
-    const hg_model *model = models->classifier.model;
-    if (model->labels.count < 2)
-        return hg_fail(err, "%s has one output, so it has no class to defend", classifier.name);
+    for (hg_slot slot = HG_CLASSIFIER + 1; slot < HG_SLOT_COUNT; slot++)
+        if (uses & HG_USES_SLOT(slot) && open_slot(models, slot, false, err) < 0)
+            return -1;
+    const hg_model *model = models->slots[HG_CLASSIFIER].model;
     if ((uses & HG_USES_PROFILE &&
          hg_profile_load(&models->profile, model, request->profile, err) < 0) ||
         (uses & HG_USES_HEADS && open_heads(models, err) < 0) ||
-        (uses & HG_USES_TAGGER && open_tagger(models, err) < 0) ||
-        (uses & HG_USES_HARDENED && open_hardened(models, err) < 0) ||
         (uses & HG_USES_SUBSTITUTES && hg_substitutes_open(models, err) < 0))
         return -1;
     if (uses & HG_USES_CORRECTOR &&
@@ -117,10 +151,16 @@ void hg_guard_models_meet(hg_guard_models *models, const hg_header *header)
     hg_header_free(&ours);
 }
 
+static void add_slot_recipe(const hg_guard_models *models, hg_slot slot, hg_buffer *recipe)
+{
+    hg_buffer_printf(recipe, "%s%s%s%s", hg_slots[slot].recipe[0],
+                     models->slots[slot].model->fingerprint.hex, hg_slots[slot].recipe[1],
+                     models->tokenizers[slot].hex);
+}
+
 void hg_guard_models_recipe(const hg_guard_models *models, unsigned uses, hg_buffer *recipe)
 {
-    hg_buffer_printf(recipe, "%s tokenizer=%s", models->classifier.model->fingerprint.hex,
-                     models->tokenizers.classifier.hex);
+    add_slot_recipe(models, HG_CLASSIFIER, recipe);
     if (uses & HG_USES_PROFILE)
         hg_buffer_printf(recipe, " profile=%s", models->profile.fingerprint.hex);
     if (uses & HG_USES_HEADS)
@@ -131,12 +171,9 @@ void hg_guard_models_recipe(const hg_guard_models *models, unsigned uses, hg_buf
         hg_buffer_printf(recipe, " percentile=%g vectors=%s seed=%" PRIu64,
                          models->request.percentile, models->substitutes.fingerprint.hex,
                          models->request.seed);
-    if (uses & HG_USES_TAGGER)
-        hg_buffer_printf(recipe, " tagger=%s tagger-tokenizer=%s",
-                         models->tagger.model->fingerprint.hex, models->tokenizers.tagger.hex);
-    if (uses & HG_USES_HARDENED)
-        hg_buffer_printf(recipe, " hardened=%s hardened-tokenizer=%s",
-                         models->hardened.model->fingerprint.hex, models->tokenizers.hardened.hex);
+    for (hg_slot slot = HG_CLASSIFIER + 1; slot < HG_SLOT_COUNT; slot++)
+        if (uses & HG_USES_SLOT(slot))
+            add_slot_recipe(models, slot, recipe);
     hg_buffer_printf(recipe, HG_ALGORITHM_SETTING "%d", SIGNALS_ALGORITHM);
     if (uses & HG_USES_CORRECTOR)
         hg_buffer_printf(recipe, ".%d", HG_CORRECTOR_ALGORITHM);
@@ -150,7 +187,6 @@ void hg_guard_models_free(hg_guard_models *models)
     hg_flip_free(&models->flip);
     hg_layer_heads_free(&models->heads);
     hg_profile_free(&models->profile);
-    hg_text_model_free(&models->hardened);
-    hg_text_model_free(&models->tagger);
-    hg_text_model_free(&models->classifier);
+    for (hg_slot slot = 0; slot < HG_SLOT_COUNT; slot++)
+        hg_text_model_free(&models->slots[slot]);
 }

@@ -24,7 +24,7 @@ static void learn(training *t, const hg_guard_text *e)
     for (size_t i = 0; i < e->word_count; i++)
         if (e->words[i].text.size <= HG_LONGEST_WORD)
             hg_profile_count(&t->profile, e->words[i].lower, e->pred);
-    const hg_shape *shape = &t->models.classifier.model->shape;
+    const hg_shape *shape = &t->models.slots[HG_CLASSIFIER].model->shape;
     size_t slot = t->seen < MOST_STATES ? t->seen : hg_random_below(&t->random, t->seen + 1);
     t->seen++;
     if (slot >= MOST_STATES)
@@ -53,7 +53,7 @@ static int learn_round(training *t, hg_reader *reader, hg_error *err)
 
 static int train(training *t, hg_reader *reader, const hg_job *job, hg_error *err)
 {
-    const hg_model *model = t->models.classifier.model;
+    const hg_model *model = t->models.slots[HG_CLASSIFIER].model;
     t->profile.classes = model->labels.count;
     t->states = hg_alloc(MOST_STATES * model->shape.hidden_size, sizeof *t->states);
     t->extractor = hg_extractor_new(&t->models);

@@ -74,7 +74,7 @@ static int measure_correction(hg_extractor *x, hg_guard_texts all, hg_error *)
     const float **logits = hg_extractor_repredict(x, all, texts);
     for (size_t i = 0; i < all.count; i++) {
         const hg_guard_text *e = all.items[i];
-        double lead = hg_margin_of(logits[i], x->classifier.model->labels.count, e->pred);
+        double lead = hg_margin_of(logits[i], hg_extractor_classes(x), e->pred);
         float values[CORRECTION_VALUES] = {[LEAD] = (float)lead,
                                            [FALL] = (float)(e->margin - lead)};
         set_repair(x, e, results + 2 * i, values);
@@ -114,6 +114,7 @@ static int join_subnetwork(hg_extractor *x, const hg_record *from, hg_record *to
 static int find_subnetworks(hg_extractor *x, hg_guard_texts all, hg_error *err)
 {
     static const hg_subnetwork_settings settings = {HG_DEFAULT_SUBNETWORK_SETTINGS};
+    const hg_text_model *m = &x->slots[HG_CLASSIFIER];
     hg_sequence *sequences = hg_extractor_array(x, all.count, hg_sequence);
     hg_record **records = hg_extractor_array(x, all.count, hg_record *);
     for (size_t i = 0; i < all.count; i++) {
@@ -123,12 +124,8 @@ static int find_subnetworks(hg_extractor *x, hg_guard_texts all, hg_error *err)
     }
     for (size_t done = 0, taken; done < all.count; done += taken) {
         taken = hg_sequences_within(sequences + done, all.count - done, HG_BATCH_TOKENS / 2);
-        hg_model_batch batch = {x->classifier.model,
-                                x->classifier.session,
-                                records + done,
-                                sequences + done,
-                                taken,
-                                &x->arena};
+        hg_model_batch batch = {m->model,         m->session, records + done,
+                                sequences + done, taken,      &x->arena};
         if (hg_subnetwork_step(&batch, &settings, err) < 0 ||
             hg_flip_step(&x->models->flip, &batch, err) < 0 ||
             hg_layerwise_step(&x->models->heads, &x->models->flip, &batch, err) < 0)
@@ -165,8 +162,8 @@ static const hg_signal catalogue[] = {
     {"rde", HG_USES_PROFILE, measure_rde, {}},
     {"fgws", HG_USES_PROFILE | HG_USES_SUBSTITUTES, hg_measure_fgws, {}},
     {"nws", HG_USES_PROFILE | HG_USES_SUBSTITUTES, hg_measure_nws, {}},
-    {"disp", HG_USES_TAGGER, hg_measure_disp, {}},
-    {"freelb", HG_USES_HARDENED, hg_measure_freelb, {}},
+    {"disp", HG_USES_SLOT(HG_TAGGER), hg_measure_disp, {}},
+    {"freelb", HG_USES_SLOT(HG_HARDENED), hg_measure_freelb, {}},
 };
 static_assert(HG_COUNT(catalogue) <= HG_MAX_SIGNALS, "a list must hold them all");
 
@@ -216,7 +213,7 @@ int hg_signals_add(hg_signals *signals, hg_str list, hg_error *err)
 
 void hg_signals_declare(const hg_signals *signals, const hg_guard_models *models, hg_header *header)
 {
-    hg_declare_prediction(header, models->classifier.model);
+    hg_declare_prediction(header, models->slots[HG_CLASSIFIER].model);
     hg_buffer recipe = {};
     for (size_t i = 0; i < signals->count; i++) {
         const hg_signal *signal = signals->items[i];
