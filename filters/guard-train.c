@@ -4,13 +4,14 @@
 
 static hg_guard_settings settings = {.models.model.precision = HG_BEST_PRECISION,
                                      .plan = HG_DEFAULT_STAGES,
-                                     .doubt = "0.25,0.02",
+                                     .passed_on = "0.25,0.02",
                                      .rate = 0.01};
 
 static const hg_option options[] = {
     HG_GUARD_MODEL_OPTIONS(&settings.models),
     HG_STRING("stages", &settings.plan, "A,B/C", "the signals that each stage adds"),
-    HG_STRING("doubt", &settings.doubt, "X,Y", "the share of clean text that each stage passes on"),
+    HG_STRING("doubt", &settings.passed_on, "X,Y",
+              "the share of clean text that each stage passes on"),
     HG_STRING("calibrate", &settings.calibrate, "FILE", "a stream of other clean texts"),
     HG_STRING("traffic", &settings.traffic, "FILE",
               "clean texts as they come, copies and all (default: those of --calibrate)"),

@@ -104,7 +104,7 @@ train() { with_parts guard-train -o guard.safetensors "$@" <"$(D)/features.hgs";
         | length > 10 and (map(select(.)) | length) > 0.8 * length' out.jsonl
 }
 
-@test "guard-predict: dear signals are measured only for texts in doubt" {
+@test "guard-predict: costly signals are measured only for texts in doubt" {
     train --stages margin/masking/subnetwork --doubt 0.3,0.1
     guard-predict --detector guard.safetensors <"$(D)/calibrate.hgs" | records '
         all(has("subnetwork") == (.stage == 3) and has("masking") == (.stage > 1 or .flagged))

@@ -106,15 +106,15 @@ static hg_str any_known(hg_extractor *x, hg_str word, hg_dictionary *found, hg_r
     return drawn;
 }
 
-static hg_str rewrite(hg_extractor *x, const hg_guard_text *e, size_t side, chooser *choose,
+static hg_str rewrite(hg_extractor *x, const hg_guard_text *item, size_t side, chooser *choose,
                       hg_dictionary *found)
 {
-    hg_str text = e->texts[side];
+    hg_str text = item->texts[side];
     if (!text.data)
         return text;
     hg_random random = {hg_str_hash(text, x->models->request.seed)};
     size_t copied = x->bytes.size = 0;
-    for (const hg_guard_word *word = e->words; word < e->words + e->word_count; word++) {
+    for (const hg_guard_word *word = item->words; word < item->words + item->word_count; word++) {
         hg_str other = word->side == side && word->span.end ? choose(x, word->lower, found, &random)
                                                             : (hg_str){};
         if (!other.data)
@@ -140,10 +140,10 @@ static void substitute(hg_extractor *x, hg_guard_texts all, chooser *choose, con
     const float **logits = hg_extractor_repredict(x, all, texts);
     size_t classes = hg_extractor_classes(x);
     for (size_t i = 0; i < all.count; i++) {
-        const hg_guard_text *e = all.items[i];
-        double fall = hg_probability(e->logits, classes, e->pred) -
-                      hg_probability(logits[i], classes, e->pred);
-        hg_record_set_float(e->rec, field, (float)fmax(fall, 0));
+        const hg_guard_text *item = all.items[i];
+        double fall = hg_probability(item->logits, classes, item->pred) -
+                      hg_probability(logits[i], classes, item->pred);
+        hg_record_set_float(item->rec, field, (float)fmax(fall, 0));
     }
 }
 
@@ -179,11 +179,11 @@ int hg_measure_disp(hg_extractor *x, hg_guard_texts all, hg_error *err)
     const hg_token_span **words = hg_extractor_array(x, all.count, const hg_token_span *);
     size_t tokens = 0;
     for (size_t i = 0; i < all.count; i++) {
-        const hg_guard_text *e = all.items[i];
-        sequences[i] = hg_extractor_encode(x, tagger, e->texts);
+        const hg_guard_text *item = all.items[i];
+        sequences[i] = hg_extractor_encode(x, tagger, item->texts);
         if (hg_model_check_sequence(tagger->model, sequences[i], err) < 0)
             return hg_context(err, "--tagger");
-        words[i] = hg_extractor_align(x, tagger, e);
+        words[i] = hg_extractor_align(x, tagger, item);
         tokens += sequences[i].length;
     }
     float *logits = hg_extractor_array(x, 2 * tokens, float);

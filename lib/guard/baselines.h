@@ -4,7 +4,7 @@
 
 #include "guard/signals.h"
 
-/* Once the set of models has its classifier and profile. */
+/* Once the classifier and the profile are open. */
 [[nodiscard]] int hg_substitutes_open(hg_guard_models *models, hg_error *err);
 
 hg_measure_signal hg_measure_fgws, hg_measure_nws, hg_measure_disp, hg_measure_freelb;

@@ -41,36 +41,36 @@ hg_sequence hg_extractor_encode(hg_extractor *x, hg_text_model *m, const hg_str 
 }
 
 const hg_token_span *hg_extractor_align(hg_extractor *x, const hg_text_model *m,
-                                        const hg_guard_text *e)
+                                        const hg_guard_text *item)
 {
-    hg_token_span *spans = hg_extractor_array(x, e->word_count, hg_token_span);
-    hg_subject_align(&e->subject, &m->tokens, spans);
+    hg_token_span *spans = hg_extractor_array(x, item->word_count, hg_token_span);
+    hg_subject_align(&item->subject, &m->tokens, spans);
     return spans;
 }
 
-static void split_words(hg_extractor *x, hg_guard_text *e)
+static void split_words(hg_extractor *x, hg_guard_text *item)
 {
-    hg_subject_set(&x->subject, (hg_query){{e->texts[0], e->texts[1]}});
-    e->subject = x->subject;
-    e->word_count = x->subject.words.count;
-    e->subject.words.items = hg_extractor_array(x, e->word_count, hg_str);
-    e->words = hg_extractor_array(x, e->word_count, hg_guard_word);
-    for (size_t i = 0; i < e->word_count; i++) {
-        hg_str word = e->subject.words.items[i] = x->subject.words.items[i];
-        e->words[i] = (hg_guard_word){word, hg_word_in_case(&x->arena, word, HG_LOWER_CASE),
-                                      .side = hg_side_of(&e->subject, i)};
+    hg_subject_set(&x->subject, (hg_query){{item->texts[0], item->texts[1]}});
+    item->subject = x->subject;
+    item->word_count = x->subject.words.count;
+    item->subject.words.items = hg_extractor_array(x, item->word_count, hg_str);
+    item->words = hg_extractor_array(x, item->word_count, hg_guard_word);
+    for (size_t i = 0; i < item->word_count; i++) {
+        hg_str word = item->subject.words.items[i] = x->subject.words.items[i];
+        item->words[i] = (hg_guard_word){word, hg_word_in_case(&x->arena, word, HG_LOWER_CASE),
+                                         .side = hg_side_of(&item->subject, i)};
     }
 }
 
-static void count_pieces(hg_extractor *x, hg_guard_text *e)
+static void count_pieces(hg_extractor *x, hg_guard_text *item)
 {
     hg_text_model *m = &x->slots[HG_CLASSIFIER];
-    hg_tokenize(m->tokenizer, e->texts, INT32_MAX, &m->tokens);
-    const hg_token_span *spans = hg_extractor_align(x, m, e);
-    for (size_t i = 0; i < e->word_count; i++) {
-        e->words[i].pieces = spans[i].end - spans[i].begin;
+    hg_tokenize(m->tokenizer, item->texts, INT32_MAX, &m->tokens);
+    const hg_token_span *spans = hg_extractor_align(x, m, item);
+    for (size_t i = 0; i < item->word_count; i++) {
+        item->words[i].pieces = spans[i].end - spans[i].begin;
         for (size_t token = spans[i].begin; token < spans[i].end; token++)
-            e->words[i].last_id = HG_MAX(e->words[i].last_id, m->tokens.ids.items[token]);
+            item->words[i].last_id = HG_MAX(item->words[i].last_id, m->tokens.ids.items[token]);
     }
 }
 
@@ -85,19 +85,19 @@ hg_guard_text *hg_guard_text_of(hg_extractor *x, const hg_str texts[2], hg_error
 
 hg_guard_text *hg_guard_text_new(hg_extractor *x, hg_record *rec, hg_error *err)
 {
-    hg_guard_text *e = hg_extractor_array(x, 1, hg_guard_text);
-    *e = (hg_guard_text){.rec = rec};
-    if (hg_record_get_texts(rec, e->texts, err) < 0)
+    hg_guard_text *item = hg_extractor_array(x, 1, hg_guard_text);
+    *item = (hg_guard_text){.rec = rec};
+    if (hg_record_get_texts(rec, item->texts, err) < 0)
         return nullptr;
     hg_text_model *m = &x->slots[HG_CLASSIFIER];
-    split_words(x, e);
-    count_pieces(x, e);
-    e->sequence = hg_extractor_encode(x, m, e->texts);
-    e->truncated = m->tokens.truncated;
-    const hg_token_span *spans = hg_extractor_align(x, m, e);
-    for (size_t i = 0; i < e->word_count; i++)
-        e->words[i].span = spans[i];
-    return hg_model_check_sequence(m->model, e->sequence, err) < 0 ? nullptr : e;
+    split_words(x, item);
+    count_pieces(x, item);
+    item->sequence = hg_extractor_encode(x, m, item->texts);
+    item->truncated = m->tokens.truncated;
+    const hg_token_span *spans = hg_extractor_align(x, m, item);
+    for (size_t i = 0; i < item->word_count; i++)
+        item->words[i].span = spans[i];
+    return hg_model_check_sequence(m->model, item->sequence, err) < 0 ? nullptr : item;
 }
 
 static int classify_pass(hg_extractor *x, hg_guard_text **items, const hg_sequence *sequences,
@@ -111,15 +111,15 @@ static int classify_pass(hg_extractor *x, hg_guard_text **items, const hg_sequen
     memcpy(logits, hg_session_forward(x->slots[HG_CLASSIFIER].session, &pass),
            count * classes * sizeof *logits);
     for (size_t i = 0; i < count; i++) {
-        hg_guard_text *e = items[i];
-        e->logits = logits + i * classes;
-        e->state = states + (i + 1) * stride - model->shape.hidden_size;
-        if (hg_record_set_prediction(e->rec, model, e->logits, err) < 0)
+        hg_guard_text *item = items[i];
+        item->logits = logits + i * classes;
+        item->state = states + (i + 1) * stride - model->shape.hidden_size;
+        if (hg_record_set_prediction(item->rec, model, item->logits, err) < 0)
             return -1;
-        hg_record_set_bool(e->rec, "truncated", e->truncated);
-        e->pred = hg_top_class(e->logits, classes);
-        e->runner_up = hg_runner_up(e->logits, classes, e->pred);
-        e->margin = hg_margin_of(e->logits, classes, e->pred);
+        hg_record_set_bool(item->rec, "truncated", item->truncated);
+        item->pred = hg_top_class(item->logits, classes);
+        item->runner_up = hg_runner_up(item->logits, classes, item->pred);
+        item->margin = hg_margin_of(item->logits, classes, item->pred);
     }
     return 0;
 }

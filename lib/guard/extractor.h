@@ -27,7 +27,7 @@ typedef struct {
     const float *logits;
     const float *state;     /* the first token's, after the last layer */
     size_t pred, runner_up; /* the top class and the next */
-    double margin;          /* the lead of one over the other */
+    double margin;          /* the difference of their logits */
 } hg_guard_text;
 
 typedef struct {
@@ -70,7 +70,7 @@ hg_guard_text *hg_guard_text_of(hg_extractor *x, const hg_str texts[2], hg_error
 hg_sequence hg_extractor_encode(hg_extractor *x, hg_text_model *m, const hg_str texts[2]);
 /* The tokens of each of the text's words, among those that `m` has just encoded. */
 const hg_token_span *hg_extractor_align(hg_extractor *x, const hg_text_model *m,
-                                        const hg_guard_text *e);
+                                        const hg_guard_text *item);
 /* Returns logits[count][classes]. */
 const float *hg_extractor_predict(hg_extractor *x, hg_text_model *m, const hg_sequence *sequences,
                                   size_t count);

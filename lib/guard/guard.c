@@ -127,7 +127,8 @@ int hg_guard_score(const hg_guard *guard, hg_extractor *x, hg_guard_texts all, h
         const hg_guard_stage *stage = &guard->stages[number];
         size_t left = 0;
         for (size_t i = 0; i < open.count; i++)
-            if (scores[places[i]] > stage->doubt_from && scores[places[i]] < stage->doubt_to) {
+            if (scores[places[i]] > stage->uncertain_from &&
+                scores[places[i]] < stage->uncertain_to) {
                 open.items[left] = open.items[i];
                 places[left++] = places[i];
             }

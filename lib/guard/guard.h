@@ -1,5 +1,5 @@
-/* The default detector: a cascade whose every stage adds dearer signals, and sees only the texts
- * that the stage before left in doubt. A text's score is that of the last stage it reached. */
+/* The default detector: a cascade whose every stage adds costlier signals, and sees only the texts
+ * that the stage before left uncertain. A text's score is that of the last stage it reached. */
 #ifndef HG_GUARD_GUARD_H
 #define HG_GUARD_GUARD_H
 
@@ -15,7 +15,7 @@ constexpr double HG_HIGHEST_RATE = 0.5;
 typedef struct {
     size_t signal_count, width; /* its own and those of earlier stages */
     hg_forest forest;
-    double doubt_from, doubt_to; /* scores strictly between go on to the next stage */
+    double uncertain_from, uncertain_to; /* scores strictly between go on to the next stage */
 } hg_guard_stage;
 
 /* Start it zeroed, and free it even after a failure. Any number of threads may share it. */
@@ -34,8 +34,7 @@ typedef struct {
 
 /* From a plan such as "margin,rarity/masking": the signals that each stage adds. */
 [[nodiscard]] int hg_guard_plan(hg_guard *guard, hg_str plan, hg_error *err);
-/* Once its set of models is open: gives each feature its recipe, or fails if it was made from other
- * files. */
+/* Once its models are open: gives each feature its recipe, or fails if other files made it. */
 [[nodiscard]] int hg_guard_bind(hg_guard *guard, hg_error *err);
 /* Once the features have their sizes. */
 void hg_guard_set_widths(hg_guard *guard);
@@ -67,7 +66,7 @@ void hg_guard_mark_error(hg_record *rec);
 typedef struct {
     hg_guard_models_request models;
     const char *plan;
-    const char *doubt;     /* for each stage but the last, the share of clean text to pass on */
+    const char *passed_on; /* the share of clean text, for each stage but the last */
     const char *calibrate; /* a stream of clean text, or nullptr */
     const char *traffic;   /* one with its copies, or nullptr if `calibrate` has them */
     double rate;

@@ -58,9 +58,9 @@ static size_t list_numbers(hg_guard *guard, number *numbers)
     numbers[count++] = (number){"threshold", &guard->threshold};
     numbers[count++] = (number){"false_alarm_rate", &guard->rate};
     for (size_t i = 0; i + 1 < guard->stage_count; i++) {
-        numbers[count].value = &guard->stages[i].doubt_from;
+        numbers[count].value = &guard->stages[i].uncertain_from;
         snprintf(numbers[count++].key, sizeof numbers->key, "doubt_from.%zu", i + 1);
-        numbers[count].value = &guard->stages[i].doubt_to;
+        numbers[count].value = &guard->stages[i].uncertain_to;
         snprintf(numbers[count++].key, sizeof numbers->key, "doubt_to.%zu", i + 1);
     }
     return count;

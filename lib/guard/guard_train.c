@@ -12,7 +12,7 @@ constexpr int LEAST_OF_EACH = 8;
 typedef struct {
     const hg_guard_settings *settings;
     hg_guard guard;
-    double doubt[HG_MAX_STAGES];
+    double passed_on[HG_MAX_STAGES];
     hg_examples examples;
     hg_kin trained;
     size_t clean;
@@ -24,10 +24,10 @@ static int read_plan(training *t, hg_error *err)
     hg_guard *guard = &t->guard;
     if (hg_guard_plan(guard, hg_str_of(t->settings->plan), err) < 0)
         return hg_context(err, "--stages");
-    hg_str rest = hg_str_of(t->settings->doubt), share;
+    hg_str rest = hg_str_of(t->settings->passed_on), share;
     for (size_t i = 0; i + 1 < guard->stage_count; i++)
-        if (!hg_str_split(&rest, ',', &share) || !hg_str_to_real(share, &t->doubt[i]) ||
-            t->doubt[i] < 0 || t->doubt[i] > 1)
+        if (!hg_str_split(&rest, ',', &share) || !hg_str_to_real(share, &t->passed_on[i]) ||
+            t->passed_on[i] < 0 || t->passed_on[i] > 1)
             return hg_misuse(err, "--doubt takes a share from 0 to 1 for each stage but the last");
     for (size_t i = 0; i < guard->signals.count; i++)
         if (hg_features_name(&guard->features, hg_str_of(guard->signals.items[i]->name), err) < 0)
@@ -99,21 +99,20 @@ static size_t score_held_out(const training *t, const hg_forest *forest, const b
     return open;
 }
 
-/* Doubt covers the most suspect share of clean text. A score above all of it needs no more proof.
- */
-static void find_doubt(const training *t, hg_guard_stage *stage, double share, bool *settled)
+/* Passes on the most suspect share of clean text. A score above all of it needs no more proof. */
+static void find_uncertain(const training *t, hg_guard_stage *stage, double share, bool *settled)
 {
     size_t count = t->examples.list.count;
     double *scores = hg_alloc(2 * count, sizeof *scores), *sorted = scores + count;
     size_t open = score_held_out(t, &stage->forest, settled, scores, sorted);
     size_t passed = (size_t)round(share * (double)t->clean);
     if (passed) {
-        stage->doubt_from = passed < open ? sorted[open - passed - 1] : -HG_SCORE_LIMIT;
-        stage->doubt_to =
+        stage->uncertain_from = passed < open ? sorted[open - passed - 1] : -HG_SCORE_LIMIT;
+        stage->uncertain_to =
             open && share < 1 ? nextafter(sorted[open - 1], INFINITY) : HG_SCORE_LIMIT;
     }
     for (size_t i = 0; i < count; i++)
-        settled[i] |= !passed || scores[i] <= stage->doubt_from;
+        settled[i] |= !passed || scores[i] <= stage->uncertain_from;
     free(scores);
 }
 
@@ -127,7 +126,7 @@ static void fit_stages(training *t)
         stage->forest = hg_forest_add(&guard->parameters, stage->width, i + 1);
         hg_parameters_allocate(&guard->parameters);
         if (i + 1 < guard->stage_count)
-            find_doubt(t, stage, t->doubt[i], settled);
+            find_uncertain(t, stage, t->passed_on[i], settled);
         fit(t, &stage->forest, FOLDS);
     }
     free(settled);

@@ -10,30 +10,31 @@ constexpr int MASKED = 3;
 
 typedef struct {
     const hg_guard_word *words[MASKED]; /* the steepest first */
-    double slopes[MASKED], total;
+    double norms[MASKED], total;
     size_t count;
 } steepest;
 
-static void rank(steepest *top, const hg_guard_word *word, double slope)
+static void rank(steepest *top, const hg_guard_word *word, double norm)
 {
-    top->total += slope;
+    top->total += norm;
     size_t place = top->count;
     top->count += top->count < MASKED;
-    for (; place && slope > top->slopes[place - 1]; place--)
+    for (; place && norm > top->norms[place - 1]; place--)
         if (place < MASKED) {
             top->words[place] = top->words[place - 1];
-            top->slopes[place] = top->slopes[place - 1];
+            top->norms[place] = top->norms[place - 1];
         }
     if (place < MASKED) {
         top->words[place] = word;
-        top->slopes[place] = slope;
+        top->norms[place] = norm;
     }
 }
 
-static steepest find_steepest(const hg_extractor *x, const hg_guard_text *e, const float *gradient)
+static steepest find_steepest(const hg_extractor *x, const hg_guard_text *item,
+                              const float *gradient)
 {
     steepest top = {};
-    for (const hg_guard_word *word = e->words; word < e->words + e->word_count; word++)
+    for (const hg_guard_word *word = item->words; word < item->words + item->word_count; word++)
         if (word->span.end)
             rank(&top, word,
                  hg_text_model_gradient_norm(&x->slots[HG_CLASSIFIER], gradient, word->span));
@@ -75,57 +76,57 @@ static hg_sequence hide(hg_extractor *x, hg_sequence whole, hg_token_span word)
     return (hg_sequence){.tokens = tokens, .segments = segments, .length = length};
 }
 
-enum { LEAD, SHARE, FREQUENCY, PIECES, LAST_ID, LEANING, PER_WORD };
-enum { STEEPNESS, FALL, MEAN_LEAD, WORST };
+enum { MARGIN, SHARE, FREQUENCY, PIECES, LAST_ID, LEANING, PER_WORD };
+enum { STEEPNESS, FALL, MEAN_MARGIN, WORST };
 constexpr int FIRST = WORST + PER_WORD;
 constexpr int VALUES = FIRST + MASKED * PER_WORD;
 
-static void describe(const hg_extractor *x, const hg_guard_text *e, const steepest *top,
-                     size_t place, double lead, float *values)
+static void describe(const hg_extractor *x, const hg_guard_text *item, const steepest *top,
+                     size_t place, double margin, float *values)
 {
     const hg_profile *profile = &x->models->profile;
     const hg_guard_word *word = top->words[place];
-    values[LEAD] = (float)lead;
-    values[SHARE] = top->total > 0 ? (float)(top->slopes[place] / top->total) : 0;
+    values[MARGIN] = (float)margin;
+    values[SHARE] = top->total > 0 ? (float)(top->norms[place] / top->total) : 0;
     values[FREQUENCY] = (float)log1p(hg_profile_frequency(profile, word->lower));
     values[PIECES] = (float)word->pieces;
     values[LAST_ID] = log1pf((float)word->last_id);
-    values[LEANING] = (float)hg_profile_leaning(profile, word->lower, e->pred, e->runner_up);
+    values[LEANING] = (float)hg_profile_leaning(profile, word->lower, item->pred, item->runner_up);
 }
 
 /* The pivotal words are those whose hiding changes the class, or else the one that comes nearest.
  */
-static void set_pivotal(hg_extractor *x, const hg_guard_text *e, const steepest *top,
-                        const double *leads, size_t worst)
+static void set_pivotal(hg_extractor *x, const hg_guard_text *item, const steepest *top,
+                        const double *margins, size_t worst)
 {
     size_t count = 0;
     for (size_t i = 0; i < top->count; i++)
-        count += leads[i] < 0 || i == worst;
+        count += margins[i] < 0 || i == worst;
     x->bytes.size = 0;
     hg_pack_array(&x->bytes, count);
     for (size_t i = 0; i < top->count; i++)
-        if (leads[i] < 0 || i == worst)
+        if (margins[i] < 0 || i == worst)
             hg_pack_text(&x->bytes, top->words[i]->text);
-    hg_record_set_packed(e->rec, hg_str_of("pivotal"), hg_buffer_str(&x->bytes));
+    hg_record_set_packed(item->rec, hg_str_of("pivotal"), hg_buffer_str(&x->bytes));
 }
 
-static void set_masking(hg_extractor *x, const hg_guard_text *e, const steepest *top,
+static void set_masking(hg_extractor *x, const hg_guard_text *item, const steepest *top,
                         const float *logits)
 {
     size_t classes = hg_extractor_classes(x), worst = 0;
-    float values[VALUES] = {[STEEPNESS] = (float)log1p(top->slopes[0])};
-    double leads[MASKED] = {e->margin};
+    float values[VALUES] = {[STEEPNESS] = (float)log1p(top->norms[0])};
+    double margins[MASKED] = {item->margin};
     for (size_t i = 0; i < top->count; i++) {
-        leads[i] = hg_margin_of(logits + i * classes, classes, e->pred);
-        worst = leads[i] < leads[worst] ? i : worst;
-        values[MEAN_LEAD] += (float)(leads[i] / (double)top->count);
-        describe(x, e, top, i, leads[i], values + FIRST + i * PER_WORD);
+        margins[i] = hg_margin_of(logits + i * classes, classes, item->pred);
+        worst = margins[i] < margins[worst] ? i : worst;
+        values[MEAN_MARGIN] += (float)(margins[i] / (double)top->count);
+        describe(x, item, top, i, margins[i], values + FIRST + i * PER_WORD);
     }
-    values[FALL] = (float)(e->margin - leads[worst]);
+    values[FALL] = (float)(item->margin - margins[worst]);
     if (top->count)
-        describe(x, e, top, worst, leads[worst], values + WORST);
-    hg_record_set_floats(e->rec, "masking", values, VALUES);
-    set_pivotal(x, e, top, leads, worst);
+        describe(x, item, top, worst, margins[worst], values + WORST);
+    hg_record_set_floats(item->rec, "masking", values, VALUES);
+    set_pivotal(x, item, top, margins, worst);
 }
 
 int hg_measure_masking(hg_extractor *x, hg_guard_texts all, hg_error *)

@@ -7,7 +7,7 @@
 
 /* Words are counted in every text, but the density needs no more than an even sample. */
 constexpr int MOST_STATES = 4096;
-constexpr int ROUND = 64;
+constexpr int BATCH = 64;
 
 typedef struct {
     hg_profile profile;
@@ -15,33 +15,33 @@ typedef struct {
     hg_extractor *extractor;
     hg_random random;
     size_t seen;
-    float *states; /* [MOST_STATES][width] */
+    float *states; /* [MOST_STATES][hidden_size] */
     size_t targets[MOST_STATES];
 } training;
 
-static void learn(training *t, const hg_guard_text *e)
+static void learn(training *t, const hg_guard_text *item)
 {
-    for (size_t i = 0; i < e->word_count; i++)
-        if (e->words[i].text.size <= HG_LONGEST_WORD)
-            hg_profile_count(&t->profile, e->words[i].lower, e->pred);
+    for (size_t i = 0; i < item->word_count; i++)
+        if (item->words[i].text.size <= HG_LONGEST_WORD)
+            hg_profile_count(&t->profile, item->words[i].lower, item->pred);
     const hg_shape *shape = &t->models.slots[HG_CLASSIFIER].model->shape;
     size_t slot = t->seen < MOST_STATES ? t->seen : hg_random_below(&t->random, t->seen + 1);
     t->seen++;
     if (slot >= MOST_STATES)
         return;
-    memcpy(t->states + slot * shape->hidden_size, e->state, shape->hidden_size * sizeof(float));
-    t->targets[slot] = e->pred;
+    memcpy(t->states + slot * shape->hidden_size, item->state, shape->hidden_size * sizeof(float));
+    t->targets[slot] = item->pred;
 }
 
 /* 1 if there may be more records, 0 at the end, or -1. */
-static int learn_round(training *t, hg_reader *reader, hg_error *err)
+static int learn_batch(training *t, hg_reader *reader, hg_error *err)
 {
-    hg_guard_text *items[ROUND];
+    hg_guard_text *items[BATCH];
     size_t count = 0;
     int got = 1;
     hg_extractor_reset(t->extractor);
     for (hg_record *rec;
-         count < ROUND && (got = hg_reader_next_good(reader, &t->extractor->arena, &rec, err)) > 0;)
+         count < BATCH && (got = hg_reader_next_good(reader, &t->extractor->arena, &rec, err)) > 0;)
         if (!(items[count++] = hg_guard_text_new(t->extractor, rec, err)))
             return hg_reader_blame(reader, rec, err);
     if (got < 0 || hg_extractor_classify(t->extractor, (hg_guard_texts){items, count}, err) < 0)
@@ -60,8 +60,8 @@ static int train(training *t, hg_reader *reader, const hg_job *job, hg_error *er
     hg_extractor_use_threads(t->extractor, job->threads);
     hg_progress progress = hg_progress_start(job->progress, "records", 0, 0);
     int got;
-    while ((got = learn_round(t, reader, err)) > 0)
-        hg_progress_add(&progress, ROUND);
+    while ((got = learn_batch(t, reader, err)) > 0)
+        hg_progress_add(&progress, BATCH);
     hg_progress_finish(&progress);
     if (got < 0)
         return -1;

@@ -7,7 +7,7 @@ constexpr int RECORD_BYTES = 8;
 typedef struct {
     const hg_signal_filter *filter;
     hg_extractor *extractor;
-    HG_VECTOR(hg_guard_text *) guard_texts;
+    HG_VECTOR(hg_guard_text *) texts;
 } worker;
 
 static int start(void *context, hg_header *header, hg_error *err)
@@ -28,27 +28,27 @@ static void free_worker(void *state)
 {
     worker *w = state;
     hg_extractor_free(w->extractor);
-    free((void *)w->guard_texts.items);
+    free((void *)w->texts.items);
     free(w);
 }
 
 static int accept_record(void *state, hg_record *rec, hg_error *err)
 {
     worker *w = state;
-    if (!w->guard_texts.count)
+    if (!w->texts.count)
         hg_extractor_reset(w->extractor);
-    hg_guard_text *guard_text = hg_guard_text_new(w->extractor, rec, err);
-    if (!guard_text)
+    hg_guard_text *text = hg_guard_text_new(w->extractor, rec, err);
+    if (!text)
         return -1;
-    hg_push(&w->guard_texts, guard_text);
+    hg_push(&w->texts, text);
     return 0;
 }
 
 static int step_batch(void *state, const hg_batch *, hg_error *err)
 {
     worker *w = state;
-    hg_guard_texts all = {w->guard_texts.items, w->guard_texts.count};
-    w->guard_texts.count = 0;
+    hg_guard_texts all = {w->texts.items, w->texts.count};
+    w->texts.count = 0;
     return w->filter->step(w->filter->context, w->extractor, all, err);
 }
 

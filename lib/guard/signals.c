@@ -14,25 +14,25 @@ static int measure_margin(hg_extractor *x, hg_guard_texts all, hg_error *err)
     return 0;
 }
 
-static void set_rarity(const hg_profile *profile, const hg_guard_text *e)
+static void set_rarity(const hg_profile *profile, const hg_guard_text *item)
 {
     enum { SPLIT, MOST_PIECES, UNSEEN, UNSEEN_SPLIT, UNSEEN_SHARE, LAST_ID, SHORTEST, VALUES };
     float values[VALUES] = {[SHORTEST] = HG_LONGEST_WORD};
-    for (const hg_guard_word *word = e->words; word < e->words + e->word_count; word++) {
+    for (const hg_guard_word *word = item->words; word < item->words + item->word_count; word++) {
         bool unseen = hg_profile_frequency(profile, word->lower) == 0;
         bool split = word->pieces > 1 && !memchr(word->text.data, '-', word->text.size) &&
                      !memchr(word->text.data, '\'', word->text.size);
-        values[SPLIT] += (float)split / (float)e->word_count;
+        values[SPLIT] += (float)split / (float)item->word_count;
         values[MOST_PIECES] = fmaxf(values[MOST_PIECES], split ? (float)word->pieces : 1);
         values[UNSEEN] += (float)unseen;
         values[UNSEEN_SPLIT] += (float)(unseen && split);
-        values[UNSEEN_SHARE] += (float)unseen / (float)e->word_count;
+        values[UNSEEN_SHARE] += (float)unseen / (float)item->word_count;
         values[LAST_ID] = fmaxf(values[LAST_ID], log1pf((float)word->last_id));
         if (unseen && split)
             values[SHORTEST] =
                 fminf(values[SHORTEST], (float)word->text.size / (float)word->pieces);
     }
-    hg_record_set_floats(e->rec, "rarity", values, VALUES);
+    hg_record_set_floats(item->rec, "rarity", values, VALUES);
 }
 
 static int measure_rarity(hg_extractor *x, hg_guard_texts all, hg_error *)
@@ -42,16 +42,16 @@ static int measure_rarity(hg_extractor *x, hg_guard_texts all, hg_error *)
     return 0;
 }
 
-enum { CHANGES, SUREST, UNKNOWN, LEAD, FALL, CORRECTION_VALUES };
+enum { CHANGES, SUREST, UNKNOWN, MARGIN, FALL, CORRECTION_VALUES };
 
-static void set_repair(hg_extractor *x, const hg_guard_text *e, const hg_corrected *results,
+static void set_repair(hg_extractor *x, const hg_guard_text *item, const hg_corrected *results,
                        float *values)
 {
     x->bytes.size = 0;
     hg_pack_array(&x->bytes, results[0].count + results[1].count);
-    for (size_t side = 0; side < 2 && e->texts[side].data; side++) {
+    for (size_t side = 0; side < 2 && item->texts[side].data; side++) {
         const hg_corrected *result = &results[side];
-        hg_record_set_text(e->rec, side ? "repaired2" : "repaired", result->text);
+        hg_record_set_text(item->rec, side ? "repaired2" : "repaired", result->text);
         values[CHANGES] += (float)result->count;
         values[UNKNOWN] += (float)result->unknown;
         for (size_t i = 0; i < result->count; i++) {
@@ -59,7 +59,7 @@ static void set_repair(hg_extractor *x, const hg_guard_text *e, const hg_correct
             hg_pack_text(&x->bytes, result->corrections[i].before);
         }
     }
-    hg_record_set_packed(e->rec, hg_str_of("misspelt"), hg_buffer_str(&x->bytes));
+    hg_record_set_packed(item->rec, hg_str_of("misspelt"), hg_buffer_str(&x->bytes));
 }
 
 static int measure_correction(hg_extractor *x, hg_guard_texts all, hg_error *)
@@ -73,12 +73,12 @@ static int measure_correction(hg_extractor *x, hg_guard_texts all, hg_error *)
         texts[i / 2][i % 2] = results[i].text;
     const float **logits = hg_extractor_repredict(x, all, texts);
     for (size_t i = 0; i < all.count; i++) {
-        const hg_guard_text *e = all.items[i];
-        double lead = hg_margin_of(logits[i], hg_extractor_classes(x), e->pred);
-        float values[CORRECTION_VALUES] = {[LEAD] = (float)lead,
-                                           [FALL] = (float)(e->margin - lead)};
-        set_repair(x, e, results + 2 * i, values);
-        hg_record_set_floats(e->rec, "correction", values, CORRECTION_VALUES);
+        const hg_guard_text *item = all.items[i];
+        double margin = hg_margin_of(logits[i], hg_extractor_classes(x), item->pred);
+        float values[CORRECTION_VALUES] = {[MARGIN] = (float)margin,
+                                           [FALL] = (float)(item->margin - margin)};
+        set_repair(x, item, results + 2 * i, values);
+        hg_record_set_floats(item->rec, "correction", values, CORRECTION_VALUES);
     }
     return 0;
 }
@@ -86,10 +86,10 @@ static int measure_correction(hg_extractor *x, hg_guard_texts all, hg_error *)
 static int measure_rde(hg_extractor *x, hg_guard_texts all, hg_error *)
 {
     for (size_t i = 0; i < all.count; i++) {
-        const hg_guard_text *e = all.items[i];
+        const hg_guard_text *item = all.items[i];
         hg_record_set_float(
-            e->rec, "rde",
-            (float)hg_density_surprise(&x->models->profile.density, e->state, e->pred));
+            item->rec, "rde",
+            (float)hg_density_surprise(&x->models->profile.density, item->state, item->pred));
     }
     return 0;
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-constexpr int ROUND = 64;
+constexpr int BATCH = 64;
 
 int hg_threshold_read(hg_threshold *t, const hg_guard_settings *settings, hg_error *err)
 {
@@ -53,16 +53,16 @@ int hg_threshold_choose(hg_threshold *t, const hg_kin *trained, hg_error *err)
 static int score(const hg_guard *guard, hg_extractor *x, const hg_census_entry *const *entries,
                  size_t count, double *scores, size_t *reached, hg_error *err)
 {
-    for (size_t done = 0; done < count; done += ROUND) {
-        hg_guard_text *items[ROUND];
-        hg_guard_texts round = {items, HG_MIN(count - done, ROUND)};
+    for (size_t done = 0; done < count; done += BATCH) {
+        hg_guard_text *items[BATCH];
+        hg_guard_texts batch = {items, HG_MIN(count - done, BATCH)};
         hg_extractor_reset(x);
-        for (size_t i = 0; i < round.count; i++)
+        for (size_t i = 0; i < batch.count; i++)
             if (!(items[i] = hg_guard_text_of(x, entries[done + i]->texts, err)))
                 return -1;
-        if (hg_guard_score(guard, x, round, 0, scores + done, err) < 0)
+        if (hg_guard_score(guard, x, batch, 0, scores + done, err) < 0)
             return -1;
-        for (size_t i = 0; i < round.count; i++)
+        for (size_t i = 0; i < batch.count; i++)
             for (int64_t stage = hg_record_value(items[i]->rec, "stage").integer; stage--;)
                 reached[stage]++;
     }

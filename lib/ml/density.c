@@ -12,11 +12,11 @@ constexpr int LANES = 8;
 constexpr double RIDGE = 1e-6;
 constexpr double LEAST_VARIANCE = 1e-12;
 
-hg_density hg_density_add(hg_parameters *set, size_t width, size_t classes, size_t landmarks,
+hg_density hg_density_add(hg_parameters *set, size_t hidden_size, size_t classes, size_t landmarks,
                           size_t components)
 {
     hg_density density;
-    density.landmarks = hg_parameters_add(set, HG_TABLE_ROLE, landmarks, width, "landmarks");
+    density.landmarks = hg_parameters_add(set, HG_TABLE_ROLE, landmarks, hidden_size, "landmarks");
     density.projection = hg_parameters_add(set, HG_TABLE_ROLE, components, landmarks, "projection");
     density.means = hg_parameters_add(set, HG_TABLE_ROLE, classes, components, "means");
     density.factors =
@@ -25,19 +25,19 @@ hg_density hg_density_add(hg_parameters *set, size_t width, size_t classes, size
 }
 
 /* The radial kernel, at scikit-learn's default width. */
-static double kernel(const float *a, const float *b, size_t width)
+static double kernel(const float *a, const float *b, size_t hidden_size)
 {
     float sums[LANES] = {};
     size_t i = 0;
-    for (; i + LANES <= width; i += LANES)
+    for (; i + LANES <= hidden_size; i += LANES)
         for (size_t j = 0; j < LANES; j++)
             sums[j] += (a[i + j] - b[i + j]) * (a[i + j] - b[i + j]);
     double squares = 0;
-    for (; i < width; i++)
+    for (; i < hidden_size; i++)
         squares += (double)(a[i] - b[i]) * (a[i] - b[i]);
     for (size_t j = 0; j < LANES; j++)
         squares += sums[j];
-    return exp(-squares / (double)width);
+    return exp(-squares / (double)hidden_size);
 }
 
 /* The centring of the kernel only shifts the result, so it is left to the means. */
@@ -177,7 +177,7 @@ static size_t rows_of_class(const size_t *targets, size_t count, size_t class_in
 }
 
 hg_density hg_density_fit(hg_parameters *set, const float *x, const size_t *targets, size_t count,
-                          size_t width, size_t classes)
+                          size_t hidden_size, size_t classes)
 {
     size_t *rows = hg_alloc(count, sizeof *rows), size = HG_MAX_COMPONENTS;
     for (size_t c = 0; c < classes; c++) {
@@ -185,16 +185,16 @@ hg_density hg_density_fit(hg_parameters *set, const float *x, const size_t *targ
         size = HG_MIN(size, supported);
     }
     size_t landmarks = HG_MIN(count, HG_MAX_LANDMARKS);
-    hg_density density = hg_density_add(set, width, classes, landmarks, size);
+    hg_density density = hg_density_add(set, hidden_size, classes, landmarks, size);
     hg_parameters_allocate(set);
     for (size_t i = 0; i < landmarks; i++)
-        memcpy(density.landmarks->matrix.values + i * width, x + i * count / landmarks * width,
-               width * sizeof *x);
+        memcpy(density.landmarks->matrix.values + i * hidden_size,
+               x + i * count / landmarks * hidden_size, hidden_size * sizeof *x);
     find_components(&density);
 
     double *z = hg_alloc(count * size, sizeof *z);
     for (size_t i = 0; i < count; i++)
-        project(&density, x + i * width, z + i * size);
+        project(&density, x + i * hidden_size, z + i * size);
     for (size_t c = 0; c < classes; c++)
         concentrate(gaussian_of(&density, c), z, rows, rows_of_class(targets, count, c, rows));
     free(z);

@@ -1,4 +1,4 @@
-/* A text or pair to attack, and its words. */
+/* A text or pair to attack or to judge, and its words. */
 #ifndef HG_MODEL_SUBJECT_H
 #define HG_MODEL_SUBJECT_H
 

@@ -93,15 +93,16 @@ int hg_flip_run(const hg_flip *flip, const hg_model_batch *batch, float *first_t
                 hg_flipped *result, hg_error *err)
 {
     const hg_model *model = batch->model;
-    size_t width = hg_gate_count(model), classes = model->labels.count;
-    float *gates = hg_arena_alloc(batch->arena, batch->count * width, sizeof *gates);
+    size_t gate_count = hg_gate_count(model), classes = model->labels.count;
+    float *gates = hg_arena_alloc(batch->arena, batch->count * gate_count, sizeof *gates);
     size_t *targets = hg_arena_alloc(batch->arena, batch->count, sizeof *targets);
     for (size_t i = 0; i < batch->count; i++) {
         float *mask;
         if (read_subnetwork(model, batch->records[i], &mask, &targets[i], err) < 0)
             return -1;
-        for (size_t j = 0; j < width; j++)
-            gates[i * width + j] = flip->layers[j / model->shape.heads] ? 1 - mask[j] : mask[j];
+        for (size_t j = 0; j < gate_count; j++)
+            gates[i * gate_count + j] =
+                flip->layers[j / model->shape.heads] ? 1 - mask[j] : mask[j];
     }
     hg_pass pass = {.sequences = batch->sequences,
                     .count = batch->count,

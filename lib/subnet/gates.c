@@ -13,7 +13,7 @@ typedef struct {
     hg_session *session;
     hg_pass pass;
     const size_t *targets;
-    size_t width, classes;
+    size_t gate_count, classes;
     float *gates, *dgates, *dlogits, *trace;
 } problem;
 
@@ -69,7 +69,7 @@ static void clip_norm(double *gradient, size_t size, double most)
 static double evaluate(void *context, const double *x, double *gradient)
 {
     problem *job = context;
-    size_t count = job->pass.count, size = count * job->width;
+    size_t count = job->pass.count, size = count * job->gate_count;
     for (size_t i = 0; i < size; i++) {
         double gate = gate_at(job, x[i]);
         job->gates[i] = gate < NEGLIGIBLE ? 0 : (float)gate;
@@ -88,7 +88,7 @@ static double evaluate(void *context, const double *x, double *gradient)
     for (size_t i = 0; i < size; i++)
         gradient[i] = job->dgates[i] * slope_at(job, x[i]);
     for (size_t i = 0; over_p(job) && job->settings->clip > 0 && i < count; i++)
-        clip_norm(gradient + i * job->width, job->width, job->settings->clip);
+        clip_norm(gradient + i * job->gate_count, job->gate_count, job->settings->clip);
     return loss;
 }
 
@@ -96,16 +96,16 @@ static void observe(void *context, size_t step, const double *x)
 {
     const problem *job = context;
     for (size_t i = 0; job->trace && i < job->pass.count; i++) {
-        float *row = job->trace + (i * (job->settings->steps + 1) + step) * job->width;
-        for (size_t j = 0; j < job->width; j++)
-            row[j] = p_at(job, x[i * job->width + j]);
+        float *row = job->trace + (i * (job->settings->steps + 1) + step) * job->gate_count;
+        for (size_t j = 0; j < job->gate_count; j++)
+            row[j] = p_at(job, x[i * job->gate_count + j]);
     }
 }
 
 static void solve(problem *job, double *x, float *p)
 {
     const hg_gate_settings *settings = job->settings;
-    hg_objective objective = {job->pass.count * job->width, job, evaluate, observe};
+    hg_objective objective = {job->pass.count * job->gate_count, job, evaluate, observe};
     hg_descent descent = {.minimiser = settings->minimiser,
                           .steps = settings->steps,
                           .step_size = settings->learning_rate,
@@ -114,7 +114,7 @@ static void solve(problem *job, double *x, float *p)
                           .most = 1 - MARGIN};
     descent.adam.epsilon = settings->epsilon;
     if (!over_p(job)) /* as long as Adam's first step: logit(p) moves 4 times as fast as p there */
-        descent.step_size *= 4 * sqrt((double)job->width);
+        descent.step_size *= 4 * sqrt((double)job->gate_count);
 
     for (size_t i = 0; i < objective.size; i++)
         x[i] = over_p(job) ? HG_GATE_START : logit(HG_GATE_START);
@@ -130,12 +130,12 @@ void hg_gates_optimise(const hg_model_batch *batch, const hg_gate_settings *sett
 {
     problem job = {.settings = settings,
                    .session = batch->session,
-                   .width = hg_gate_count(batch->model),
+                   .gate_count = hg_gate_count(batch->model),
                    .classes = batch->model->labels.count};
     size_t together = over_p(&job) ? batch->count : 1; /* a line search would couple the inputs */
-    double *x = hg_arena_alloc(batch->arena, together * job.width, sizeof *x);
-    job.gates = hg_arena_alloc(batch->arena, together * job.width, sizeof(float));
-    job.dgates = hg_arena_alloc(batch->arena, together * job.width, sizeof(float));
+    double *x = hg_arena_alloc(batch->arena, together * job.gate_count, sizeof *x);
+    job.gates = hg_arena_alloc(batch->arena, together * job.gate_count, sizeof(float));
+    job.dgates = hg_arena_alloc(batch->arena, together * job.gate_count, sizeof(float));
     job.dlogits = hg_arena_alloc(batch->arena, together * job.classes, sizeof(float));
     for (size_t first = 0; first < batch->count; first += together) {
         job.pass = (hg_pass){.sequences = batch->sequences + first,
@@ -144,7 +144,7 @@ void hg_gates_optimise(const hg_model_batch *batch, const hg_gate_settings *sett
                              .gating = settings->gating,
                              .same_sequences = together == batch->count};
         job.targets = targets + first;
-        job.trace = trace ? trace + first * (settings->steps + 1) * job.width : nullptr;
-        solve(&job, x, p + first * job.width);
+        job.trace = trace ? trace + first * (settings->steps + 1) * job.gate_count : nullptr;
+        solve(&job, x, p + first * job.gate_count);
     }
 }

@@ -15,7 +15,7 @@ typedef struct {
     HG_VECTOR(hg_sequence) sequences;
     size_t done;
     hg_session **sessions; /* one a thread */
-    float *states;         /* [head][record][width] */
+    float *states;         /* [head][record][hidden_size] */
     size_t *targets;
     double *agreement; /* one a head */
 } training;
@@ -37,17 +37,17 @@ static int read_sequences(training *t, hg_reader *reader, hg_error *err)
 
 static void encode_pass(const training *t, hg_session *session, size_t first, size_t count)
 {
-    size_t layers = t->model->shape.layers, width = t->model->shape.hidden_size;
+    size_t layers = t->model->shape.layers, hidden_size = t->model->shape.hidden_size;
     size_t classes = t->model->labels.count;
-    float *first_tokens = hg_alloc(count * layers * width, sizeof *first_tokens);
+    float *first_tokens = hg_alloc(count * layers * hidden_size, sizeof *first_tokens);
     hg_pass pass = {
         .sequences = t->sequences.items + first, .count = count, .first_tokens = first_tokens};
     const float *logits = hg_session_forward(session, &pass);
     for (size_t i = 0; i < count; i++) {
         t->targets[first + i] = hg_top_class(logits + i * classes, classes);
         for (size_t layer = 0; layer + 1 < layers; layer++)
-            memcpy(t->states + (layer * t->sequences.count + first + i) * width,
-                   first_tokens + (i * layers + layer) * width, width * sizeof(float));
+            memcpy(t->states + (layer * t->sequences.count + first + i) * hidden_size,
+                   first_tokens + (i * layers + layer) * hidden_size, hidden_size * sizeof(float));
     }
     free(first_tokens);
 }

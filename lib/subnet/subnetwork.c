@@ -11,7 +11,7 @@ constexpr double BETA_STEP = 0.2;
 typedef struct {
     const hg_model_batch *batch;
     const hg_subnetwork_settings *settings;
-    size_t width;
+    size_t gate_count;
     size_t *targets;
     float *p, *masks, *trace;
     double *betas;
@@ -26,12 +26,12 @@ static double strength(const hg_subnetwork_settings *settings, float p)
 void hg_mask_of(const hg_subnetwork_settings *settings, const hg_shape *shape, const float *p,
                 double beta, float *mask)
 {
-    size_t width = shape->layers * shape->heads;
-    double bar = beta * strength(settings, p[hg_top_class(p, width)]);
-    for (size_t i = 0; i < width; i++)
+    size_t gate_count = shape->layers * shape->heads;
+    double bar = beta * strength(settings, p[hg_top_class(p, gate_count)]);
+    for (size_t i = 0; i < gate_count; i++)
         mask[i] = strength(settings, p[i]) >= bar ? 1 : 0;
     /* A layer with any head on has this one on already. */
-    for (size_t first = 0; first < width; first += shape->heads)
+    for (size_t first = 0; first < gate_count; first += shape->heads)
         mask[first + hg_top_class(p + first, shape->heads)] = 1;
 }
 
@@ -76,13 +76,13 @@ static size_t try_beta(const subnetworks *found, double beta, size_t *pending, s
                        bool same_sequences)
 {
     const hg_model_batch *batch = found->batch;
-    size_t width = found->width, classes = batch->model->labels.count, left = 0;
+    size_t gate_count = found->gate_count, classes = batch->model->labels.count, left = 0;
     hg_sequence *sequences = hg_arena_alloc(batch->arena, count, sizeof *sequences);
-    float *masks = hg_arena_alloc(batch->arena, count * width, sizeof *masks);
+    float *masks = hg_arena_alloc(batch->arena, count * gate_count, sizeof *masks);
     for (size_t i = 0; i < count; i++) {
         sequences[i] = batch->sequences[pending[i]];
-        hg_mask_of(found->settings, &batch->model->shape, found->p + pending[i] * width, beta,
-                   masks + i * width);
+        hg_mask_of(found->settings, &batch->model->shape, found->p + pending[i] * gate_count, beta,
+                   masks + i * gate_count);
     }
     hg_pass pass = {.sequences = sequences,
                     .count = count,
@@ -93,7 +93,8 @@ static size_t try_beta(const subnetworks *found, double beta, size_t *pending, s
     for (size_t i = 0; i < count; i++) {
         size_t input = pending[i];
         if (hg_top_class(logits + i * classes, classes) == found->targets[input]) {
-            memcpy(found->masks + input * width, masks + i * width, width * sizeof *masks);
+            memcpy(found->masks + input * gate_count, masks + i * gate_count,
+                   gate_count * sizeof *masks);
             found->betas[input] = beta;
         } else {
             pending[left++] = input;
@@ -112,7 +113,7 @@ static void settle(const subnetworks *found)
         pending[i] = i;
         found->betas[i] = 0;
     }
-    for (size_t i = 0; i < count * found->width; i++)
+    for (size_t i = 0; i < count * found->gate_count; i++)
         found->masks[i] = 1;
 
     bool same_sequences = settings->gates.minimiser == HG_ADAM;
@@ -129,16 +130,16 @@ static void settle(const subnetworks *found)
 static void store(const subnetworks *found, size_t input, hg_buffer *packed)
 {
     hg_record *rec = found->batch->records[input];
-    size_t width = found->width, rows = found->settings->gates.steps + 1;
+    size_t gate_count = found->gate_count, rows = found->settings->gates.steps + 1;
     const char *outdated[] = {"trace", "flip", "flip_target", "lw"};
     for (size_t i = 0; i < HG_COUNT(outdated); i++)
         hg_record_remove(rec, hg_str_of(outdated[i]));
 
-    int32_t *mask = hg_arena_alloc(found->batch->arena, width, sizeof *mask);
-    for (size_t i = 0; i < width; i++)
-        mask[i] = found->masks[input * width + i] != 0;
-    hg_record_set_floats(rec, "gates", found->p + input * width, width);
-    hg_record_set_ints(rec, "mask", mask, width);
+    int32_t *mask = hg_arena_alloc(found->batch->arena, gate_count, sizeof *mask);
+    for (size_t i = 0; i < gate_count; i++)
+        mask[i] = found->masks[input * gate_count + i] != 0;
+    hg_record_set_floats(rec, "gates", found->p + input * gate_count, gate_count);
+    hg_record_set_ints(rec, "mask", mask, gate_count);
     packed->size = 0;
     hg_pack_double(packed, found->betas[input]);
     hg_record_set_packed(rec, hg_str_of("beta"), hg_buffer_str(packed));
@@ -147,17 +148,17 @@ static void store(const subnetworks *found, size_t input, hg_buffer *packed)
     packed->size = 0;
     hg_pack_array(packed, rows);
     for (size_t row = 0; row < rows; row++)
-        hg_pack_floats(packed, found->trace + (input * rows + row) * width, width);
+        hg_pack_floats(packed, found->trace + (input * rows + row) * gate_count, gate_count);
     hg_record_set_packed(rec, hg_str_of("trace"), hg_buffer_str(packed));
 }
 
 int hg_subnetwork_step(const hg_model_batch *batch, const hg_subnetwork_settings *settings,
                        hg_error *err)
 {
-    size_t width = hg_gate_count(batch->model), size = batch->count * width;
+    size_t gate_count = hg_gate_count(batch->model), size = batch->count * gate_count;
     subnetworks found = {.batch = batch,
                          .settings = settings,
-                         .width = width,
+                         .gate_count = gate_count,
                          .targets = hg_arena_alloc(batch->arena, batch->count, sizeof(size_t)),
                          .p = hg_arena_alloc(batch->arena, size, sizeof(float)),
                          .masks = hg_arena_alloc(batch->arena, size, sizeof(float)),
@@ -171,7 +172,7 @@ int hg_subnetwork_step(const hg_model_batch *batch, const hg_subnetwork_settings
     for (size_t i = 0; i < size; i++)
         if (!isfinite(found.p[i]))
             return hg_fail(err, "record %" PRIu64 ": the gradient of a gate is not finite",
-                           batch->records[i / width]->position);
+                           batch->records[i / gate_count]->position);
     settle(&found);
 
     hg_buffer packed = {};

@@ -212,14 +212,14 @@ static void a_common_word_is_counted_past_the_reach_of_a_float(void **)
 /* GSL aborts on a matrix that it cannot factor. */
 static void a_density_fits_degenerate_states(void **)
 {
-    enum { COUNT = 40, WIDTH = 4 };
+    enum { COUNT = 40, HIDDEN_SIZE = 4 };
     const float spreads[] = {0, 1e-20F, 1e-3F, 3e38F};
     for (size_t kind = 0; kind < HG_COUNT(spreads); kind++) {
-        float x[COUNT * WIDTH];
+        float x[COUNT * HIDDEN_SIZE];
         for (size_t i = 0; i < HG_COUNT(x); i++)
-            x[i] = spreads[kind] * (float)((int)(i / WIDTH % 3) - 1);
+            x[i] = spreads[kind] * (float)((int)(i / HIDDEN_SIZE % 3) - 1);
         hg_parameters set = {};
-        hg_density density = hg_density_fit(&set, x, (size_t[COUNT]){1}, COUNT, WIDTH, 3);
+        hg_density density = hg_density_fit(&set, x, (size_t[COUNT]){1}, COUNT, HIDDEN_SIZE, 3);
         for (size_t class = 0; class < 3; class++)
             assert_true(isfinite(hg_density_surprise(&density, x, class)));
         hg_parameters_free(&set);
