@@ -94,8 +94,7 @@ static void describe(const hg_extractor *x, const hg_guard_text *item, const ste
     values[LEANING] = (float)hg_profile_leaning(profile, word->lower, item->pred, item->runner_up);
 }
 
-/* The pivotal words are those whose hiding changes the class, or else the one that comes nearest.
- */
+/* Pivotal words are those whose hiding changes the class, or else the one that comes nearest. */
 static void set_pivotal(hg_extractor *x, const hg_guard_text *item, const steepest *top,
                         const double *margins, size_t worst)
 {

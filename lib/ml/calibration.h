@@ -1,5 +1,4 @@
-/* A threshold that keeps to a false-alarm rate, with no assumption about the scores' distribution.
- */
+/* A threshold that keeps to a false-alarm rate, whatever the scores' distribution. */
 #ifndef HG_ML_CALIBRATION_H
 #define HG_ML_CALIBRATION_H
 

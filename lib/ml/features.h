@@ -29,8 +29,7 @@ typedef struct {
 [[nodiscard]] int hg_features_name(hg_features *features, hg_str list, hg_error *err);
 /* Takes the recipes from the stream that a detector will be trained on. */
 void hg_features_adopt(hg_features *features, const hg_header *header);
-/* Refuses a stream whose features were made another way. `owner` is as in hg_feature_recipe_expect.
- */
+/* Refuses a stream whose features were made another way, as hg_feature_recipe_expect does. */
 [[nodiscard]] int hg_features_expect(const hg_features *features, const hg_header *header,
                                      const char *owner, hg_error *err);
 /* Takes the sizes from a first record. */

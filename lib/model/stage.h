@@ -11,7 +11,7 @@
 /* The record's `tokens` and `segments`, checked against the model. */
 [[nodiscard]] int hg_record_get_sequence(const hg_record *rec, const hg_model *model,
                                          hg_sequence *sequence, hg_error *err);
-/* Declares `logits`, `pred`, `pred_label` and `confidence`, and notes the class names. */
+/* Declares `logits`, `pred`, `pred_label` and `confidence`, and names the classes. */
 void hg_declare_prediction(hg_header *header, const hg_model *model);
 /* Sets those fields. Fails if a logit is not finite. */
 [[nodiscard]] int hg_record_set_prediction(hg_record *rec, const hg_model *model,
