@@ -117,7 +117,8 @@ static int load_trees(hg_guard *guard, const hg_tensor tables[3], hg_error *err)
     assert_int_equal(hg_artefact_write(path, tables, 3, metadata, err), 0);
     json_decref(metadata);
     *guard = (hg_guard){};
-    hg_guard_models_request moved = {.model = {"tests/data/models/bert", HG_FP32}};
+    hg_guard_models_request moved = {
+        .model = {.name = "tests/data/models/bert", .precision = HG_FP32}};
     int rc = hg_guard_load(guard, path, &moved, err);
     unlink(path);
     return rc;
