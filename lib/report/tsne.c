@@ -91,33 +91,34 @@ double hg_tsne_divergence(const double *p, const double *y, size_t count)
     return count > 1 ? sum + log(total) : 0;
 }
 
-/* The pushes are gathered apart from the pulls, since their divisor is known only at the end. */
+/* The repulsive forces are gathered apart from the attractive, since their divisor is known only at
+ * the end. */
 void hg_tsne_gradient(const double *p, double exaggeration, const double *y, size_t count,
                       double *gradient)
 {
     typedef double xy [[gnu::vector_size(2 * sizeof(double))]];
     struct {
-        xy pull, push;
+        xy attractive, repulsive;
     } *forces = hg_alloc(count, sizeof *forces);
     double total = 0;
     for (size_t i = 0; i < count; i++) {
-        xy here = {y[2 * i], y[2 * i + 1]}, pull = {}, push = {};
+        xy here = {y[2 * i], y[2 * i + 1]}, attractive = {}, repulsive = {};
         for (size_t j = i + 1; j < count; j++, p++) {
             xy apart = here - (xy){y[2 * j], y[2 * j + 1]};
             double weight = kernel(apart[0], apart[1]);
             xy attraction = *p * weight * apart, repulsion = weight * weight * apart;
             total += weight;
-            pull += attraction;
-            push += repulsion;
-            forces[j].pull -= attraction;
-            forces[j].push -= repulsion;
+            attractive += attraction;
+            repulsive += repulsion;
+            forces[j].attractive -= attraction;
+            forces[j].repulsive -= repulsion;
         }
-        forces[i].pull += pull;
-        forces[i].push += push;
+        forces[i].attractive += attractive;
+        forces[i].repulsive += repulsive;
     }
     for (size_t i = 0; i < 2 * count; i++)
-        gradient[i] = 4 * (exaggeration * forces[i / 2].pull[i % 2] -
-                           (count > 1 ? forces[i / 2].push[i % 2] / (2 * total) : 0));
+        gradient[i] = 4 * (exaggeration * forces[i / 2].attractive[i % 2] -
+                           (count > 1 ? forces[i / 2].repulsive[i % 2] / (2 * total) : 0));
     free(forces);
 }
 

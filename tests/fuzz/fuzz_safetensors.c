@@ -170,7 +170,7 @@ static hg_tensor_file *open_original(const char *path)
 typedef struct {
     const hg_tensor_file *from;
     hg_tensor *tensors; /* a dropped one has no name */
-    json_t *notes, *config;
+    json_t *metadata, *config;
     hg_arena arena;
 } copy;
 
@@ -227,7 +227,7 @@ static void change(copy *c, hg_str line)
     const char *verb = next_word(c, &line), *name = next_word(c, &line);
     int32_t number = hg_dictionary_find(&c->from->names, hg_str_of(name));
     if (strcmp(verb, "note") == 0)
-        json_object_set_new(c->notes, name, json_string(hg_str_copy(&c->arena, line).data));
+        json_object_set_new(c->metadata, name, json_string(hg_str_copy(&c->arena, line).data));
     else if (strcmp(verb, "config") == 0)
         json_object_set_new(c->config, name,
                             json_loadb(line.data, line.size, JSON_DECODE_ANY, nullptr));
@@ -241,9 +241,9 @@ static void change_and_use(original *o, hg_str changes)
         o->file = open_original(o->path);
     hg_error err;
     size_t all = o->file->names.keys.count, kept = 0, changed = 0;
-    json_t *notes = json_object_get(o->file->header, "__metadata__");
+    json_t *metadata = json_object_get(o->file->header, "__metadata__");
     copy c = {.from = o->file,
-              .notes = notes ? json_copy(notes) : json_object(),
+              .metadata = metadata ? json_copy(metadata) : json_object(),
               .config = o->config ? hg_json_load(o->config, &err) : nullptr};
     c.tensors = memcpy(hg_arena_alloc(&c.arena, all, sizeof(hg_tensor)), o->file->tensors,
                        all * sizeof(hg_tensor));
@@ -256,10 +256,10 @@ static void change_and_use(original *o, hg_str changes)
 
     const char *path = fuzz_path("model.safetensors");
     EXPECT(!c.config || json_dump_file(c.config, fuzz_path("config.json"), 0) == 0);
-    EXPECT(
-        (hg_artefact_write(path, c.tensors, kept, c.notes, &err) == 0 && o->use(path, &err) == 0) ||
-        changed);
-    json_decref(c.notes);
+    EXPECT((hg_artefact_write(path, c.tensors, kept, c.metadata, &err) == 0 &&
+            o->use(path, &err) == 0) ||
+           changed);
+    json_decref(c.metadata);
     json_decref(c.config);
     hg_arena_free(&c.arena);
 }
