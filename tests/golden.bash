@@ -1,5 +1,5 @@
 # Compares JSON Lines on stdin with the goldens of tests/oracle/encoder.py, row for row.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016
 
 # logits_match GOLDEN TOLERANCE: and the class is the same wherever the margin exceeds 0.05.
 logits_match() {

@@ -29,7 +29,7 @@ void hg_say(const char *format, ...)
 }
 
 /* Of the count in hand. */
-static struct {
+static struct meter {
     uint64_t first;
     double started, last_shown;
     bool terminal, shown;
@@ -58,7 +58,7 @@ void hg_show_progress(const hg_progress *progress, hg_progress_event event)
 {
     double now = hg_now();
     if (event == HG_STARTED)
-        meter = (typeof(meter)){progress->done, now, now, .terminal = isatty(STDERR_FILENO)};
+        meter = (struct meter){progress->done, now, now, .terminal = isatty(STDERR_FILENO)};
     else if (event == HG_FINISHED
                  ? meter.shown || !meter.terminal
                  : now - meter.last_shown >= (meter.terminal ? REDRAW_SECONDS : LOG_SECONDS))

@@ -6,12 +6,12 @@
 #include "subnet/gates.h"
 
 /* What is compared with β times its largest value: the gate g, or p - 0.5. */
-typedef enum : int { HG_BY_GATE, HG_BY_DISPLACEMENT } hg_threshold;
+typedef enum : int { HG_BY_GATE, HG_BY_DISPLACEMENT } hg_mask_rule;
 #define HG_THRESHOLD_NAMES "gate|displacement"
 
 typedef struct {
     hg_gate_settings gates;
-    hg_threshold threshold;
+    hg_mask_rule threshold;
     double beta;
     bool trace;
 } hg_subnetwork_settings;

@@ -88,7 +88,7 @@ static void the_gate_is_the_papers(void **)
     }
 }
 
-static void assert_mask(hg_threshold rule, const float *p, double beta, const char *wanted)
+static void assert_mask(hg_mask_rule rule, const float *p, double beta, const char *wanted)
 {
     hg_subnetwork_settings settings = {HG_DEFAULT_GATE_SETTINGS, .threshold = rule};
     float mask[6];
