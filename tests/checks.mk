@@ -2,7 +2,7 @@
 # they run side by side and one failure hides no other.
 #
 #   make test [TESTS='tests/a.bats tests/unit/test_b.c']   needs no network and no data
-#   make test-sanitized [TESTS=...]                        the same under ASan and UBSan
+#   make test-sanitized [TESTS=...]                        those of C code, under ASan and UBSan
 #   make test-threads [TESTS=...]                          what has threads, under ThreadSanitizer
 #   make test-real [TESTS=...]                             real models, and data from DATA_DIR
 #   make test-peers                                        what needs PyTorch and pandas, from PyPI
@@ -38,8 +38,13 @@ TEST_ENV = env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL HEADGATE_BUILD=$(abspath $(BU
 test:
 	+@$(MAKE) $(EACH) $(TESTS:%=run/%)
 
+# These test make and shell code, by thousands of runs of programs that have tests of their own.
+SCRIPT_TESTS := $(wildcard tests/reproduce-*.bats) \
+	$(patsubst %,tests/%.bats,bench checks examples harden headgate manual shards)
+
+test-sanitized: TESTS := $(filter-out $(SCRIPT_TESTS),$(TESTS))
 test-sanitized:
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+	@$(MAKE) --no-print-directory test TESTS='$(TESTS)' BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
 
 # ThreadSanitizer may not cope with newer kernels' random addresses, so those are switched off where
 # that is allowed.

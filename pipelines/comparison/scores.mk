@@ -53,9 +53,9 @@ main.hgs: $(MAIN:=.signals.hgs) percentile $(call settings,SIXTEENTHS)
 	$(call step,Training the default detector)
 	guard-train $(WITH_MODEL) $(WITH_GUARD_MODELS) -o $@ < $<
 
-final.guard.safetensors: final.train.hgs calibrate.hgs $(GUARD_MODELS) .settings/places
+final.guard.safetensors: final.train.hgs calibrate.hgs $(GUARD_MODELS) .settings/places $(call settings,FPR)
 	$(call step,Training and calibrating the default detector)
-	guard-train $(WITH_MODEL) $(WITH_GUARD_MODELS) --calibrate calibrate.hgs -o $@ < $<
+	guard-train $(WITH_MODEL) $(WITH_GUARD_MODELS) --calibrate calibrate.hgs --fpr "$$FPR" -o $@ < $<
 
 %.advnet.safetensors: %.train.hgs %.valid.hgs
 	$(call step,Training the AdvNet detector with CutMix)

@@ -38,5 +38,5 @@ def rows(bench):
     yield run(bench, "`headgate reproduce ias PROFILE=smoke`", f"{tiny} TAGGER=models/bert")
     yield run(bench, "`headgate reproduce mtdnn PROFILE=smoke`", tiny)
     shorten_data(bench)
-    title = "`headgate comparison BUDGET=30 SET_SIZE=40 SIXTEENTHS=2`"
+    title = "`headgate comparison BUDGET=30 SET_SIZE=40 SIXTEENTHS=2 FPR=0.05`"
     yield run(bench, title, "MODEL=models/bert TAGGER=models/bert-bare DATA_DIR=short")

@@ -18,7 +18,7 @@ shorten() {
     ln -s "$SHARED"/{ias,attack-logs,advglue,counterfitted,misspellings} data
     rec-import "$ROOT/examples/reviews.tsv" | scrnn-train -o corrector.safetensors
     headgate comparison -s MODEL="$DATA/models/bert" TAGGER="$DATA/models/bert-bare" DATA_DIR=data \
-        CORRECTOR=corrector.safetensors BUDGET=30 SET_SIZE=40 SIXTEENTHS=2 THREADS=1 OUT=out >tables
+        CORRECTOR=corrector.safetensors BUDGET=30 SET_SIZE=40 SIXTEENTHS=2 FPR=0.05 THREADS=1 OUT=out >tables
     [ "$(grep -c '^| Default |' tables)" = 4 ]
     holds '.main | .warnings == [] and .results[0].clean == $clean' out/figures.json \
         --argjson clean "$(rec-export out/main-clean.hgs | wc -l)"
